@@ -1,0 +1,1 @@
+"""CROKODIL: where a class researches on the web together."""

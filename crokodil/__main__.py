@@ -1,0 +1,3 @@
+from crokodil.cli import main
+
+main()

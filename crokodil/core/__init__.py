@@ -1,0 +1,1 @@
+"""What every app builds on: the data folder, Celery, jobs and commands."""

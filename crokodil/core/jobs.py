@@ -1,0 +1,77 @@
+"""Rows that need background work. The row is the record; a Celery message is only a nudge."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import ClassVar, Self
+
+from django.apps import apps
+from django.db import models, transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+MAX_ATTEMPTS = 5
+
+
+class Job(models.Model):
+    task: ClassVar[str]
+    """Dotted path of the Celery task, which takes the row's id and may run twice."""
+    patience: ClassVar[timedelta]
+    """How long the task may be silent before it is sent again. Doubles with each attempt."""
+
+    due_at = models.DateTimeField(null=True, editable=False, db_index=True)  # Null when there is no work.
+    attempts = models.PositiveSmallIntegerField(default=0, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def next_due(self) -> datetime:
+        return timezone.now() + self.patience * (1 << max(self.attempts - 1, 0))
+
+    def enqueue(self) -> None:
+        """Record that this row needs work, and tell a worker once that is committed."""
+        self.due_at = self.next_due()
+        self.save()
+        self._send()
+
+    @classmethod
+    def claim(cls, pk: int) -> Self | None:
+        """Begin an attempt. None means that the work is done, or has failed too often to try again."""
+        with transaction.atomic():
+            job = cls._default_manager.select_for_update().filter(pk=pk, due_at__isnull=False).first()
+            if job is None:
+                return None
+            job.attempts += 1
+            if job.attempts > MAX_ATTEMPTS:
+                job.due_at = None
+                job.give_up()
+            else:
+                job.due_at = job.next_due()
+            job.save()
+        return job if job.due_at else None
+
+    def give_up(self) -> None:
+        """Set the fields that tell the user that the work failed."""
+        raise NotImplementedError
+
+    def _send(self) -> None:
+        transaction.on_commit(lambda: import_string(self.task).delay(self.pk), robust=True)
+
+
+def _unfinished(**conditions: object) -> Iterator[Job]:
+    for model in apps.get_models():
+        if issubclass(model, Job):
+            yield from model._default_manager.filter(due_at__isnull=False, **conditions).order_by("pk")
+
+
+def resend_overdue() -> None:
+    for job in _unfinished(due_at__lte=timezone.now()):
+        if type(job)._default_manager.filter(pk=job.pk, due_at=job.due_at).update(due_at=job.next_due()):
+            job._send()
+
+
+def run_unfinished() -> int:
+    """Do every job in this process, and return how many there were."""
+    jobs = list(_unfinished())
+    for job in jobs:
+        import_string(job.task)(job.pk)
+    return len(jobs)

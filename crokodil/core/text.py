@@ -1,0 +1,35 @@
+"""Making users' text safe to store, and comparable."""
+
+import re
+import unicodedata
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+# PostgreSQL refuses NUL, and a lone surrogate cannot be encoded at all.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def paragraphs(text: str) -> str:
+    return _UNSTORABLE.sub("", text).replace("\r\n", "\n").strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(paragraphs(text).split())
+
+
+def caseless(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def searchable(text: str) -> str:
+    """Fold case and accents."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+def within(limit: int, text: str, what: str) -> str:
+    if len(text) > limit:
+        message = _("%(what)s is longer than %(limit)s characters.")
+        raise ValidationError(message % {"what": what, "limit": f"{limit:,}"})
+    return text
