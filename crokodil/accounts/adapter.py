@@ -1,0 +1,25 @@
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from django.http import HttpRequest
+from django.urls import reverse
+
+from crokodil.accounts.memberships import INVITATION
+from crokodil.accounts.models import Group, Site
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        """What is shared with everyone reaches every account, so by default one needs an invitation."""
+        invited = Group.objects.live().filter(join_code=request.session.get(INVITATION, ""))
+        return Site.current().open_signup or invited.exists()
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("settings")
+
+    def add_message(
+        self, request: HttpRequest, level: int, template: str = "", *args: Any, **kw: Any
+    ) -> None:
+        """The page that follows makes signing in and out plain enough."""
+        if not template.endswith(("logged_in.txt", "logged_out.txt")):
+            super().add_message(request, level, template, *args, **kw)

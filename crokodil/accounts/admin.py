@@ -1,0 +1,46 @@
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin as BaseUserAdmin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from crokodil.accounts.models import Friendship, Membership, Site, User
+
+
+@admin.register(User)
+class UserAdmin(BaseUserAdmin):
+    fieldsets = [
+        (None, {"fields": ["username", "password", "name", "email", "is_teacher"]}),
+        (_("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
+        (_("Important dates"), {"fields": ["last_login", "date_joined"]}),
+    ]
+    list_display = ["username", "name", "is_teacher", "is_staff", "is_active"]
+    list_filter = ["is_teacher", "is_staff", "is_active"]
+    search_fields = ["username", "name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return User.objects.people().order_by("username")
+
+
+@admin.register(Friendship)
+class FriendshipAdmin(admin.ModelAdmin):
+    list_display = ["requester", "addressee", "accepted"]
+    autocomplete_fields = ["requester", "addressee"]
+
+
+@admin.register(Membership)
+class MembershipAdmin(admin.ModelAdmin):
+    list_display = ["user", "group", "role"]
+    autocomplete_fields = ["user", "group"]
+    search_fields = ["user__username", "group__name"]
+
+
+@admin.register(Site)
+class SiteAdmin(admin.ModelAdmin):
+    list_display = ["__str__", "open_signup", "is_demo"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Site | None = None) -> bool:
+        return False

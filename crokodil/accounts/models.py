@@ -1,0 +1,168 @@
+import secrets
+from typing import ClassVar, Self
+
+from django.contrib.auth import models as auth
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.functions import Greatest, Least, Lower
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+# Not a valid username, so nobody can sign up with it.
+CATALOGUE_USERNAME = "(catalogue)"
+
+
+class UserManager(auth.UserManager["User"]):
+    def people(self) -> models.QuerySet["User"]:
+        return self.exclude(username=CATALOGUE_USERNAME)
+
+    def named(self, username: str) -> models.QuerySet["User"]:
+        return self.people().filter(username__iexact=username)
+
+    def catalogue(self) -> "User":
+        """The account that owns the catalogue's posts. Nobody can sign in to it."""
+        defaults = {"is_active": False, "password": "!"}
+        return self.get_or_create(username=CATALOGUE_USERNAME, defaults=defaults)[0]
+
+
+class User(auth.AbstractUser):
+    name = models.CharField(_("name"), max_length=150, blank=True)
+    is_teacher = models.BooleanField(_("teacher"), default=False)
+    first_name = last_name = None  # type: ignore[assignment]
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("username"), name="username_unique_in_any_case")]
+
+    def __str__(self) -> str:
+        return str(_("The catalogue")) if self.is_catalogue else self.name or self.username
+
+    def get_absolute_url(self) -> str:
+        return reverse("person", args=[self.pk])
+
+    def get_full_name(self) -> str:
+        return str(self)
+
+    get_short_name = get_full_name
+
+    @property
+    def is_catalogue(self) -> bool:
+        return self.username == CATALOGUE_USERNAME
+
+    def friend_ids(self) -> models.QuerySet:
+        accepted = Friendship.objects.filter(accepted=True)
+        asked = accepted.filter(requester=self).values("addressee")
+        return asked.union(accepted.filter(addressee=self).values("requester"), all=True)
+
+    def friends(self) -> models.QuerySet["User"]:
+        return User.objects.filter(pk__in=self.friend_ids()).order_by("name", "username")
+
+    def acquaintances(self) -> models.QuerySet["User"]:
+        """Friends and group-mates: the people with whom one can share an activity."""
+        mates = Membership.objects.filter(group__in=Group.objects.of(self)).values("user")
+        known = User.objects.filter(Q(pk__in=self.friend_ids()) | Q(pk__in=mates))
+        return known.exclude(pk=self.pk).order_by("name", "username")
+
+
+class FriendshipQuerySet(models.QuerySet["Friendship"]):
+    def of(self, user: User) -> Self:
+        return self.filter(Q(requester=user) | Q(addressee=user))
+
+
+class Friendship(models.Model):
+    """A request, and once accepted a mutual friendship."""
+
+    requester = models.ForeignKey(User, models.CASCADE, related_name="+")
+    addressee = models.ForeignKey(User, models.CASCADE, related_name="+")
+    accepted = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = FriendshipQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Least("requester", "addressee"),
+                Greatest("requester", "addressee"),
+                name="one_friendship_per_pair",
+            ),
+            models.CheckConstraint(condition=~Q(requester=F("addressee")), name="no_friendship_with_oneself"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.requester} and {self.addressee}"
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(16)
+
+
+class GroupQuerySet(models.QuerySet["Group"]):
+    def live(self) -> Self:
+        return self.filter(deleted_at=None)
+
+    def of(self, user: User) -> Self:
+        return self.live().filter(memberships__user=user)
+
+    def managed_by(self, user: User) -> Self:
+        """Also those that the user has deleted and could restore."""
+        return self.filter(memberships__user=user, memberships__role__in=Membership.MANAGING)
+
+
+class Group(models.Model):
+    """Learners who work together. A class is a group with a teacher."""
+
+    name = models.CharField(_("name"), max_length=200)
+    join_code = models.CharField(max_length=32, unique=True, default=new_secret)
+    deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    objects = GroupQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("group", args=[self.pk])
+
+
+class Membership(models.Model):
+    class Role(models.TextChoices):
+        MEMBER = "member", _("Member")
+        MANAGER = "manager", _("Manager")
+        TEACHER = "teacher", _("Teacher")
+
+    MANAGING = (Role.MANAGER, Role.TEACHER)
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.MEMBER)
+    joined_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["group", "user"], name="one_membership_per_group")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.group}"
+
+
+class Site(models.Model):
+    """The one row of settings that belong to this site's data."""
+
+    open_signup = models.BooleanField(
+        _("anyone may sign up"),
+        default=False,
+        help_text=_("Otherwise people need a group's join link to make an account."),
+    )
+    is_demo = models.BooleanField(default=False, editable=False)
+    setup_token = models.CharField(max_length=32, blank=True, editable=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("site settings")
+
+    def __str__(self) -> str:
+        return str(_("Site settings"))
+
+    @classmethod
+    def current(cls) -> "Site":
+        return cls.objects.get_or_create(pk=1)[0]

@@ -1,0 +1,1 @@
+"""Resources, posts, tags and activities, and who may see them."""

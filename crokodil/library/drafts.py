@@ -1,0 +1,56 @@
+"""A post before it is stored, as forms, the API and importers all describe it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from crokodil.core.text import one_line, paragraphs, within
+from crokodil.library.links import clean_url, match_key
+from crokodil.library.models import Post, PostText
+from crokodil.library.tags import TypedTag, distinct
+
+
+@dataclass(frozen=True)
+class Draft:
+    url: str
+    key: str
+    title: str
+    note: str
+    text: str
+    tags: tuple[TypedTag, ...]
+    activities: frozenset[int]
+    audience: str | None  # None is the default for a new post, and no change to an earlier one.
+    saved_at: datetime | None
+
+    @classmethod
+    def of(
+        cls,
+        url: str,
+        *,
+        title: str = "",
+        note: str = "",
+        text: str = "",
+        tags: Iterable[TypedTag] = (),
+        activities: Iterable[int] = (),
+        audience: str | None = None,
+        saved_at: datetime | None = None,
+    ) -> "Draft":
+        """Tidy and check the parts. Raises ValidationError."""
+        url = clean_url(url)
+        tags = distinct(tags)
+        if len(tags) > Post.MAX_TAGS:
+            raise ValidationError(_("A post can have at most %d tags.") % Post.MAX_TAGS)
+        return cls(
+            url=url,
+            key=match_key(url),
+            title=within(Post.MAX_TITLE, one_line(title), _("The title")),
+            note=within(Post.MAX_NOTE, paragraphs(note), _("The note")),
+            text=within(PostText.MAX_LENGTH, paragraphs(text), _("The text")),
+            tags=tags,
+            activities=frozenset(activities),
+            audience=audience,
+            saved_at=saved_at,
+        )

@@ -1,0 +1,17 @@
+from crokodil.library.models.activities import Activity, Share
+from crokodil.library.models.posts import Audience, Filing, Post, PostText, PublicChange, Resource
+from crokodil.library.models.tags import Tag, Tagging, TagType
+
+__all__ = [
+    "Activity",
+    "Audience",
+    "Filing",
+    "Post",
+    "PostText",
+    "PublicChange",
+    "Resource",
+    "Share",
+    "Tag",
+    "TagType",
+    "Tagging",
+]

@@ -1,0 +1,64 @@
+"""Activities named by their path, as the API and imported files name them."""
+
+from collections.abc import Iterable
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from crokodil.accounts.models import User
+from crokodil.core.text import caseless, one_line, within
+from crokodil.library.forest import Forest
+from crokodil.library.models import Activity
+
+Path = tuple[str, ...]
+
+
+def check_depth(levels: int) -> None:
+    if levels > Activity.MAX_DEPTH:
+        raise ValidationError(_("Activities can be at most %d levels deep.") % Activity.MAX_DEPTH)
+
+
+def clean_name(name: str) -> str:
+    return within(Activity.MAX_NAME, one_line(name), _("An activity's name"))
+
+
+def clean_path(names: Iterable[str]) -> Path:
+    path = tuple(filter(None, map(clean_name, names)))
+    check_depth(len(path))
+    return path
+
+
+class PathFinder:
+    """Finds the activity at a path, making what is missing. Use it while holding the user's lock.
+
+    With `own_only`, a path never leads into a group's or somebody else's tree, so that an imported
+    folder that happens to be named like one adds nothing there.
+    """
+
+    def __init__(self, user: User, *, own_only: bool) -> None:
+        self.user = user
+        self.forest = Forest.visible_to(user)
+        self._found: dict[tuple[int | None, str], Activity] = {}
+        roots = sorted(self.forest.children(None), key=lambda root: root.owner_id != user.pk)
+        for root in roots:
+            if root.owner_id == user.pk or not own_only:
+                for activity, depth in self.forest.walk(root):
+                    parent = activity.parent_id if depth else None
+                    self._found.setdefault((parent, caseless(activity.name)), activity)
+
+    def find(self, path: Path, *, description: str = "", done: bool = False) -> Activity:
+        """`description` and `done` are given to the last activity, if it has to be made."""
+        parent: Activity | None = None
+        for level, name in enumerate(path, 1):
+            place = (parent.pk if parent else None, caseless(name))
+            if place not in self._found:
+                made = Activity(name=name, parent=parent, created_by=self.user)
+                made.owner = None if parent else self.user
+                if level == len(path):
+                    made.description, made.done = description, done
+                made.save()
+                self.forest.add(made)
+                self._found[place] = made
+            parent = self._found[place]
+        assert parent is not None, "The path is empty."
+        return parent

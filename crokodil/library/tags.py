@@ -1,0 +1,116 @@
+"""Tags as people type them: `photosynthesis, person:Marie Curie, "Paris, Texas"`."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.core.exceptions import ValidationError
+from django.db.models import Count, Min, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from crokodil.accounts.models import User
+from crokodil.core.text import caseless, one_line, within
+from crokodil.library.models import Post, Tag, Tagging, TagType
+
+MAX_TYPED = 50_000
+
+
+def split_type(typed: str) -> tuple[str | None, str]:
+    """Only a type's name is a prefix, so `ratio 1:2` has no type."""
+    prefix, colon, rest = typed.partition(":")
+    type = prefix.strip().lower()
+    return (type, rest) if colon and type in TagType.values else (None, typed)
+
+
+def tags_named(typed: str) -> QuerySet[Tag]:
+    """`person:Curie` names one tag, and `Curie` that of every type."""
+    type, label = split_type(typed)
+    tags = Tag.objects.filter(key=caseless(one_line(label)))
+    return tags.filter(type=type) if type else tags
+
+
+@dataclass(frozen=True)
+class TypedTag:
+    label: str
+    type: str = TagType.TOPIC
+
+    @classmethod
+    def of(cls, label: str, type: str = TagType.TOPIC) -> "TypedTag":
+        """Tidy and check a label from outside."""
+        label = one_line(label)
+        within(Tag.MAX_LABEL, max(label, caseless(label), key=len), _("A tag"))
+        if type not in TagType.values:
+            message = _("“%(type)s” is not a tag type. Use one of: %(types)s.")
+            raise ValidationError(message % {"type": type, "types": ", ".join(TagType.values)})
+        return cls(label, type)
+
+    @classmethod
+    def parse(cls, typed: str) -> "TypedTag":
+        type, label = split_type(typed)
+        return cls.of(label, type or TagType.TOPIC)
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return caseless(self.label), self.type
+
+    def __str__(self) -> str:
+        """As it is typed into a list of tags."""
+        plain = self.type == TagType.TOPIC and split_type(self.label)[0] is None
+        typed = self.label if plain else f"{self.type}:{self.label}"
+        if "," in typed or typed.startswith('"'):
+            return '"' + typed.replace('"', '""') + '"'
+        return typed
+
+
+def distinct(tags: Iterable[TypedTag]) -> tuple[TypedTag, ...]:
+    """Drop empty labels, and keep the first spelling of each tag."""
+    first: dict[tuple[str, str], TypedTag] = {}
+    for tag in tags:
+        if tag.label:
+            first.setdefault(tag.identity, tag)
+    return tuple(first.values())
+
+
+def parse_tags(typed: str) -> tuple[TypedTag, ...]:
+    line = within(MAX_TYPED, one_line(typed), _("The list of tags"))
+    return distinct(map(TypedTag.parse, next(csv.reader([line], skipinitialspace=True))))
+
+
+def format_tags(tags: Iterable[TypedTag]) -> str:
+    return ", ".join(map(str, tags))
+
+
+def tags_of(post: Post) -> tuple[TypedTag, ...]:
+    return tuple(TypedTag(tagging.label, tagging.tag.type) for tagging in post.taggings.all())
+
+
+@dataclass(frozen=True)
+class TagUse:
+    id: int
+    tag: TypedTag
+    posts: int
+
+
+def tag_uses(posts: QuerySet[Post], viewer: User, matching: Q | None = None, limit: int = 50) -> list[TagUse]:
+    """The commonest tags on these posts, in the viewer's spelling where they have one."""
+    rows = (
+        Tagging.objects.filter(matching or Q(), post__in=posts)
+        .values_list("tag", "tag__type")
+        .annotate(posts=Count("pk"), own=Min("label", filter=Q(post__owner=viewer)), anyones=Min("label"))
+        .order_by("-posts", "tag__key", "tag__type")
+    )
+    return [TagUse(pk, TypedTag(own or anyones, type), n) for pk, type, n, own, anyones in rows[:limit]]
+
+
+def complete_tag(viewer: User, typed: str, limit: int = 8) -> list[TagUse]:
+    """Tags with a word that starts as typed: the viewer's own, then the commonest that they may see."""
+    type, label = split_type(typed.lstrip(' "'))
+    key = caseless(one_line(label))[: Tag.MAX_LABEL]
+    tags = Tag.objects.filter(Q(key__startswith=key) | Q(key__contains=f" {key}"))
+    if type:
+        tags = tags.filter(type=type)
+    found = {use.id: use for use in tag_uses(viewer.posts.live(), viewer, Q(tag__in=tags), limit)}
+    if len(found) < limit:
+        for use in tag_uses(Post.objects.visible_to(viewer), viewer, Q(tag__in=tags), limit):
+            found.setdefault(use.id, use)
+    return list(found.values())[:limit]

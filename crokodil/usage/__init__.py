@@ -1,0 +1,1 @@
+"""Who searched, opened, saved, tagged or rated what."""
