@@ -1,0 +1,1 @@
+"""Importing and exporting, one format a file."""

@@ -1,0 +1,10 @@
+from django.contrib import admin
+
+from crokodil.core.admin import ReadOnlyAdmin
+from crokodil.exchange.models import Import
+
+
+@admin.register(Import)
+class ImportAdmin(ReadOnlyAdmin):
+    list_display = ["name", "owner", "done", "total", "error", "created_at"]
+    exclude = ["file"]

@@ -1,0 +1,106 @@
+"""The Netscape bookmark file, which every browser and most bookmark services write."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crokodil.exchange.entries import Entry, Folder, Format, Link, or_skipped
+from crokodil.library.drafts import Draft
+from crokodil.library.models import Activity, Audience
+from crokodil.library.paths import check_depth, clean_path
+from crokodil.library.tags import TypedTag
+
+_MARK = re.compile(rb"netscape-bookmark-file|<dt>\s*<(a|h3)\b", re.IGNORECASE)
+_LIST_TAG = re.compile(rb"<(/?)dl\b", re.IGNORECASE)
+_YEAR_5000 = 10**11
+
+
+def read(content: bytes) -> Iterator[Entry]:
+    _check_nesting(content)
+    document = LexborHTMLParser(content, encoding=True)
+    if "\ufffd" in document.text() and "\ufffd".encode() not in content:
+        raise ValidationError(_("The file is not in the encoding that it declares. Save it as UTF-8."))
+    # Folders by list. A folder's list is the first one after its heading, however the tags nest.
+    folders: dict[int, tuple[str, ...]] = {}
+    heading: tuple[str, ...] | None = None
+    for node in document.css("dl, dt > h3, dt > a"):
+        names = _enclosing(node, folders)
+        if node.tag == "dl":
+            folders[node.mem_id], heading = heading or names, None
+        elif node.tag == "h3":
+            heading = (*names, node.text())
+            if node.text().strip():
+                yield or_skipped(node.text(), partial(_folder, node, heading))
+        else:
+            heading = None
+            yield or_skipped(node.attributes.get("href") or node.text(), partial(_link, node, names))
+
+
+def _check_nesting(content: bytes) -> None:
+    """Before parsing, which takes quadratic time in the depth."""
+    depth = 0
+    for tag in _LIST_TAG.finditer(content.replace(b"\0", b"")):
+        depth += -1 if tag[1] else 1
+        if depth > Activity.MAX_DEPTH + 1:
+            check_depth(depth)
+
+
+def _enclosing(node: LexborNode, folders: dict[int, tuple[str, ...]]) -> tuple[str, ...]:
+    parent = node.parent
+    while parent is not None and parent.mem_id not in folders:
+        parent = parent.parent
+    return () if parent is None else folders[parent.mem_id]
+
+
+def _folder(node: LexborNode, names: tuple[str, ...]) -> Folder:
+    return Folder(_path(names), _description(node))
+
+
+def _link(node: LexborNode, names: tuple[str, ...]) -> Link:
+    attributes = {name: (value or "").strip() for name, value in node.attributes.items()}
+    labels = attributes.get("tags", "").split(",")
+    draft = Draft.of(
+        attributes.get("href", ""),
+        title=node.text(),
+        note=_description(node),
+        tags=[TypedTag.parse(label) for label in labels if label.strip() != "no_tag"],
+        audience=Audience.PRIVATE if attributes.get("private", "").lower() in ("1", "true", "yes") else None,
+        saved_at=_time(attributes.get("add_date", "")),
+    )
+    path = _path(names)
+    return Link(draft, (path,) if path else ())
+
+
+def _path(names: tuple[str, ...]) -> tuple[str, ...]:
+    """An overlong folder name is cut, rather than costing the links in it."""
+    return clean_path(" ".join(name.split())[: Activity.MAX_NAME] for name in names)
+
+
+def _description(node: LexborNode) -> str:
+    """The <DD> after the entry's <DT>, up to any list that the parser nested in it."""
+    sibling = node.parent.next if node.parent else None
+    while sibling is not None and sibling.is_text_node:
+        sibling = sibling.next
+    if sibling is None or sibling.tag != "dd":
+        return ""
+    parts = (child for child in sibling.iter(include_text=True) if child.tag != "dl")
+    return "".join("\n" if part.tag == "br" else part.text() for part in parts).strip()
+
+
+def _time(stamp: str) -> datetime | None:
+    """Unix time, which writers give in seconds, milliseconds or microseconds."""
+    if not re.fullmatch(r"[0-9]{1,19}(\.[0-9]*)?", stamp):
+        return None
+    seconds = int(stamp.partition(".")[0])
+    while seconds >= _YEAR_5000:
+        seconds //= 1000
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
+
+
+FORMAT = Format(gettext_lazy("browser bookmarks (HTML)"), lambda head: bool(_MARK.search(head)), read)

@@ -1,0 +1,94 @@
+"""Our own JSON, which holds a library whole. docs/formats.md describes it."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC
+from functools import partial
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from crokodil.accounts.models import User
+from crokodil.exchange.entries import Entry, Folder, Format, Link, iso_time, or_skipped
+from crokodil.exchange.formats.json_values import Record, as_names, decode, parse
+from crokodil.library.drafts import Draft
+from crokodil.library.forest import Forest
+from crokodil.library.models import Audience, Post
+from crokodil.library.paths import clean_path
+from crokodil.library.tags import tags_of
+
+VERSION = 1
+_MARK = re.compile(rb'\{.*?"(format_version|posts)"\s*:', re.DOTALL | re.IGNORECASE)
+
+
+def write(owner: User) -> Iterator[str]:
+    """The owner's posts, their own activities, and the shared ones in which they filed something."""
+    forest = Forest.visible_to(owner)
+    used = set(owner.posts.live().values_list("filings__activity", flat=True))
+    wanted = {above.pk for pk in used if pk in forest for above in forest.lineage(pk)}
+    activities = [
+        {"path": forest.path(activity.pk), "description": activity.description, "done": activity.done}
+        for activity, _depth in forest.walk()
+        if activity.pk in wanted or forest.lineage(activity.pk)[0].owner_id == owner.pk
+    ]
+    yield f'{{"format_version": {VERSION},\n"activities": {json.dumps(activities)},\n"posts": ['
+    posts = owner.posts.live().for_display(owner).select_related("full_text").order_by("saved_at", "pk")
+    for number, post in enumerate(posts.iterator(chunk_size=500)):
+        text = {"text": post.full_text.text} if hasattr(post, "full_text") else {}
+        yield ("," if number else "") + "\n" + json.dumps(describe(post, forest) | text)
+    yield "\n]}\n"
+
+
+def describe(post: Post, forest: Forest) -> dict[str, Any]:
+    """A post from `for_display`, as the export and the API give it."""
+    return {
+        "url": post.url,
+        "title": post.title,
+        "note": post.note,
+        "tags": [{"label": tag.label, "type": tag.type} for tag in tags_of(post)],
+        "activities": [forest.path(f.activity_id) for f in post.filings.all() if f.activity_id in forest],
+        "audience": post.audience,
+        "saved_at": post.saved_at.astimezone(UTC).isoformat().replace("+00:00", "Z"),
+    }
+
+
+def read(content: bytes) -> Iterator[Entry]:
+    library = Record(parse(decode(content)))
+    if library.text("format_version") != str(VERSION):
+        message = _("The file's “format_version” is “%(found)s”, and this site reads version %(known)d.")
+        raise ValidationError(message % {"found": library.text("format_version")[:20], "known": VERSION})
+    for number, activity in enumerate(library.items("activities"), 1):
+        yield or_skipped(_("Activity %d") % number, partial(_folder, activity))
+    for number, post in enumerate(library.items("posts"), 1):
+        yield or_skipped(_("Post %d") % number, partial(_link, post))
+
+
+def _folder(value: Any) -> Folder:
+    activity = Record(value)
+    if path := clean_path(as_names(activity.items("path"), "path")):
+        return Folder(path, activity.text("description"), activity.get("done") is True)
+    raise ValidationError(_("It has no “path”."))
+
+
+def _link(value: Any) -> Link:
+    post = Record(value)
+    audience = post.text("audience").strip().lower() or None
+    if audience not in (None, *Audience.values):
+        raise ValidationError(_("“audience” must be one of: %s.") % ", ".join(Audience.values))
+    draft = Draft.of(
+        post.text("url"),
+        title=post.text("title"),
+        note=post.text("note"),
+        text=post.text("text"),
+        tags=post.tags(),
+        audience=audience,
+        saved_at=iso_time(post.text("saved_at")) if post.text("saved_at") else None,
+    )
+    paths = (clean_path(as_names(names, "activities")) for names in post.items("activities"))
+    return Link(draft, tuple(filter(None, paths)))
+
+
+FORMAT = Format(gettext_lazy("a CROKODIL export (JSON)"), lambda head: bool(_MARK.match(head)), read)

@@ -1,0 +1,33 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from crokodil.accounts.people import find_user
+from crokodil.core.commands import SiteCommand
+from crokodil.exchange.formats import check_size, read_entries
+from crokodil.exchange.importer import Summary, batches, store
+from crokodil.library.models import Audience
+
+
+class Command(SiteCommand):
+    help = "Import browser bookmarks, a catalogue file or a JSON export into somebody's library."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--user", required=True)
+        parser.add_argument(
+            "--audience", choices=Audience.values, help="default: private, or as a JSON export says"
+        )
+
+    def handle(self, *, file: Path, user: str, audience: str | None, **options: Any) -> None:
+        owner = find_user(user)
+        check_size(file.stat().st_size)
+        entries = read_entries(file.read_bytes())
+        summary, done = Summary(), 0
+        for batch in batches(entries):
+            store(owner, batch, audience, summary)
+            done += len(batch)
+            self.progress(f"{done} of {len(entries)} entries")
+        for what, reason in summary.remarks:
+            self.stdout.write(f"{what}: {reason}")
+        self.stdout.write(str(summary))

@@ -1,0 +1,41 @@
+"""Imports from the browser, which a worker does in the background."""
+
+from dataclasses import asdict
+
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from crokodil.accounts.models import User
+from crokodil.core.text import one_line
+from crokodil.exchange.formats import check_size, read_entries
+from crokodil.exchange.importer import BATCH, Summary, store
+from crokodil.exchange.models import Import
+
+
+def queue_import(*, owner: User, file: UploadedFile, audience: str) -> Import:
+    check_size(file.size or 0)
+    job = Import(owner=owner, name=one_line(file.name or "")[:255], file=file, audience=audience)
+    job.enqueue()
+    return job
+
+
+def run(job: Import) -> None:
+    """Progress is committed with each batch, so another attempt goes on from where this one stops."""
+    try:
+        with job.file.open("rb") as file:
+            entries = read_entries(file.read())
+    except ValidationError as error:
+        Import.objects.filter(pk=job.pk).update(error=" ".join(error.messages), due_at=None)
+    else:
+        while job.due_at:
+            with transaction.atomic():
+                job.refresh_from_db(from_queryset=Import.objects.select_for_update())
+                summary = Summary(**job.summary)
+                batch = entries[job.done : job.done + BATCH]
+                store(job.owner, batch, job.audience or None, summary)
+                job.total, job.done, job.summary = len(entries), job.done + len(batch), asdict(summary)
+                job.due_at = job.next_due() if job.done < job.total else None
+                job.save()
+    job.file.delete(save=False)
+    job.save(update_fields=["file"])
