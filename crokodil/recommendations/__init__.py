@@ -1,0 +1,1 @@
+"""Snapshots, lists, explorations and ratings: the recommender, applied to what each viewer may see."""

@@ -1,0 +1,124 @@
+"""Beginning explorations, rating their rounds, and keeping what was liked."""
+
+from collections.abc import Collection, Mapping
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from crokodil.accounts.models import User
+from crokodil.core.text import one_line
+from crokodil.library import writer
+from crokodil.library.models import Activity
+from crokodil.recommendations.cards import Card, item_cards
+from crokodil.recommendations.models import Exploration, Round, RoundItem
+from crokodil.usage import actions
+from crokodil.usage.models import Event
+from recommender.explore import LIKED_FROM
+
+
+def rounds_of(learner: User) -> QuerySet[Round]:
+    return Round.objects.filter(exploration__learner=learner).select_related("exploration")
+
+
+@transaction.atomic
+def begin_exploration(
+    *,
+    learner: User,
+    topic: str = "",
+    activity: Activity | None = None,
+    resource: int | None = None,
+    submission: str = "",
+) -> Round:
+    """Queue the first round from a topic, an activity or a resource; with none, from the profile."""
+    topic = one_line(topic)
+    given = {
+        Exploration.Origin.TOPIC: topic,
+        Exploration.Origin.ACTIVITY: activity,
+        Exploration.Origin.RESOURCE: resource,
+    }
+    origins = [origin for origin, value in given.items() if value] or [Exploration.Origin.PROFILE]
+    if len(origins) > 1:
+        raise ValidationError(_("Begin from one thing: a topic, an activity or a resource."))
+    fields = {"topic": topic, "activity": activity, "resource_id": resource, "submission": submission}
+
+    writer.lock(learner)
+    if submission and (repeated := learner.explorations.filter(**fields).first()):
+        return repeated.rounds.latest("number")
+    first = Round(exploration=learner.explorations.create(origin=origins[0], **fields))
+    first.enqueue()
+    if topic:
+        actions.record_search(user=learner, words=topic)
+    return first
+
+
+@transaction.atomic
+def rate_items(current: Round, stars: Mapping[int, int | None]) -> None:
+    """Store ratings, by item id, and leave the round open. None takes a rating back."""
+    if _locked(current).state == Round.State.CLOSED:
+        raise ValidationError(_("This round is finished, so its ratings can no longer change."))
+    _store(current, stars)
+
+
+@transaction.atomic
+def finish_round(current: Round, stars: Mapping[int, int | None], *, more: bool) -> Round | None:
+    """Close a round. If anything in it was liked and the learner wants more, queue and return the next."""
+    if _locked(current).state == Round.State.CLOSED:  # A double click must not fork the exploration.
+        return current.following()
+    if current.state == Round.State.PENDING:
+        raise ValidationError(_("This round is not ready yet."))
+    _store(current, stars)
+    current.state = Round.State.CLOSED
+    current.save(update_fields=["state"])
+
+    rated = list(current.items.exclude(stars=None).order_by("position"))
+    exploration = current.exploration
+    Event.objects.bulk_create(
+        Event(
+            user_id=exploration.learner_id,
+            action=Event.Action.RATE,
+            resource_id=item.resource_id,
+            activity_id=exploration.activity_id,
+            value=item.stars,
+            at=item.rated_at or timezone.now(),
+        )
+        for item in rated
+    )
+    if not more or not any(item.stars and item.stars >= LIKED_FROM for item in rated):
+        return None
+    following = Round(exploration=exploration, number=current.number + 1)
+    following.enqueue()
+    return following
+
+
+def _locked(current: Round) -> Round:
+    current.refresh_from_db(fields=["state"], from_queryset=Round.objects.select_for_update())
+    return current
+
+
+def _store(current: Round, stars: Mapping[int, int | None]) -> None:
+    items = current.items.in_bulk()
+    if strangers := sorted(stars.keys() - items.keys()):
+        raise ValidationError(_("This round has no item %d.") % strangers[0])
+    changed = [items[pk] for pk, given in stars.items() if given != items[pk].stars]
+    for item in changed:
+        item.stars, item.rated_at = stars[item.pk], timezone.now()
+    RoundItem.objects.bulk_update(changed, ["stars", "rated_at"])
+
+
+def liked_cards(exploration: Exploration) -> list[Card]:
+    items = RoundItem.objects.filter(round__exploration=exploration, stars__gte=LIKED_FROM)
+    return item_cards(
+        exploration.learner, items.select_related("round").order_by("round__number", "position")
+    )
+
+
+@transaction.atomic
+def save_liked(exploration: Exploration, *, items: Collection[int], activity: Activity | None) -> int:
+    """Save the chosen liked items to the learner's library, and return how many there were."""
+    chosen = [card for card in liked_cards(exploration) if card.item and card.item.pk in items]
+    for card in chosen:
+        actions.save_found(owner=exploration.learner, found=card.face.post, activity=activity)
+    return len(chosen)

@@ -1,0 +1,108 @@
+from datetime import timedelta
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from crokodil.accounts.models import User
+from crokodil.core.jobs import Job
+from crokodil.library.models import Activity, Resource
+
+
+class Snapshot(models.Model):
+    """A stored model of the posts that everyone may see. The highest generation is in use."""
+
+    generation = models.PositiveIntegerField(unique=True)
+    file = models.FileField(upload_to="snapshots")
+    posts = models.PositiveIntegerField()
+    built_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Snapshot {self.generation}"
+
+
+class Exploration(models.Model):
+    """A chain of rounds."""
+
+    class Origin(models.TextChoices):
+        PROFILE = "profile"
+        ACTIVITY = "activity"
+        RESOURCE = "resource"
+        TOPIC = "topic"
+
+    MAX_TOPIC = 300
+
+    learner = models.ForeignKey(User, models.CASCADE, related_name="explorations")
+    origin = models.CharField(max_length=10, choices=Origin)
+    activity = models.ForeignKey(Activity, models.SET_NULL, null=True, blank=True, related_name="+")
+    resource = models.ForeignKey(Resource, models.SET_NULL, null=True, blank=True, related_name="+")
+    topic = models.CharField(max_length=MAX_TOPIC, blank=True)
+    # Names the form that began it, so that a double click begins only one.
+    submission = models.CharField(max_length=32, blank=True, editable=False)
+    started_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Exploration {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("exploration", args=[self.pk])
+
+    def visible_activity(self) -> Activity | None:
+        """The activity from which it began, while the learner may still see it."""
+        if self.activity_id is None:
+            return None
+        return Activity.objects.visible_to(self.learner).filter(pk=self.activity_id).first()
+
+
+class Round(Job):
+    class State(models.TextChoices):
+        PENDING = "pending"
+        READY = "ready"
+        CLOSED = "closed"
+
+    task = "crokodil.recommendations.tasks.fill_round"
+    patience = timedelta(seconds=4)
+
+    exploration = models.ForeignKey(Exploration, models.CASCADE, related_name="rounds", db_index=False)
+    number = models.PositiveIntegerField(default=1)
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    late = models.BooleanField(default=False, help_text=_("No worker filled it in time, so a request did."))
+    failed = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["exploration", "number"], name="rounds_form_a_chain")]
+
+    def __str__(self) -> str:
+        return f"Round {self.number} of exploration {self.exploration_id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("round", args=[self.pk])
+
+    def give_up(self) -> None:
+        self.state, self.failed = self.State.CLOSED, True
+
+    def following(self) -> "Round | None":
+        return Round.objects.filter(exploration=self.exploration_id, number=self.number + 1).first()
+
+
+class RoundItem(models.Model):
+    """Holds ids only. Its title and reasons are made from what the learner may see when it is shown."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="items", db_index=False)
+    resource = models.ForeignKey(Resource, models.CASCADE, related_name="+")
+    position = models.PositiveSmallIntegerField()
+    score = models.FloatField()
+    grounds = models.JSONField()
+    stars = models.PositiveSmallIntegerField(null=True, blank=True)
+    rated_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["round", "position"], name="one_item_per_position"),
+            models.CheckConstraint(condition=Q(stars__range=(1, 5)), name="one_to_five_stars"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Item {self.position} of round {self.round_id}"

@@ -1,0 +1,49 @@
+"""Lists for learners about whom little is known yet."""
+
+from collections.abc import Collection
+
+from django.db.models import Count, Max, Min
+
+from crokodil.accounts.models import User
+from crokodil.library.models import Activity, Filing, Post
+from crokodil.recommendations.picks import Ground, Pick
+
+SHARED = "shared"
+POPULAR = "popular"
+
+
+def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
+    """What others filed in the viewer's activities: what most of them did first, then the latest."""
+    filings = Filing.objects.filter(
+        activity__in=Activity.objects.visible_to(viewer), post__in=Post.objects.visible_to(viewer)
+    )
+    rows = (
+        filings.exclude(post__owner=viewer)
+        .values_list("post__resource")
+        .annotate(savers=Count("post", distinct=True), latest=Max("pk"))
+        .order_by("-savers", "-latest")
+    )
+    chosen = [latest for resource, _, latest in rows[: limit + len(exclude)] if resource not in exclude][
+        :limit
+    ]
+    found = Filing.objects.select_related("post").in_bulk(chosen)
+    return [
+        Pick(
+            f.post.resource_id,
+            0,
+            (Ground(SHARED, (f.post_id,), user=f.post.owner_id, activity=f.activity_id),),
+        )
+        for f in map(found.__getitem__, chosen)
+    ]
+
+
+def popular(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
+    """What most people saved. Ties go by digest, which spreads a bare catalogue over its subjects."""
+    rows = (
+        Post.objects.visible_to(viewer)
+        .values_list("resource", "resource__digest")
+        .annotate(posts=Count("pk"), first=Min("pk"))
+        .order_by("-posts", "resource__digest")
+    )
+    chosen = [(pk, first) for pk, _, _, first in rows[: limit + len(exclude)] if pk not in exclude][:limit]
+    return [Pick(resource, 0, (Ground(POPULAR, (first,)),)) for resource, first in chosen]

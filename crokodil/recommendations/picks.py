@@ -1,0 +1,58 @@
+"""A recommended resource and the grounds for it, as ids that can be stored."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+from crokodil.recommendations.interests import Learner
+from crokodil.recommendations.viewpoints import recommender_for
+from recommender.scoring import Evidence, Query
+
+
+class Role(StrEnum):
+    """Why the resource that a reason points to was in the query."""
+
+    SAVED = "saved"
+    RATED = "rated"
+    FILED = "filed"
+    START = "start"
+    THIS = "this"
+
+
+@dataclass(frozen=True)
+class Ground(Evidence):
+    """Evidence, with what the site knew about it when the list was made."""
+
+    role: str = ""
+    stars: int = 0
+    activity: int | None = None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Ground":
+        return cls(**{**stored, "posts": tuple(stored["posts"]), "words": tuple(stored["words"])})
+
+
+@dataclass(frozen=True)
+class Pick:
+    resource: int
+    score: float
+    grounds: tuple[Ground, ...]
+
+
+def rank(
+    learner: Learner, query: Query, *, seed_role: Role, exclude: Collection[int], limit: int
+) -> list[Pick]:
+    """Run a query over what the learner may see. `seed_role` describes the seeds that they did not rate."""
+
+    def ground(evidence: Evidence) -> Ground:
+        if evidence.anchor is None:
+            return Ground(**asdict(evidence))
+        if evidence.anchor not in query.seeds:
+            return Ground(**asdict(evidence), role=Role.SAVED)
+        if seed_role is not Role.THIS and (stars := learner.stars.get(evidence.anchor)):
+            return Ground(**asdict(evidence), role=Role.RATED, stars=stars)
+        return Ground(**asdict(evidence), role=seed_role)
+
+    found = recommender_for(learner.user).recommend(query, exclude=exclude, limit=limit)
+    return [Pick(item.resource, item.score, tuple(map(ground, item.evidence))) for item in found]

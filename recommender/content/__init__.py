@@ -1,0 +1,1 @@
+"""Scorers that read what resources say."""

@@ -1,0 +1,1 @@
+"""Scorers that walk the graph of users, tags and resources."""

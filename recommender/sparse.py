@@ -1,0 +1,108 @@
+"""Indexes and matrices that are shared by all viewers, each of whom lays a few changes over them."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Arrays = Mapping[str, np.ndarray]
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Index(Generic[Key]):
+    """Numbers keys in the order of their arrival, going on from a parent that it leaves unchanged."""
+
+    def __init__(self, keys: Iterable[Key] = (), parent: "Index[Key] | None" = None) -> None:
+        self._parent = parent
+        self._start = len(parent) if parent else 0
+        self.added = list(keys)
+        self._positions = {key: position for position, key in enumerate(self.added, self._start)}
+
+    def __len__(self) -> int:
+        return self._start + len(self.added)
+
+    def __getitem__(self, position: int) -> Key:
+        if self._parent and position < self._start:
+            return self._parent[position]
+        return self.added[position - self._start]
+
+    def find(self, key: Key) -> int | None:
+        position = self._positions.get(key)
+        return self._parent.find(key) if position is None and self._parent else position
+
+    def add(self, key: Key) -> int:
+        position = self.find(key)
+        if position is None:
+            position = self._positions[key] = len(self)
+            self.added.append(key)
+        return position
+
+
+class Patched:
+    """The sum of a large matrix and a sparse correction of the same or a larger shape, never formed."""
+
+    def __init__(self, base: csr_array, patch: csr_array) -> None:
+        self._base = padded(base, patch.shape)
+        self._patch = patch
+
+    def __matmul__(self, vector: Floats) -> Floats:
+        product: Floats = self._base @ vector
+        return product + self._patch @ vector if self._patch.nnz else product
+
+    def rows(self, positions: ArrayLike) -> csr_array:
+        rows = self._base[positions]
+        return rows + self._patch[positions] if self._patch.nnz else rows
+
+    def row(self, position: int) -> tuple[Ints, Floats]:
+        """The columns and values that are not zero. Much quicker than `rows` for one."""
+        start, end = self._base.indptr[position : position + 2]
+        if self._patch.indptr[position] == self._patch.indptr[position + 1]:
+            return self._base.indices[start:end], self._base.data[start:end]
+        row = self.rows([position])
+        return row.indices, row.data
+
+
+def padded(matrix: csr_array, shape: tuple[int, int]) -> csr_array:
+    """The matrix with empty rows and columns added. Its entries are not copied."""
+    indptr = np.pad(matrix.indptr, (0, shape[0] - matrix.shape[0]), mode="edge")
+    return csr_array((matrix.data, matrix.indices, indptr), shape=shape)
+
+
+def summed(rows: ArrayLike, columns: ArrayLike, values: ArrayLike, shape: tuple[int, int]) -> csr_array:
+    """A matrix in which values at the same place are added up."""
+    places = np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32)
+    return csr_array((np.broadcast_to(values, len(places[0])).astype(float), places), shape=shape)
+
+
+def with_values(matrix: csr_array, values: Floats) -> csr_array:
+    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def reciprocal(values: Floats) -> Floats:
+    """1/x, and 0 where x is 0 or what rounding left of it."""
+    return np.divide(1.0, values, out=np.zeros(len(values)), where=values > 1e-6)
+
+
+def to_arrays(name: str, matrix: csr_array) -> Arrays:
+    parts = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, "shape": matrix.shape}
+    return prefixed(name, {part: np.asarray(array) for part, array in parts.items()})
+
+
+def from_arrays(name: str, arrays: Arrays) -> csr_array:
+    parts = section(name, arrays)
+    return csr_array((parts["data"], parts["indices"], parts["indptr"]), shape=tuple(parts["shape"]))
+
+
+def prefixed(name: str, arrays: Arrays) -> Arrays:
+    return {f"{name}.{key}": array for key, array in arrays.items()}
+
+
+def section(name: str, arrays: Arrays) -> Arrays:
+    """Undo `prefixed`."""
+    return {
+        key.removeprefix(f"{name}."): array for key, array in arrays.items() if key.startswith(f"{name}.")
+    }

@@ -1,0 +1,48 @@
+"""From text to the words and stems that content methods compare."""
+
+import re
+import threading
+import unicodedata
+from collections import Counter
+
+from Stemmer import Stemmer
+
+_WORD = re.compile(r"\w\w+(?:\+\+|#)?|\w(?:\+\+|#)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_MAX_WORD = 40
+_stemmers = threading.local()  # A stemmer must not be used by two threads at once.
+
+# Function words only. Longer lists drop words that are school subjects, such as "fire" and "computer".
+STOP_WORDS = frozenset(
+    """
+    about above across after again against all almost along already also although always am among an and
+    another any are aren around as at be because been before behind being below between both but by can
+    cannot could did didn do does doesn doing don down during each either else enough etc even ever every
+    few for from further get gets got had has have having he her here hers herself him himself his how
+    however if in including instead into is isn it its itself just less let like ll many may me might more
+    most much must my myself neither never no nor not now of off often on once one only onto or other
+    others our ours out over own per rather re same several shall she should since so some still such than
+    that the their theirs them themselves then there therefore these they this those though three through
+    thus to together too toward towards two under until up upon us use used uses using ve very via was
+    wasn we well were what when where whether which while who whom whose why will with within without
+    would yet you your yours yourself
+    com htm html http https org php wiki www
+    """.split()  # noqa: SIM905
+)
+
+
+def count_words(text: str) -> dict[str, int]:
+    """Lower-case words, without stop words and short numbers. Years stay."""
+    counts = Counter(_WORD.findall(unicodedata.normalize("NFKC", text).replace("_", " ").lower()))
+    return {
+        word: count
+        for word, count in counts.items()
+        if word not in STOP_WORDS and len(word) <= _MAX_WORD and (len(word) == 4 or not word.isdigit())
+    }
+
+
+def stem(word: str) -> str:
+    """Without accents or English endings."""
+    if not hasattr(_stemmers, "english"):
+        _stemmers.english = Stemmer("english")
+    return str(_stemmers.english.stemWord(_ACCENTS.sub("", unicodedata.normalize("NFD", word))))
