@@ -1,0 +1,92 @@
+from typing import Any
+
+from django.shortcuts import get_list_or_404, get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from crokodil.api.base import Endpoint, validated
+from crokodil.api.recommendations import CardSerializer
+from crokodil.library.models import Activity, Post
+from crokodil.recommendations import explorations, filling
+from crokodil.recommendations.cards import item_cards
+from crokodil.recommendations.models import Exploration, Round
+
+
+class ItemSerializer(CardSerializer):
+    id = serializers.IntegerField(source="item.pk")
+    stars = serializers.IntegerField(source="item.stars", allow_null=True)
+
+
+class RoundSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    number = serializers.IntegerField()
+    state = serializers.ChoiceField(Round.State.choices)
+    failed = serializers.BooleanField()
+    items = ItemSerializer(many=True, source="cards")
+
+
+class OriginSerializer(serializers.Serializer):
+    topic = serializers.CharField(required=False, allow_blank=True, max_length=Exploration.MAX_TOPIC)
+    activity = serializers.IntegerField(required=False)
+    resource = serializers.IntegerField(required=False)
+
+
+class RatingsSerializer(serializers.Serializer):
+    ratings = serializers.DictField(child=serializers.IntegerField(min_value=1, max_value=5), default=dict)
+    more = serializers.BooleanField(default=True)
+
+    def validate_ratings(self, ratings: dict[str, int]) -> dict[int, int]:
+        try:
+            return {int(item): stars for item, stars in ratings.items()}
+        except ValueError:
+            raise serializers.ValidationError("The keys must be the ids of this round's items.") from None
+
+
+class OutcomeSerializer(serializers.Serializer):
+    next_round = serializers.IntegerField(allow_null=True)
+    liked = ItemSerializer(many=True, help_text="Everything liked in the exploration so far.")
+
+
+class RoundEndpoint(Endpoint):
+    def round(self, pk: int) -> Round:
+        return get_object_or_404(explorations.rounds_of(self.user), pk=pk)
+
+    def described(self, current: Round) -> Any:
+        items = [] if current.state == Round.State.PENDING else current.items.order_by("position")
+        return RoundSerializer({**vars(current), "cards": item_cards(self.user, items)}).data
+
+
+class Rounds(RoundEndpoint):
+    @extend_schema(request=OriginSerializer, responses={201: RoundSerializer})
+    def post(self, request: Request) -> Response:
+        """Begin an exploration from a topic, an activity or a resource; with none, from the profile."""
+        origin = validated(OriginSerializer, request)
+        if "activity" in origin:
+            origin["activity"] = get_object_or_404(
+                Activity.objects.visible_to(self.user), pk=origin["activity"]
+            )
+        if "resource" in origin:
+            get_list_or_404(Post.objects.visible_to(self.user).filter(resource=origin["resource"])[:1])
+        first = explorations.begin_exploration(learner=self.user, **origin)
+        return Response(self.described(first), status.HTTP_201_CREATED)
+
+
+class RoundDetail(RoundEndpoint):
+    @extend_schema(responses=RoundSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        """A round. Ask again while it is pending."""
+        current = self.round(pk)
+        filling.fill_if_overdue(current)
+        return Response(self.described(current))
+
+
+class Ratings(RoundEndpoint):
+    @extend_schema(request=RatingsSerializer, responses=OutcomeSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        """Rate a round and close it. Sending this again changes nothing and gives the same answer."""
+        current, given = self.round(pk), validated(RatingsSerializer, request)
+        following = explorations.finish_round(current, given["ratings"], more=given["more"])
+        liked = explorations.liked_cards(current.exploration)
+        return Response(OutcomeSerializer({"next_round": following and following.pk, "liked": liked}).data)

@@ -1,0 +1,1 @@
+"""Running a site: its processes, its upkeep and its first admin."""

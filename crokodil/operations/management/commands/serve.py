@@ -1,0 +1,107 @@
+import http.client
+import os
+import socket
+from argparse import ArgumentParser
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import connections
+from django.urls import reverse
+
+from crokodil.accounts.models import Site
+from crokodil.core.celery import IMPORTS, REBUILDS, ROUNDS
+from crokodil.core.commands import SiteCommand
+from crokodil.demo.loader import load_demo
+from crokodil.operations.first_run import issue_setup_token
+from crokodil.operations.supervisor import CrashLoopError, supervise
+
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(SiteCommand):
+    help = "Migrate, then run the web server, the workers and the scheduler until interrupted."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.allow_abbrev = False  # `crokodil.cli` looks for --demo by name.
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument(
+            "--demo", action="store_true", help="run a demo class, in a data folder of its own"
+        )
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        options["address"] = _free_address(options["host"], options["port"])
+        return super().execute(*args, **options)
+
+    def prepare_database(self) -> None:
+        self.progress(f"Preparing the site in {settings.DATA_DIR}")
+        call_command("migrate", verbosity=0)
+
+    def handle(self, *, host: str, address: tuple[str, int], demo: bool, **options: Any) -> None:
+        if demo:
+            load_demo()
+        elif Site.current().is_demo:
+            raise CommandError("This data holds the demo. Add --demo, or choose another CROKODIL_DATA_DIR.")
+        token = issue_setup_token()
+        connections.close_all()
+
+        shown = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+        hosts = [*settings.ALLOWED_HOSTS, "*" if host in _EVERY_ADDRESS else shown]
+        # The matrices are sparse, and several processes share the cores.
+        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "CROKODIL_HOSTS": ",".join(hosts)}
+        announce = partial(self._announce, f"{shown}:{address[1]}", token)
+        try:
+            supervise(_programs(*address), environment, announce)
+        except CrashLoopError as error:
+            raise CommandError(error) from error
+        self.progress("Stopped.")
+
+    def _announce(self, authority: str, token: str) -> bool:
+        if not _is_healthy(authority):
+            return False
+        self.stdout.write(f"CROKODIL is running at http://{authority}/ (Ctrl-C stops it)")
+        if token:
+            self.stdout.write(f"Create the first admin at http://{authority}{reverse('setup', args=[token])}")
+        self.stdout.flush()
+        return True
+
+
+def _programs(ip: str, port: int) -> dict[str, list[str]]:
+    celery = ["celery", "--quiet", "--app", "crokodil.core.celery"]
+    worker = [*celery, "worker", "--pool=threads", "--concurrency=2", "--without-mingle", "--without-gossip"]
+    return {
+        "web": [
+            *("granian", "crokodil.wsgi:application", "--interface=wsgi", f"--host={ip}", f"--port={port}"),
+            *("--blocking-threads=8", "--backpressure=512", "--workers-kill-timeout=3", "--log-level=error"),
+        ],
+        # Rounds have a process to themselves, so that an import or a rebuild never holds one up.
+        "rounds": [*worker, f"--queues={ROUNDS}", "--hostname=rounds@%h"],
+        "background": [*worker, f"--queues={IMPORTS},{REBUILDS}", "--hostname=background@%h"],
+        "scheduler": [*celery, "beat", "--max-interval=1"],
+    }
+
+
+def _free_address(host: str, port: int) -> tuple[str, int]:
+    """The address to listen on. Port 0 picks a free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.create_server((host, port), family=family) as trial:
+            ip, port = trial.getsockname()[:2]
+            return ip, port
+    except (OSError, OverflowError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise CommandError(
+            f"Cannot listen on {host}:{port}: {reason}. Try another --port or --host."
+        ) from error
+
+
+def _is_healthy(authority: str) -> bool:
+    try:
+        with closing(http.client.HTTPConnection(authority, timeout=2)) as connection:
+            connection.request("GET", reverse("healthz"))
+            return connection.getresponse().status == http.HTTPStatus.OK
+    except (OSError, http.client.HTTPException):
+        return False

@@ -1,0 +1,1 @@
+"""The pages. Views look up, validate, call a service and render."""

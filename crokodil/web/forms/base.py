@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from crokodil.library.forest import Forest
+
+
+@contextmanager
+def errors_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """Show a service's refusal on the form, and carry on after the block."""
+    try:
+        yield
+    except ValidationError as error:
+        form.add_error(field, error.messages)
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """The data of a form that has no page of its own on which to show errors."""
+    if not form.is_valid():
+        raise ValidationError([str(error) for errors in form.errors.values() for error in errors])
+    return form.cleaned_data
+
+
+class ActivityField(forms.TypedChoiceField):
+    """One of the viewer's activities, or None."""
+
+    def __init__(self, *, none: Any = "", **kwargs: Any) -> None:
+        super().__init__(required=False, empty_value=None, **kwargs)
+        self.none = none
+
+    def offer(self, forest: Forest) -> None:
+        self.choices = [("", self.none), *forest.choices()]
+        self.coerce = lambda pk: forest[int(pk)]
+
+
+class ForestForm(forms.Form):
+    """A form whose `ActivityField`s offer the activities of a forest."""
+
+    def __init__(self, *args: Any, forest: Forest, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            if isinstance(field, ActivityField):
+                field.offer(forest)

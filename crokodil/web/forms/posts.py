@@ -1,0 +1,100 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from crokodil.library.drafts import Draft
+from crokodil.library.forest import Forest
+from crokodil.library.links import clean_url
+from crokodil.library.models import Audience, Post, TagType
+from crokodil.library.search import MAX_QUERY
+from crokodil.library.tags import TypedTag, format_tags, parse_tags, tags_of
+from crokodil.web.forms.base import ActivityField, ForestForm
+
+AUDIENCE_HINTS = {
+    Audience.PRIVATE: _("Nobody else, wherever you file it."),
+    Audience.ACTIVITY: _("Whoever shares an activity that you file it in."),
+    Audience.FRIENDS: _("Those people, and your friends."),
+    Audience.EVERYONE: _("All who are signed in to this site."),
+}
+
+
+class PostForm(forms.Form):
+    url = forms.CharField(
+        label=_("Link"),
+        widget=forms.TextInput({"inputmode": "url", "autocapitalize": "off", "placeholder": "https://"}),
+    )
+    title = forms.CharField(label=_("Title"), required=False, max_length=Post.MAX_TITLE)
+    note = forms.CharField(
+        label=_("Note"), required=False, max_length=Post.MAX_NOTE, widget=forms.Textarea({"rows": 3})
+    )
+    tags = forms.CharField(
+        label=_("Tags"),
+        required=False,
+        help_text=_(
+            "Separate them with commas. A tag is a topic unless you begin it with person:, location:, "
+            "event:, genre: or other:"
+        ),
+        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "off"}),
+    )
+    activities = forms.TypedMultipleChoiceField(
+        coerce=int,
+        required=False,
+        error_messages={
+            "invalid_choice": _("An activity that you chose was deleted or is no longer shared.")
+        },
+    )
+    audience = forms.ChoiceField(choices=Audience, initial=Audience.ACTIVITY)
+
+    def __init__(self, *args: Any, forest: Forest, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.forest = forest
+        self["activities"].field.choices = forest.choices()  # type: ignore[attr-defined]
+
+    @staticmethod
+    def initial_from(post: Post) -> dict[str, Any]:
+        return {
+            "url": post.url,
+            "title": post.title,
+            "note": post.note,
+            "tags": format_tags(tags_of(post)),
+            "activities": [filing.activity_id for filing in post.filings.all()],
+            "audience": post.audience,
+        }
+
+    def clean_url(self) -> str:
+        return clean_url(self.cleaned_data["url"])
+
+    def clean_tags(self) -> tuple[TypedTag, ...]:
+        return parse_tags(self.cleaned_data["tags"])
+
+    def draft(self) -> Draft:
+        return Draft.of(**self.cleaned_data)
+
+    def ticked_activities(self) -> set[int]:
+        return {int(pk) for pk in self["activities"].value() or () if str(pk).isdecimal()}
+
+    def audiences(self) -> list[tuple[Audience, Any]]:
+        return list(AUDIENCE_HINTS.items())
+
+
+class LibraryFilter(ForestForm):
+    q = forms.CharField(label=_("Search"), required=False, max_length=MAX_QUERY, widget=forms.SearchInput)
+    scope = forms.ChoiceField(
+        label=_("Saved by"), required=False, choices=[("", _("Me")), ("all", _("Anybody I can see"))]
+    )
+    type = forms.ChoiceField(label=_("Tag type"), required=False, choices=[("", _("Any")), *TagType.choices])
+    activity = ActivityField(label=_("Activity"), none=_("Any"))
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label=_("File"),
+        help_text=_("Bookmarks exported from your browser as HTML, a CROKODIL export, or a catalogue file."),
+    )
+    audience = forms.ChoiceField(
+        label=_("Who may see the new links"),
+        required=False,
+        choices=[("", Audience.PRIVATE.label), *Audience.choices[1:]],
+        help_text=_("With “Only me”, a CROKODIL export keeps the audiences that it has."),
+    )

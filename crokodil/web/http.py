@@ -1,0 +1,64 @@
+"""Small things that many views need."""
+
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.middleware import HtmxDetails
+
+from crokodil.accounts.models import User
+from crokodil.library.faces import Face, faces
+from crokodil.library.models import Activity, Post
+from crokodil.library.models.posts import PostQuerySet
+
+PAGE_SIZE = 25
+
+
+class Request(HttpRequest):
+    """A request that has passed the middleware, so somebody is signed in."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def submitted(request: HttpRequest) -> QueryDict | None:
+    """What to bind a form to."""
+    return request.POST if request.method == "POST" else None
+
+
+def local_url(request: HttpRequest, url: str | None, default: str = "/") -> str:
+    return url if url and url_has_allowed_host_and_scheme(url, {request.get_host()}) else default
+
+
+def previous_page(request: HttpRequest) -> str:
+    return local_url(request, request.headers.get("Referer"))
+
+
+def go_back(request: HttpRequest) -> HttpResponse:
+    return redirect(previous_page(request))
+
+
+def confirm(request: HttpRequest, message: str, *, undo: str = "") -> None:
+    """Tell the user what was done. `undo` is an address to which a POST reverses it."""
+    messages.success(request, message, extra_tags=undo)
+
+
+def page_of_posts(request: Request, posts: PostQuerySet) -> Page:
+    return Paginator(posts.for_display(request.user).newest_first(), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+
+
+def visible_activity(request: Request, pk: int) -> Activity:
+    return get_object_or_404(Activity.objects.visible_to(request.user), pk=pk)
+
+
+def own_post(request: Request, pk: int) -> Post:
+    return get_object_or_404(request.user.posts.live(), pk=pk)
+
+
+def visible_face(request: Request, resource: int) -> Face:
+    if resource < 2**63 and (face := faces(request.user, [resource]).get(resource)):
+        return face
+    raise Http404

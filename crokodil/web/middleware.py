@@ -1,0 +1,70 @@
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.contrib import messages
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRedirect
+
+from crokodil.web.http import Request, go_back, previous_page
+
+_INTERRUPTED = "interrupted_form"
+
+
+def keeps_input(view: Callable) -> Callable:
+    """Mark a form's view whose input is kept across signing in again; see `interrupted_input`."""
+    view.keeps_input = True  # type: ignore[attr-defined]
+    return view
+
+
+def interrupted_input(request: HttpRequest) -> QueryDict | None:
+    """What was sent to this page just after the session expired."""
+    if request.session.get(_INTERRUPTED, [None])[0] == request.path:
+        return QueryDict(request.session.pop(_INTERRUPTED)[1])
+    return None
+
+
+class SignInRequiredMiddleware(LoginRequiredMiddleware):
+    """Every view needs a signed-in user unless it says otherwise.
+
+    When a session expires under an open page, say so, and come back to that page afterwards, not
+    to the address of its form or fragment.
+    """
+
+    def handle_no_permission(self, request: Request, view_func: Any) -> Any:  # type: ignore[override]
+        if request.method != "POST" and not request.htmx:
+            return super().handle_no_permission(request, view_func)
+        if getattr(view_func, "keeps_input", False):
+            request.session[_INTERRUPTED] = [request.path, request.POST.urlencode()]
+            page = request.get_full_path()
+            messages.warning(request, _("Your session has expired. Sign in again: what you typed is kept."))
+        else:
+            page = urlsplit(previous_page(request))._replace(scheme="", netloc="").geturl()
+            messages.warning(
+                request, _("Your session has expired, so that was not done. Sign in and try again.")
+            )
+        response = redirect_to_login(page)
+        return HttpResponseClientRedirect(response["Location"]) if request.htmx else response
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """Shows the reason when a service refuses what a button asked for. Forms show their own errors."""
+
+    def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
+        if isinstance(error, PermissionDenied) and request.htmx:
+            return HttpResponse(str(error), status=403, content_type="text/plain; charset=utf-8")
+        if not isinstance(error, ValidationError):
+            return None
+        reason = " ".join(error.messages)
+        if request.htmx:
+            return HttpResponse(reason, status=400, content_type="text/plain; charset=utf-8")
+        if request.method != "POST":
+            return render(request, "400.html", {"reason": reason}, status=400)
+        messages.error(request, reason)
+        return go_back(request)

@@ -1,0 +1,56 @@
+from typing import Any
+
+from allauth.account.views import LoginView
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from crokodil.accounts.models import Site, User
+from crokodil.demo import cast
+from crokodil.operations import first_run
+from crokodil.web.forms.accounts import NameForm, SetupForm
+from crokodil.web.forms.base import errors_on
+from crokodil.web.http import Request, confirm, local_url, submitted
+
+
+class SignIn(LoginView):
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return {**super().get_context_data(**kwargs), "demo_people": cast.OFFERED}
+
+
+@login_not_required
+@require_POST
+def demo_sign_in(request: HttpRequest) -> HttpResponse:
+    username = request.POST.get("username")
+    if not Site.current().is_demo or username not in {person.username for person in cast.OFFERED}:
+        raise Http404
+    login(request, get_object_or_404(User, username=username, is_active=True))
+    return redirect(local_url(request, request.POST.get("next")))
+
+
+@login_not_required
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    if not first_run.is_setup_token(token):
+        message = _(
+            "This set-up link is used or old. While a site has no admin, each start prints a new one."
+        )
+        return render(request, "404.html", {"message": message}, status=404)
+    form = SetupForm(submitted(request))
+    if form.is_valid():
+        with errors_on(form, "username"):
+            login(request, first_run.set_up(token=token, **form.cleaned_data))
+            confirm(request, _("Your site is ready. Make a group, and send its join link to your class."))
+            return redirect("people")
+    return render(request, "account/setup.html", {"form": form})
+
+
+def settings(request: Request) -> HttpResponse:
+    form = NameForm(submitted(request), instance=request.user)
+    if form.is_valid():
+        form.save()
+        confirm(request, _("Your name is saved."))
+        return redirect("settings")
+    return render(request, "account/settings.html", {"form": form})

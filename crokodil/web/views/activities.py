@@ -1,0 +1,125 @@
+from django.db.models import Count, Exists, OuterRef
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from crokodil.accounts.models import User
+from crokodil.library import activities
+from crokodil.library.forest import Forest
+from crokodil.library.models import Activity, Filing, Post
+from crokodil.library.search import narrow
+from crokodil.recommendations import lists
+from crokodil.web.forms.activities import ActivityForm, MoveForm, NewActivityForm
+from crokodil.web.forms.base import errors_on
+from crokodil.web.http import Request, confirm, page_of_posts, submitted, visible_activity
+from crokodil.web.middleware import interrupted_input, keeps_input
+
+
+def post_counts(viewer: User) -> dict[int, int]:
+    """How many posts that the viewer may see are filed directly in each of their activities."""
+    posts = Post.objects.visible_to(viewer).filter(filings__activity__in=Activity.objects.visible_to(viewer))
+    return dict(posts.values_list("filings__activity").annotate(Count("pk")))
+
+
+@require_safe
+def index(request: Request) -> HttpResponse:
+    forest = Forest.visible_to(request.user)
+    trees = [(root, forest.outline(root)) for root in forest.children(None)]
+    return render(request, "activities/index.html", {"trees": trees, "counts": post_counts(request.user)})
+
+
+@require_safe
+def detail(request: Request, pk: int) -> HttpResponse:
+    user, activity = request.user, visible_activity(request, pk)
+    forest = Forest.visible_to(user)
+    lineage = forest.lineage(pk)
+    context = {
+        "activity": activity,
+        "above": lineage[:-1],
+        "outline": forest.outline(lineage[0]),
+        "counts": post_counts(user),
+        "audience": activities.seen_by(activity, user),
+        "page": page_of_posts(request, narrow(Post.objects.visible_to(user), activity=activity)),
+        "cards": lists.for_activity(user, activity, limit=6),
+    }
+    return render(request, "activities/detail.html", context)
+
+
+@keeps_input
+def new(request: Request) -> HttpResponse:
+    data = submitted(request) or interrupted_input(request)
+    form = NewActivityForm(data, initial=request.GET.dict(), forest=Forest.visible_to(request.user))
+    if request.method == "POST" and form.is_valid():
+        with errors_on(form):
+            return redirect(activities.add_activity(user=request.user, **form.cleaned_data))
+    return render(request, "activities/new.html", {"form": form})
+
+
+@keeps_input
+def edit(request: Request, pk: int) -> HttpResponse:
+    activity = visible_activity(request, pk)
+    initial = {"name": activity.name, "description": activity.description}
+    form = ActivityForm(submitted(request) or interrupted_input(request), initial=initial)
+    if request.method == "POST" and form.is_valid():
+        with errors_on(form, "name"):
+            activities.describe_activity(user=request.user, activity=activity, **form.cleaned_data)
+            return redirect(activity)
+        activity.refresh_from_db()
+    context = {
+        "form": form,
+        "activity": activity,
+        "may_delete": activities.may_delete(request.user, activity),
+    }
+    return render(request, "activities/edit.html", context)
+
+
+def move(request: Request, pk: int) -> HttpResponse:
+    activity = visible_activity(request, pk)
+    form = MoveForm(
+        submitted(request), initial={"parent": activity.parent_id}, forest=Forest.visible_to(request.user)
+    )
+    if form.is_valid():
+        with errors_on(form, "parent"):
+            activities.move_activity(user=request.user, activity=activity, **form.cleaned_data)
+            confirm(request, _("Moved “%s”.") % activity)
+            return redirect(activity)
+    return render(request, "activities/move.html", {"form": form, "activity": activity})
+
+
+@require_POST
+def done(request: Request, pk: int) -> HttpResponse:
+    activity = visible_activity(request, pk)
+    activities.mark_done(activity, done=request.POST.get("done") == "yes")
+    return redirect(activity)
+
+
+@require_safe
+def filing(request: Request, pk: int) -> HttpResponse:
+    """The learner's own posts, each to be filed here or taken out."""
+    activity = visible_activity(request, pk)
+    posts = narrow(request.user.posts.live(), words=request.GET.get("q", ""))
+    posts = posts.annotate(filed=Exists(Filing.objects.filter(post=OuterRef("pk"), activity=activity)))
+    return render(
+        request, "activities/filing.html", {"activity": activity, "page": page_of_posts(request, posts)}
+    )
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    user = request.user
+    if not activities.restorable_by(user).filter(pk=pk).exists():  # Else this is a double click.
+        activities.delete_activity(user=user, activity=visible_activity(request, pk))
+    message = _("Deleted “%s”. Its posts are still in their owners’ libraries.") % Activity.objects.get(pk=pk)
+    confirm(request, message, undo=reverse("activity_restore", args=[pk]))
+    return redirect("activities")
+
+
+@require_POST
+def restore(request: Request, pk: int) -> HttpResponse:
+    if not Activity.objects.visible_to(request.user).filter(pk=pk).exists():  # Else this is a double click.
+        activity = get_object_or_404(activities.restorable_by(request.user), pk=pk)
+        activities.restore_branch(activity)
+        confirm(request, _("Restored “%s”.") % activity)
+    return redirect("activity", pk)

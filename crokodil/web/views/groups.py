@@ -1,0 +1,118 @@
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from crokodil.accounts import memberships
+from crokodil.accounts.models import Group, Membership
+from crokodil.library import groups
+from crokodil.library.forest import Forest
+from crokodil.library.models import Post
+from crokodil.library.search import narrow
+from crokodil.web.forms.accounts import GroupForm
+from crokodil.web.forms.base import cleaned
+from crokodil.web.http import Request, confirm, page_of_posts
+from crokodil.web.views.activities import post_counts
+
+
+def _own_group(request: Request, pk: int) -> Group:
+    """A group of the user's, or one that they deleted and could restore."""
+    managed = Group.objects.managed_by(request.user).filter(pk=pk).first()
+    return managed or get_object_or_404(Group.objects.of(request.user), pk=pk)
+
+
+def _membership(request: Request, pk: int) -> Membership:
+    return get_object_or_404(Membership, pk=pk, group__in=Group.objects.of(request.user))
+
+
+@require_POST
+def new(request: Request) -> HttpResponse:
+    return redirect(groups.create_group(user=request.user, **cleaned(GroupForm(request.POST))))
+
+
+@require_safe
+def detail(request: Request, pk: int) -> HttpResponse:
+    user = request.user
+    group = get_object_or_404(Group.objects.of(user), pk=pk)
+    context = {
+        "group": group,
+        "members": group.memberships.select_related("user").order_by("-role", "user__name", "user__username"),
+        "manages": memberships.manages(user, group),
+        "join_link": request.build_absolute_uri(reverse("join", args=[group.join_code])),
+        "outline": Forest.visible_to(user).outline(group.root),
+        "counts": post_counts(user),
+        "page": page_of_posts(request, narrow(Post.objects.visible_to(user), activity=group.root)),
+    }
+    return render(request, "people/group.html", context)
+
+
+@login_not_required
+def join(request: HttpRequest, code: str) -> HttpResponse:
+    group = Group.objects.live().filter(join_code=code).first()
+    if group is None:
+        message = _("This join link does not work any more. Ask the group for a new one.")
+        return render(request, "404.html", {"message": message}, status=404)
+    if not request.user.is_authenticated:
+        request.session[memberships.INVITATION] = code
+    elif request.method == "POST":
+        memberships.join_group(user=request.user, group=group)
+        confirm(request, _("You have joined %s.") % group)
+        return redirect(group)
+    elif group.memberships.filter(user=request.user).exists():
+        return redirect(group)
+    return render(request, "people/join.html", {"group": group})
+
+
+@require_POST
+def rename(request: Request, pk: int) -> HttpResponse:
+    group = _own_group(request, pk)
+    groups.rename_group(user=request.user, group=group, **cleaned(GroupForm(request.POST)))
+    return redirect(group)
+
+
+@require_POST
+def new_link(request: Request, pk: int) -> HttpResponse:
+    group = _own_group(request, pk)
+    memberships.replace_join_link(user=request.user, group=group)
+    confirm(request, _("The group has a new join link, and the old one no longer works."))
+    return redirect(group)
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    group = _own_group(request, pk)
+    groups.delete_group(user=request.user, group=group)
+    message = _("Deleted “%s”. Its posts are still in their owners’ libraries.") % group
+    confirm(request, message, undo=reverse("group_restore", args=[pk]))
+    return redirect("people")
+
+
+@require_POST
+def restore(request: Request, pk: int) -> HttpResponse:
+    group = _own_group(request, pk)
+    groups.restore_group(user=request.user, group=group)
+    confirm(request, _("Restored “%s”.") % group)
+    return redirect(group)
+
+
+@require_POST
+def promote(request: Request, pk: int) -> HttpResponse:
+    membership = _membership(request, pk)
+    memberships.make_manager(user=request.user, membership=membership)
+    confirm(request, _("%s now manages this group too.") % membership.user)
+    return redirect(membership.group)
+
+
+@require_POST
+def end_membership(request: Request, pk: int) -> HttpResponse:
+    membership = _membership(request, pk)
+    memberships.end_membership(user=request.user, membership=membership)
+    if membership.user == request.user:
+        confirm(request, _("You have left %s. Your own posts are still in your library.") % membership.group)
+        return redirect("people")
+    confirm(
+        request, _("Removed %s. They can return by the join link, unless you replace it.") % membership.user
+    )
+    return redirect(membership.group)

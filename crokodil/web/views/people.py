@@ -1,0 +1,66 @@
+from django.db.models import Count
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from crokodil.accounts.friends import befriend, unfriend
+from crokodil.accounts.models import Friendship, Group, User
+from crokodil.accounts.people import find_user
+from crokodil.library.models import Post
+from crokodil.library.tags import tag_uses
+from crokodil.web.forms.accounts import FriendForm
+from crokodil.web.forms.base import cleaned
+from crokodil.web.http import Request, confirm, go_back, page_of_posts
+
+
+@require_safe
+def index(request: Request) -> HttpResponse:
+    user = request.user
+    waiting = (
+        Friendship.objects.filter(accepted=False).select_related("requester", "addressee").order_by("pk")
+    )
+    groups = Group.objects.filter(pk__in=Group.objects.of(user)).annotate(size=Count("memberships"))
+    context = {
+        "groups": groups.order_by("name"),
+        "friends": user.friends(),
+        "received": waiting.filter(addressee=user),
+        "sent": waiting.filter(requester=user),
+    }
+    return render(request, "people/index.html", context)
+
+
+@require_safe
+def detail(request: Request, pk: int) -> HttpResponse:
+    """Somebody's page exists for those who know them or may see a post of theirs."""
+    user, person = request.user, get_object_or_404(User, pk=pk)
+    posts = Post.objects.visible_to(user).filter(owner=person)
+    page = page_of_posts(request, posts)
+    friendship = None if person == user else Friendship.objects.of(user).of(person).first()
+    if not (person == user or page or friendship or user.acquaintances().filter(pk=pk).exists()):
+        raise Http404
+    context = {
+        "person": person,
+        "page": page,
+        "friendship": friendship,
+        "tags": tag_uses(posts, user, limit=12),
+    }
+    return render(request, "people/detail.html", context)
+
+
+@require_POST
+def ask(request: Request) -> HttpResponse:
+    other = find_user(cleaned(FriendForm(request.POST))["username"])
+    if befriend(user=request.user, other=other).accepted:
+        confirm(request, _("You and %s are friends.") % other)
+    else:
+        confirm(request, _("You have asked %s to be friends.") % other)
+    return go_back(request)
+
+
+@require_POST
+def end(request: Request, pk: int) -> HttpResponse:
+    if other := User.objects.filter(pk=pk).first():
+        unfriend(user=request.user, other=other)
+    confirm(request, _("Removed."))
+    return redirect("people")

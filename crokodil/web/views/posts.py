@@ -1,0 +1,160 @@
+from contextlib import suppress
+from dataclasses import replace
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from crokodil.library import posts
+from crokodil.library.drafts import Draft
+from crokodil.library.faces import faces
+from crokodil.library.forest import Forest
+from crokodil.library.links import digest_of, find_link
+from crokodil.library.models import Activity, Audience, Filing, Post, Resource
+from crokodil.usage import actions
+from crokodil.web.forms.base import errors_on
+from crokodil.web.forms.posts import PostForm
+from crokodil.web.http import (
+    Request,
+    confirm,
+    go_back,
+    local_url,
+    own_post,
+    previous_page,
+    submitted,
+    visible_activity,
+)
+from crokodil.web.middleware import interrupted_input, keeps_input
+
+
+@keeps_input
+def new(request: Request) -> HttpResponse:
+    url = request.GET.get("url") or find_link(request.GET.get("text", "")) or ""
+    initial = {
+        "url": url,
+        "title": request.GET.get("title", ""),
+        "activities": request.GET.getlist("activity"),
+    }
+    data = submitted(request) or interrupted_input(request)
+    if url and not data:
+        with suppress(ValidationError):  # The form says what is wrong once it is sent.
+            key = Draft.of(url).key
+            if earlier := posts.own_post_at(request.user, key):
+                messages.info(request, _("You have saved this link before. Here is your post."))
+                return redirect("post_edit", earlier.pk)
+            initial["title"] = initial["title"] or _known_title(request, key)
+
+    form = PostForm(data, initial=initial, forest=Forest.visible_to(request.user))
+    if request.method == "POST" and form.is_valid():
+        with errors_on(form):
+            return _save(request, form.draft())
+    return render(request, "posts/form.html", {"form": form, "next": _origin(request)})
+
+
+def _known_title(request: Request, key: str) -> str:
+    resources = list(Resource.objects.filter(digest=digest_of(key)).values_list("pk", flat=True))
+    return next((face.post.title for face in faces(request.user, resources).values()), "")
+
+
+def _save(request: Request, draft: Draft) -> HttpResponse:
+    # The learner has not seen the earlier post here, so this form must not show its note to more people.
+    if earlier := posts.own_post_at(request.user, draft.key):
+        narrower = next(value for value in Audience.values if value in (earlier.audience, draft.audience))
+        draft = replace(draft, audience=narrower)
+    post, created = actions.save_post(owner=request.user, draft=draft)
+    if created:
+        confirm(request, _("Saved “%s”.") % post)
+    else:
+        message = _(
+            "You had this link already, so it was added to your post “%(post)s”. Seen by: %(audience)s."
+        )
+        confirm(request, message % {"post": post, "audience": post.get_audience_display()})
+    if "activity" in request.GET:
+        return redirect(local_url(request, request.POST.get("next"), post.get_absolute_url()))
+    return redirect(post)
+
+
+@keeps_input
+def edit(request: Request, pk: int) -> HttpResponse:
+    post = get_object_or_404(request.user.posts.live().for_display(request.user), pk=pk)
+    data = submitted(request) or interrupted_input(request)
+    form = PostForm(data, initial=PostForm.initial_from(post), forest=Forest.visible_to(request.user))
+    if request.method == "POST" and form.is_valid():
+        with errors_on(form):
+            resource_page = post.get_absolute_url()
+            actions.edit_post(post, form.draft())
+            confirm(request, _("Saved “%s”.") % post)
+            return _leave(request, post, unless=resource_page)
+    filings = Filing.objects.filter(post=post, activity__deleted_at=None).count()
+    context = {
+        "form": form,
+        "post": post,
+        "next": _origin(request),
+        "left_behind": filings - len(post.filings.all()),
+    }
+    return render(request, "posts/form.html", context)
+
+
+def _origin(request: Request) -> str:
+    """The page from which the form was opened."""
+    return local_url(request, request.POST.get("next") or previous_page(request))
+
+
+def _leave(request: Request, post: Post, *, unless: str) -> HttpResponse:
+    """Return to where the form was opened, unless that page may be gone now."""
+    origin = local_url(request, request.POST.get("next"), unless)
+    if origin.endswith(unless):
+        return redirect("library" if post.deleted_at else post)
+    return redirect(origin)
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    post = get_object_or_404(request.user.posts, pk=pk)
+    posts.delete_post(post)
+    confirm(request, _("Deleted “%s”.") % post, undo=reverse("post_restore", args=[pk]))
+    return _leave(request, post, unless=post.get_absolute_url())
+
+
+@require_POST
+def restore(request: Request, pk: int) -> HttpResponse:
+    post = get_object_or_404(request.user.posts, pk=pk)
+    posts.restore_post(post)
+    confirm(request, _("Restored “%s”.") % post)
+    return go_back(request)
+
+
+@require_POST
+def file(request: Request, pk: int, activity: int) -> HttpResponse:
+    post, place = own_post(request, pk), visible_activity(request, activity)
+    actions.file_post(post, place)
+    return _filing_changed(request, post, place, filed=True)
+
+
+@require_POST
+def unfile(request: Request, pk: int, activity: int) -> HttpResponse:
+    post, place = own_post(request, pk), visible_activity(request, activity)
+    posts.unfile_post(post, place)
+    return _filing_changed(request, post, place, filed=False)
+
+
+def _filing_changed(request: Request, post: Post, activity: Activity, *, filed: bool) -> HttpResponse:
+    if request.htmx:
+        return render(
+            request, "activities/filing.html#toggle", {"post": post, "activity": activity, "filed": filed}
+        )
+    names = {"post": post, "activity": activity}
+    if filed:
+        confirm(request, _("Filed “%(post)s” in “%(activity)s”.") % names)
+    else:
+        undo = reverse("post_file", args=[post.pk, activity.pk])
+        confirm(
+            request,
+            _("Took “%(post)s” out of “%(activity)s”. It is still in your library.") % names,
+            undo=undo,
+        )
+    return go_back(request)

@@ -1,0 +1,38 @@
+// Keys and progress for a round. The keys act only while the focus is inside it (WCAG 2.1.4).
+
+const cards = () => [...document.querySelectorAll(".round-cards .card")];
+
+function refresh() {
+  const bar = document.getElementById("finish");
+  if (!bar) return;
+  const rated = document.querySelectorAll(".star :checked").length;
+  bar.querySelector("#rated span").textContent = rated;
+  bar.querySelector("progress").value = rated;
+  document.querySelector(".keys").hidden = false;
+}
+
+/** Focus the card at this place. After the last comes the button for the next round. */
+function goTo(place) {
+  const target = cards()[Math.max(place, 0)] ?? document.getElementById("next-round");
+  target.focus({ preventScroll: true });
+  target.scrollIntoView({ block: "nearest" });
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || !event.target.closest("#round") || !cards().length) return;
+  const place = event.target.closest("#finish") ? cards().length : cards().indexOf(event.target.closest(".card"));
+  if (event.key === "j") goTo(place + 1);
+  else if (event.key === "k") goTo(place - 1);
+  else if (/^[0-5]$/.test(event.key) && place < cards().length && !event.repeat) {
+    const current = Math.max(place, 0);
+    const radio = cards()[current].querySelector(`.stars [value="${Number(event.key) || ""}"]`);
+    radio.checked = true;
+    radio.dispatchEvent(new Event("change", { bubbles: true }));
+    goTo(radio.value ? current + 1 : current);
+  } else return;
+  event.preventDefault();
+});
+
+document.addEventListener("change", refresh);
+document.addEventListener("htmx:afterSwap", refresh);
+refresh();

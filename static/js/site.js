@@ -1,0 +1,39 @@
+// What every page gains from JavaScript. All of them work without it.
+
+const toast = document.getElementById("toast");
+let toastTimer;
+
+function complain(message) {
+  toast.textContent = message;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (toast.textContent = ""), 8000);
+}
+
+document.addEventListener("htmx:sendError", () => complain(toast.dataset.offline));
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  complain((explained && xhr.responseText) || toast.dataset.failed);
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+function reportOpening(event) {
+  const link = event.target.closest("[data-opened]");
+  if (!link || event.button > 1) return;
+  const fields = { csrfmiddlewaretoken: document.body.dataset.csrf, activity: link.dataset.activity ?? "" };
+  navigator.sendBeacon(link.dataset.opened, new URLSearchParams(fields));
+}
+document.addEventListener("click", reportOpening);
+document.addEventListener("auxclick", reportOpening);
+
+// Browsers offer the clipboard only over HTTPS and on localhost.
+for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy]") : []) {
+  button.hidden = false;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).value);
+    button.textContent = button.dataset.copied;
+  });
+}
