@@ -5,18 +5,19 @@ A corpus is a large base, shared by all viewers, less the posts `removed` from i
 built afresh, at the cost of the difference.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain, islice
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
-from recommender.sparse import Arrays, Index, Ints, from_arrays, to_arrays
-from recommender.words import count_words, stem
+from recommender.sparse import ABSENT, Arrays, Index, Ints, Item, Key, from_arrays, padded, summed, to_arrays
+from recommender.words import is_telling, split_words, stem
 
-NOBODY = -1
+_BATCH = 1000  # Posts whose words are in memory at once.
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ _KINDS = 8  # A node's key is its id times this, plus its kind.
 
 @dataclass(frozen=True)
 class Table:
-    """Posts, one a row. Users, resources and the columns of `tags` are nodes."""
+    """Posts, one a row. Users (or ABSENT), resources and the columns of `tags` are nodes."""
 
     ids: Ints
     users: Ints
@@ -55,29 +56,44 @@ class Table:
         )
 
 
-class _Rows:
-    """Collects a sparse matrix row by row."""
-
-    def __init__(self) -> None:
-        self.columns: list[int] = []
-        self.values: list[int] = []
-        self.starts = [0]
-
-    def append(self, columns: Iterable[int], values: Iterable[int]) -> None:
-        self.columns.extend(columns)
-        self.values.extend(values)
-        self.starts.append(len(self.columns))
-
-    def matrix(self, width: int) -> csr_array:
-        parts = tuple(np.array(part, dtype=np.int32) for part in (self.values, self.columns, self.starts))
-        return csr_array(parts, shape=(len(self.starts) - 1, width))
-
-
 def _ints(values: Iterable[int] = ()) -> Ints:
     return np.fromiter(values, dtype=np.int64)
 
 
-_NO_POSTS = Table(_ints(), _ints(), _ints(), _Rows().matrix(0), _Rows().matrix(0))
+_NO_POSTS = Table(_ints(), _ints(), _ints(), csr_array((0, 0)), csr_array((0, 0)))
+
+
+def _tabulate(posts: Sequence[Post], nodes: Index[int], words: Index[str]) -> Table:
+    """Adds the nodes and words that are new to their indexes."""
+    users = nodes.add_all(
+        [post.user for post in posts], lambda id: None if id is None else _key(Kind.USER, id)
+    )
+    resources = nodes.add_all([post.resource for post in posts], partial(_key, Kind.RESOURCE))
+    tags = _count([post.tags for post in posts], nodes, partial(_key, Kind.TAG))
+    counts = _count([split_words(post.text) for post in posts], words, lambda w: w if is_telling(w) else None)
+    return Table(_ints(post.id for post in posts), users, resources, tags, counts)
+
+
+def _count(
+    rows: Sequence[Collection[Item]], index: Index[Key], key: Callable[[Item], Key | None]
+) -> csr_array:
+    """How often each key occurs in each row."""
+    columns = index.add_all(list(chain.from_iterable(rows)), key)
+    owners = np.repeat(np.arange(len(rows)), _ints(map(len, rows)))
+    kept = columns != ABSENT
+    return summed(owners[kept], columns[kept], 1, (len(rows), len(index))).astype(np.int32)
+
+
+def _joined(tables: Sequence[Table], nodes: int, words: int) -> Table:
+    if not tables:
+        return _NO_POSTS
+    return Table(
+        np.concatenate([table.ids for table in tables]),
+        np.concatenate([table.users for table in tables]),
+        np.concatenate([table.resources for table in tables]),
+        vstack([padded(table.tags, (len(table.ids), nodes)) for table in tables], format="csr"),
+        vstack([padded(table.words, (len(table.ids), words)) for table in tables], format="csr"),
+    )
 
 
 @dataclass(frozen=True)
@@ -100,24 +116,16 @@ class Corpus:
     def changed(self, added: Iterable[Post] = (), removed: Collection[int] = ()) -> "Corpus":
         """This base with other changes. To edit a post, remove its id and add it again."""
         nodes, words, stems = Index(parent=self.nodes), Index(parent=self.words), Index(parent=self.stems)
-        ids, users, resources, tags, counts = [], [], [], _Rows(), _Rows()
-        for post in added:
-            ids.append(post.id)
-            users.append(NOBODY if post.user is None else nodes.add(_key(Kind.USER, post.user)))
-            resources.append(nodes.add(_key(Kind.RESOURCE, post.resource)))
-            tags.append((nodes.add(_key(Kind.TAG, tag)) for tag in post.tags), [1] * len(post.tags))
-            counted = count_words(post.text)
-            counts.append(map(words.add, counted), counted.values())
+        posts = iter(added)
+        tables = [_tabulate(batch, nodes, words) for batch in iter(lambda: list(islice(posts, _BATCH)), [])]
         return Corpus(
             nodes=nodes,
             words=words,
             stems=stems,
             node_keys=np.append(self.node_keys, _ints(nodes.added)),
-            stem_of=np.append(self.stem_of, _ints(stems.add(stem(word)) for word in words.added)),
+            stem_of=np.append(self.stem_of, stems.add_all(words.added, stem)),
             base=self.base,
-            added=Table(
-                _ints(ids), _ints(users), _ints(resources), tags.matrix(len(nodes)), counts.matrix(len(words))
-            ),
+            added=_joined(tables, len(nodes), len(words)),
             removed_rows=np.flatnonzero(np.isin(self.base.ids, _ints(removed))),
         )
 

@@ -1,6 +1,6 @@
 """Indexes and matrices that are shared by all viewers, each of whom lays a few changes over them."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -11,13 +11,16 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Arrays = Mapping[str, np.ndarray]
 Key = TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item", bound=Hashable)
+
+ABSENT = -1
 
 
 class Index(Generic[Key]):
     """Numbers keys in the order of their arrival, going on from a parent that it leaves unchanged."""
 
     def __init__(self, keys: Iterable[Key] = (), parent: "Index[Key] | None" = None) -> None:
-        self._parent = parent
+        self._parent = parent or None
         self._start = len(parent) if parent else 0
         self.added = list(keys)
         self._positions = {key: position for position, key in enumerate(self.added, self._start)}
@@ -26,15 +29,22 @@ class Index(Generic[Key]):
         return self._start + len(self.added)
 
     def __getitem__(self, position: int) -> Key:
-        if self._parent and position < self._start:
+        if self._parent is not None and position < self._start:
             return self._parent[position]
         return self.added[position - self._start]
 
     def find(self, key: Key) -> int | None:
         position = self._positions.get(key)
-        return self._parent.find(key) if position is None and self._parent else position
+        return position if position is not None or self._parent is None else self._parent.find(key)
 
-    def add(self, key: Key) -> int:
+    def add_all(self, items: Sequence[Item], key: Callable[[Item], Key | None]) -> Ints:
+        """The position of each item's key, adding those that are new. ABSENT where the key is None."""
+        positions = {item: self._add(key(item)) for item in dict.fromkeys(items)}
+        return np.fromiter(map(positions.__getitem__, items), dtype=np.int64, count=len(items))
+
+    def _add(self, key: Key | None) -> int:
+        if key is None:
+            return ABSENT
         position = self.find(key)
         if position is None:
             position = self._positions[key] = len(self)
@@ -59,9 +69,11 @@ class Patched:
 
     def row(self, position: int) -> tuple[Ints, Floats]:
         """The columns and values that are not zero. Much quicker than `rows` for one."""
-        start, end = self._base.indptr[position : position + 2]
-        if self._patch.indptr[position] == self._patch.indptr[position + 1]:
-            return self._base.indices[start:end], self._base.data[start:end]
+        base, patch = (slice(*matrix.indptr[position : position + 2]) for matrix in (self._base, self._patch))
+        if patch.start == patch.stop:
+            return self._base.indices[base], self._base.data[base]
+        if base.start == base.stop:
+            return self._patch.indices[patch], self._patch.data[patch]
         row = self.rows([position])
         return row.indices, row.data
 

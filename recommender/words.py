@@ -3,7 +3,6 @@
 import re
 import threading
 import unicodedata
-from collections import Counter
 
 from Stemmer import Stemmer
 
@@ -31,14 +30,14 @@ STOP_WORDS = frozenset(
 )
 
 
-def count_words(text: str) -> dict[str, int]:
-    """Lower-case words, without stop words and short numbers. Years stay."""
-    counts = Counter(_WORD.findall(unicodedata.normalize("NFKC", text).replace("_", " ").lower()))
-    return {
-        word: count
-        for word, count in counts.items()
-        if word not in STOP_WORDS and len(word) <= _MAX_WORD and (len(word) == 4 or not word.isdigit())
-    }
+def split_words(text: str) -> list[str]:
+    """In lower case."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text).replace("_", " ").lower())
+
+
+def is_telling(word: str) -> bool:
+    """Not a stop word, and not a number unless it could be a year."""
+    return word not in STOP_WORDS and len(word) <= _MAX_WORD and (len(word) == 4 or not word.isdigit())
 
 
 def stem(word: str) -> str:

@@ -14,6 +14,7 @@ from crokodil.demo import cast
 from crokodil.exchange.starter import add_starter_catalogue, starter_links
 from crokodil.library.drafts import Draft
 from crokodil.library.groups import create_group
+from crokodil.library.models import Audience
 from crokodil.library.paths import PathFinder
 from crokodil.library.tags import TypedTag
 from crokodil.recommendations import snapshots
@@ -33,6 +34,7 @@ def load_demo() -> None:
         site.is_demo = site.open_signup = True
         site.save()
         add_starter_catalogue()
+        User.objects.catalogue().posts.update(saved_at=timezone.now() - timedelta(days=30))
         users = _add_people()
         for goal in cast.GOALS:
             _add_goal(goal, users)
@@ -68,6 +70,7 @@ def _add_goal(goal: cast.Goal, users: dict[str, User]) -> None:
             note=note,
             tags=found.tags[1:],  # The first is the school subject, which a learner would not type.
             activities=[activity.pk],
+            audience=Audience.ACTIVITY if goal.path[0] in cast.TEAMS else Audience.FRIENDS,
             saved_at=timezone.now() - timedelta(hours=2 + 7 * len(found.url) % 200),
         )
         save_post(owner=users[username], draft=draft)

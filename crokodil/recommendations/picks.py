@@ -1,7 +1,7 @@
 """A recommended resource and the grounds for it, as ids that can be stored."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -18,6 +18,7 @@ class Role(StrEnum):
     FILED = "filed"
     START = "start"
     THIS = "this"
+    MATCH = "match"
 
 
 @dataclass(frozen=True)
@@ -55,4 +56,12 @@ def rank(
         return Ground(**asdict(evidence), role=seed_role)
 
     found = recommender_for(learner.user).recommend(query, exclude=exclude, limit=limit)
-    return [Pick(item.resource, item.score, tuple(map(ground, item.evidence))) for item in found]
+    picks = [Pick(item.resource, item.score, tuple(map(ground, item.evidence))) for item in found]
+    if query.topic and not query.seeds and 0 < len(picks) < limit:
+        # Few resources use the topic's very words. Their neighbours come next, below the last of them.
+        matches = Query(seeds={pick.resource: pick.score for pick in picks}, dislikes=query.dislikes)
+        more = rank(learner, matches, seed_role=Role.MATCH, exclude=exclude, limit=limit - len(picks))
+        picks += [
+            replace(pick, score=round(pick.score / more[0].score * picks[-1].score, 6)) for pick in more
+        ]
+    return picks

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
+from django.utils.functional import Promise
 from django.utils.text import Truncator, get_text_list
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_lazy, ngettext
 
 from crokodil.accounts.models import User
 from crokodil.library.faces import Face
@@ -14,6 +15,22 @@ from crokodil.recommendations.picks import Ground, Role
 from recommender.scoring import Link
 
 _TITLE_LENGTH = 70
+_SENTENCES: dict[str, Promise] = {
+    Link.TAG: gettext_lazy("Tagged “%(tag)s”, like %(anchor)s."),
+    Link.OWN_TAG: gettext_lazy("Tagged “%(tag)s”, a tag that you use."),
+    Link.TOPIC_TAG: gettext_lazy("Tagged “%(tag)s”."),
+    Link.SAVER: gettext_lazy("Saved by %(person)s, who also saved %(anchor)s."),
+    Link.TAGGER: gettext_lazy("Saved by %(person)s, who also uses the tag “%(tag)s”."),
+    SHARED: gettext_lazy("Filed by %(person)s in your shared activity “%(activity)s”."),
+}
+_ANCHORS: dict[str, Promise] = {
+    Role.SAVED: gettext_lazy("“%(title)s” from your library"),
+    Role.RATED: gettext_lazy("“%(title)s”, which you rated %(stars)d"),
+    Role.FILED: gettext_lazy("“%(title)s” from this activity"),
+    Role.START: gettext_lazy("“%(title)s”, where you began"),
+    Role.MATCH: gettext_lazy("“%(title)s”, which fits the topic"),
+    Role.THIS: gettext_lazy("this page"),
+}
 
 
 class Explainer:
@@ -69,25 +86,10 @@ class Explainer:
             return _("Saved by %(savers)d people.")
         if ground.link == POPULAR:
             return _("From the catalogue.") if owner.is_catalogue else _("Shared by %(person)s.")
-        templates: dict[str, str] = {
-            Link.TAG: _("Tagged “%(tag)s”, like %(anchor)s."),
-            Link.OWN_TAG: _("Tagged “%(tag)s”, a tag that you use."),
-            Link.TOPIC_TAG: _("Tagged “%(tag)s”."),
-            Link.SAVER: _("Saved by %(person)s, who also saved %(anchor)s."),
-            Link.TAGGER: _("Saved by %(person)s, who also uses the tag “%(tag)s”."),
-            SHARED: _("Filed by %(person)s in your shared activity “%(activity)s”."),
-        }
-        return templates[ground.link]
+        return str(_SENTENCES[ground.link])
 
     def _anchor(self, ground: Ground) -> str:
         if ground.anchor is None:
             return ""
-        templates: dict[str, str] = {
-            Role.SAVED: _("“%(title)s” from your library"),
-            Role.RATED: _("“%(title)s”, which you rated %(stars)d"),
-            Role.FILED: _("“%(title)s” from this activity"),
-            Role.START: _("“%(title)s”, where you began"),
-            Role.THIS: _("this page"),
-        }
         title = Truncator(str(self.faces[ground.anchor].post)).chars(_TITLE_LENGTH)
-        return templates[ground.role] % {"title": title, "stars": ground.stars}
+        return str(_ANCHORS[ground.role]) % {"title": title, "stars": ground.stars}

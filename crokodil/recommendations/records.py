@@ -1,39 +1,44 @@
 """Stored posts as the recommender reads them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.db.models import QuerySet
 
 from crokodil.accounts.models import CATALOGUE_USERNAME, User
 from crokodil.library import links
 from crokodil.library.models import Post, Tagging
 from recommender import corpus
 
-_BATCH = 2000
+_BATCH = 5000
+_FIELDS = "pk", "revision", "owner", "resource", "url", "title", "note", "full_text__text"
 
 
-def read_posts(revisions: Sequence[tuple[int, int]]) -> Iterator[corpus.Post]:
-    """Read posts by (id, revision), in order of id.
+@dataclass(frozen=True)
+class Selection:
+    """Some posts at one moment. Two selections are equal if they hold the same posts in the same state."""
 
-    One that changed after it was listed is left out: it may no longer be visible, and whoever
-    listed it will hear of the change.
-    """
-    catalogue = User.objects.filter(username=CATALOGUE_USERNAME).values_list("pk", flat=True).first()
-    for start in range(0, len(revisions), _BATCH):
-        listed = dict(revisions[start : start + _BATCH])
-        tags = defaultdict(list)
-        taggings = Tagging.objects.filter(post__in=listed).order_by("pk")
-        for post, tag, label in taggings.values_list("post", "tag", "label"):
-            tags[post].append((tag, label))
-        fields = "pk", "revision", "owner", "resource", "url", "title", "note", "full_text__text"
-        for pk, revision, owner, resource, url, title, note, text in (
-            Post.objects.filter(pk__in=listed).order_by("pk").values_list(*fields)
-        ):
-            if revision == listed[pk]:
-                labels = [label for _, label in tags[pk]]
-                yield corpus.Post(
-                    id=pk,
-                    user=None if owner == catalogue else owner,
-                    resource=resource,
-                    tags=[tag for tag, _ in tags[pk]],
-                    text="\n".join([title or links.readable(url), *labels, note, text or ""]),
-                )
+    revisions: tuple[tuple[int, int], ...]
+    posts: QuerySet[Post] = field(compare=False)
+
+    @classmethod
+    def of(cls, posts: QuerySet[Post]) -> "Selection":
+        return cls(tuple(posts.order_by("pk").values_list("pk", "revision")), posts)
+
+    def read(self) -> Iterator[corpus.Post]:
+        """In order of id. A post that has changed since is left out; the next selection has its new state."""
+        catalogue = User.objects.filter(username=CATALOGUE_USERNAME).values_list("pk", flat=True).first()
+        for start in range(0, len(self.revisions), _BATCH):
+            listed = dict(self.revisions[start : start + _BATCH])
+            batch = self.posts.filter(pk__range=(min(listed), max(listed))).order_by("pk")
+            tags: dict[int, dict[int, str]] = defaultdict(dict)
+            taggings = Tagging.objects.filter(post__in=batch).order_by("pk")
+            for post, tag, label in taggings.values_list("post", "tag", "label"):
+                tags[post][tag] = label
+            for pk, revision, owner, resource, url, title, note, text in batch.values_list(*_FIELDS):
+                if revision == listed.get(pk):
+                    words = "\n".join([title or links.readable(url), *tags[pk].values(), note, text or ""])
+                    yield corpus.Post(
+                        pk, None if owner == catalogue else owner, resource, tags[pk].keys(), words
+                    )

@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 
 from crokodil.library.models import Post, PublicChange
 from crokodil.recommendations.models import Snapshot
-from crokodil.recommendations.records import read_posts
+from crokodil.recommendations.records import Selection
 from recommender.model import Model, UnreadableModelError
 
 logger = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def rebuild() -> None:
     previous = current()
     # Read before the posts: a change made meanwhile stays on record, and corrects this snapshot too.
     changes = list(PublicChange.objects.values_list("pk", flat=True))
-    model = Model.fit(read_posts(list(Post.objects.public().order_by("pk").values_list("pk", "revision"))))
+    model = Model.fit(Selection.of(Post.objects.public()).read())
 
     snapshot = Snapshot(
         generation=previous.generation + 1 if previous else 1, posts=len(model.corpus.base.ids)

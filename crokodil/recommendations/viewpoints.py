@@ -1,11 +1,12 @@
 """A recommender over exactly the posts that one viewer may see, as they are now."""
 
 from functools import lru_cache
+from itertools import chain
 
 from crokodil.accounts.models import User
 from crokodil.library.models import Post, PublicChange
 from crokodil.recommendations import snapshots
-from crokodil.recommendations.records import read_posts
+from crokodil.recommendations.records import Selection
 from recommender.blend import Recommender
 from recommender.model import Model
 
@@ -19,14 +20,13 @@ def recommender_for(viewer: User) -> Recommender:
         PublicChange.objects.order_by("-pk").values_list("post_id", flat=True)[:MAX_CORRECTIONS]
     )
     snapshot = snapshots.current()
-    added = dict(Post.objects.in_circle_of(viewer).values_list("pk", "revision"))
-    if changed:
-        added.update(Post.objects.public().filter(pk__in=changed).values_list("pk", "revision"))
-    return _recommender(snapshot.file.name if snapshot else "", tuple(sorted(added.items())), changed)
+    public = Selection.of(Post.objects.public().filter(pk__in=changed))
+    circle = Selection.of(Post.objects.in_circle_of(viewer))
+    return _recommender(snapshot.file.name if snapshot else "", changed, public, circle)
 
 
 @lru_cache(maxsize=64)
-def _recommender(snapshot: str, added: tuple[tuple[int, int], ...], changed: frozenset[int]) -> Recommender:
+def _recommender(snapshot: str, changed: frozenset[int], public: Selection, circle: Selection) -> Recommender:
     """Cached by everything that it depends on, so nothing ever needs invalidating."""
     model = (snapshot and snapshots.load(snapshot)) or Model.fit([])
-    return model.recommender(read_posts(added), removed=changed)
+    return model.recommender(added=chain(public.read(), circle.read()), removed=changed)

@@ -27,7 +27,7 @@ from recommender.sparse import (
     to_arrays,
     with_values,
 )
-from recommender.words import count_words, stem
+from recommender.words import is_telling, split_words, stem
 
 MIN_COSINE = 0.03
 """Below this, two texts share only a stray common word."""
@@ -85,7 +85,7 @@ class TfIdf:
         return anchors
 
     def _topic_vector(self, topic: str) -> csr_array:
-        found = {self.corpus.stems.find(stem(word)) for word in count_words(topic)}
+        found = {self.corpus.stems.find(stem(word)) for word in split_words(topic) if is_telling(word)}
         stems = sorted(position for position in found if position is not None)
         values = self.idf[stems] / (np.linalg.norm(self.idf[stems]) or 1)
         return summed([0] * len(stems), stems, values, (1, len(self.idf)))

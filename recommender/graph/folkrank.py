@@ -17,9 +17,19 @@ from functools import cached_property, partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.corpus import NOBODY, Corpus, Kind, Table
+from recommender.corpus import Corpus, Kind, Table
 from recommender.scoring import Evidence, Link, Query, Scores
-from recommender.sparse import Arrays, Floats, Ints, Patched, from_arrays, reciprocal, summed, to_arrays
+from recommender.sparse import (
+    ABSENT,
+    Arrays,
+    Floats,
+    Ints,
+    Patched,
+    from_arrays,
+    reciprocal,
+    summed,
+    to_arrays,
+)
 
 DAMPING = 0.7
 TOLERANCE = 1e-6
@@ -135,6 +145,6 @@ def _edges(posts: Table, size: int) -> csr_array:
     sources = np.concatenate([taggers, tags, posts.users])
     targets = np.concatenate([tags, tagged, posts.resources])
     weights = np.concatenate([np.ones(2 * len(tags)), np.maximum(tags_per_post, 1)])
-    known = sources != NOBODY
+    known = sources != ABSENT
     one_way = summed(sources[known], targets[known], weights[known], (size, size))
     return (one_way + one_way.T).tocsr()

@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import Group, User
+from crokodil.core.subqueries import compiled_once
 
 
 class _Descendants(Subquery):
@@ -34,18 +35,7 @@ class ActivityQuerySet(models.QuerySet["Activity"]):
 
     def reachable_by(self, viewer: User) -> Self:
         """The viewer's trees, their groups' trees and what is shared with them, deleted or not."""
-        groups = Group.objects.of(viewer).values("pk")
-        granted = (
-            Activity.objects.filter(owner=viewer)
-            .values("pk")
-            .union(
-                Activity.objects.filter(group__in=groups).values("pk"),
-                Share.objects.filter(user=viewer).values("activity"),
-                Share.objects.filter(group__in=groups).values("activity"),
-                all=True,
-            )
-        )
-        return self.filter(pk__in=_Descendants(granted))
+        return self.filter(pk__in=_reachable(viewer.pk))
 
     def visible_to(self, viewer: User) -> Self:
         return self.reachable_by(viewer).live()
@@ -60,6 +50,20 @@ class ActivityQuerySet(models.QuerySet["Activity"]):
 
     def at_or_above(self, activities: "Activity | models.QuerySet[Activity]") -> Self:
         return self.filter(pk__in=_Ancestors(_ids(activities)))
+
+
+@compiled_once
+def _reachable(viewer_id: int) -> models.QuerySet:
+    viewer = User(pk=viewer_id)
+    groups = Group.objects.of(viewer).values("pk")
+    own = Activity.objects.filter(owner=viewer).values("pk")
+    granted = own.union(
+        Activity.objects.filter(group__in=groups).values("pk"),
+        Share.objects.filter(user=viewer).values("activity"),
+        Share.objects.filter(group__in=groups).values("activity"),
+        all=True,
+    )
+    return Activity.objects.filter(pk__in=_Descendants(granted)).values("pk")
 
 
 def _ids(activities: "Activity | models.QuerySet[Activity]") -> models.QuerySet:

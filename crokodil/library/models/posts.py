@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import User
+from crokodil.core.subqueries import compiled_once
 from crokodil.library import links
 from crokodil.library.models.activities import Activity
 from crokodil.library.models.tags import Tagging
@@ -17,8 +18,8 @@ class Audience(models.TextChoices):
     """From the narrowest to the widest."""
 
     PRIVATE = "private", _("Only me")
-    ACTIVITY = "activity", _("My activities")
-    FRIENDS = "friends", _("Activities and friends")
+    ACTIVITY = "activity", _("Teammates")
+    FRIENDS = "friends", _("Teammates and friends")
     EVERYONE = "everyone", _("Everyone")
 
 
@@ -47,11 +48,11 @@ class PostQuerySet(models.QuerySet["Post"]):
 
     def visible_to(self, viewer: User) -> Self:
         """The one rule of visibility. Pages, API, search, exports and scores all start here."""
-        return self.live().filter(Q(audience=Audience.EVERYONE) | Q(pk__in=_circle(viewer)))
+        return self.live().filter(Q(audience=Audience.EVERYONE) | Q(pk__in=_circle(viewer.pk)))
 
     def in_circle_of(self, viewer: User) -> Self:
         """What the viewer may see beyond `public()`."""
-        return self.live().filter(pk__in=_circle(viewer))
+        return self.live().filter(pk__in=_circle(viewer.pk))
 
     def for_display(self, viewer: User) -> Self:
         """With owners, tags, and those filings whose activity the viewer may see."""
@@ -65,8 +66,10 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.order_by("-saved_at", "-pk")
 
 
-def _circle(viewer: User) -> models.QuerySet:
+@compiled_once
+def _circle(viewer_id: int) -> models.QuerySet:
     """Ids of the restricted posts that the viewer may see, as a union so that each part has an index."""
+    viewer = User(pk=viewer_id)
     own = Post.objects.filter(
         owner=viewer, audience__in=[Audience.PRIVATE, Audience.ACTIVITY, Audience.FRIENDS]
     )

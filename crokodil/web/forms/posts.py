@@ -81,7 +81,7 @@ class PostForm(forms.Form):
 class LibraryFilter(ForestForm):
     q = forms.CharField(label=_("Search"), required=False, max_length=MAX_QUERY, widget=forms.SearchInput)
     scope = forms.ChoiceField(
-        label=_("Saved by"), required=False, choices=[("", _("Me")), ("all", _("Anybody I can see"))]
+        label=_("Saved by"), required=False, choices=[("", _("Me")), ("all", _("Anybody"))]
     )
     type = forms.ChoiceField(label=_("Tag type"), required=False, choices=[("", _("Any")), *TagType.choices])
     activity = ActivityField(label=_("Activity"), none=_("Any"))

@@ -37,6 +37,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     lineage = forest.lineage(pk)
     context = {
         "activity": activity,
+        "has_parts": bool(forest.children(activity)),
         "above": lineage[:-1],
         "outline": forest.outline(lineage[0]),
         "counts": post_counts(user),

@@ -36,9 +36,10 @@ def new(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     user = request.user
     group = get_object_or_404(Group.objects.of(user), pk=pk)
+    members = group.memberships.select_related("user").order_by("user__name", "user__username")
     context = {
         "group": group,
-        "members": group.memberships.select_related("user").order_by("-role", "user__name", "user__username"),
+        "members": sorted(members, key=lambda member: member.role not in Membership.MANAGING),
         "manages": memberships.manages(user, group),
         "join_link": request.build_absolute_uri(reverse("join", args=[group.join_code])),
         "outline": Forest.visible_to(user).outline(group.root),
