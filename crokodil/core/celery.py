@@ -13,3 +13,9 @@ REBUILDS = "rebuilds"
 app = Celery("crokodil")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
+app.conf.task_default_queue = REBUILDS
+app.conf.task_routes = {
+    "crokodil.recommendations.tasks.fill_round": {"queue": ROUNDS},
+    "crokodil.operations.tasks.sweep": {"queue": ROUNDS},
+    "crokodil.exchange.tasks.*": {"queue": IMPORTS},
+}

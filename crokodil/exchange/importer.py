@@ -59,7 +59,7 @@ def store(owner: User, entries: Sequence[Entry], audience: str | None, summary: 
             case Skipped(what, reason):
                 summary.skipped += 1
                 summary.remark(what, reason)
-            case Folder(path, description, done):
+            case Folder(path, description, done) if not finder.sees(path):
                 finder.find(path, description=paragraphs(description), done=done)
             case Link(draft, paths):
                 chosen = draft.audience if draft.audience == Audience.PRIVATE else audience or draft.audience

@@ -46,6 +46,14 @@ class PathFinder:
                     parent = activity.parent_id if depth else None
                     self._found.setdefault((parent, caseless(activity.name)), activity)
 
+    def sees(self, path: Path) -> bool:
+        """Whether any activity that the user sees has this path."""
+        level = self.forest.children(None)
+        for name in path:
+            matching = [activity for activity in level if caseless(activity.name) == caseless(name)]
+            level = [child for activity in matching for child in self.forest.children(activity)]
+        return bool(matching)
+
     def find(self, path: Path, *, description: str = "", done: bool = False) -> Activity:
         """`description` and `done` are given to the last activity, if it has to be made."""
         parent: Activity | None = None

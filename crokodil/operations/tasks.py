@@ -1,16 +1,16 @@
 from django.core.management import call_command
 
 from crokodil.core import jobs
-from crokodil.core.celery import REBUILDS, ROUNDS, app
+from crokodil.core.celery import app
 from crokodil.library import trash
 
 
-@app.task(queue=ROUNDS)
+@app.task
 def sweep() -> None:
     jobs.resend_overdue()
 
 
-@app.task(queue=REBUILDS)
+@app.task
 def clear_out() -> None:
     trash.remove_expired()
     call_command("clearsessions")

@@ -1,14 +1,14 @@
-from crokodil.core.celery import REBUILDS, ROUNDS, app
+from crokodil.core.celery import app
 from crokodil.recommendations import filling, snapshots
 from crokodil.recommendations.models import Round
 
 
-@app.task(queue=ROUNDS)
+@app.task
 def fill_round(round_id: int) -> None:
     if pending := Round.claim(round_id):
         filling.fill(pending)
 
 
-@app.task(queue=REBUILDS)
+@app.task
 def refresh_snapshot() -> None:
     snapshots.refresh()

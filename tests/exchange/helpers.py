@@ -1,0 +1,31 @@
+import json
+
+from crokodil.exchange.formats import library_json, read_entries
+from crokodil.exchange.importer import Summary, batches, store
+
+
+def bookmarks(body):
+    return f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{body}\n</DL><p>".encode()
+
+
+def folder(name, body):
+    return f"<DT><H3>{name}</H3>\n<DL><p>\n{body}\n</DL><p>\n"
+
+
+def link(url, title="", attributes=""):
+    return f'<DT><A HREF="{url}" {attributes}>{title}</A>\n'
+
+
+def import_file(user, content, audience=None):
+    summary = Summary()
+    for batch in batches(read_entries(content)):
+        store(user, batch, audience, summary)
+    return summary
+
+
+def export(user):
+    return json.loads("".join(library_json.write(user)))
+
+
+def counts(summary):
+    return summary.added, summary.merged, summary.skipped

@@ -1,0 +1,126 @@
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.utils import timezone
+
+from crokodil.accounts.memberships import end_membership
+from crokodil.library import posts, trash
+from crokodil.library.drafts import Draft
+from crokodil.library.models import Post
+from crokodil.library.search import narrow
+from crokodil.library.tags import format_tags, tags_of
+from crokodil.usage.models import Event
+
+
+def test_saving_again_merges_and_loses_nothing(school):
+    school.post(school.ana, "First", url="https://e.org/a?id=1", note="One", tags="a", audience="private")
+
+    school.post(
+        school.ana,
+        "Second",
+        url="https://e.org/a?id=1&utm_source=x",
+        note="Two",
+        tags="b",
+        into=[school.project],
+    )
+
+    post = Post.objects.get()
+    assert (post.url, post.title, post.note, post.audience) == (
+        "https://e.org/a?id=1",
+        "First",
+        "One\n\nTwo",
+        "private",
+    )
+    assert format_tags(tags_of(post)) == "a, b"
+    assert post.filings.get().activity == school.project
+
+
+def test_nobody_files_in_an_activity_that_they_cannot_see(school):
+    with pytest.raises(PermissionDenied):
+        school.post(school.dee, into=[school.project])
+    assert not Post.objects.exists()
+
+
+def test_an_edit_replaces_the_contents_but_keeps_filings_out_of_sight(school):
+    post = school.post(school.ben, "Old", tags="old", into=[school.project])
+    end_membership(user=school.ben, membership=school.ben.memberships.get())
+
+    posts.edit_post(post, Draft.of("https://e.org/new", title="New"))
+
+    assert (post.title, post.resource.key, tags_of(post)) == ("New", "e.org/new", ())
+    assert post.filings.count() == 1
+
+
+def test_an_edit_cannot_take_the_address_of_another_post(school):
+    first, second = school.post(school.ana, "First"), school.post(school.ana, "Second")
+
+    with pytest.raises(ValidationError, match="another post"):
+        posts.edit_post(second, Draft.of(first.url))
+
+
+def test_a_deleted_post_comes_back_whole(school):
+    post = school.post(school.ana, tags="kept", into=[school.project])
+
+    posts.delete_post(post)
+    assert not Post.objects.visible_to(school.ana)
+    posts.restore_post(post)
+
+    assert list(narrow(Post.objects.visible_to(school.ben), tags=["kept"], activity=school.project)) == [post]
+
+
+def test_saving_a_deleted_link_again_does_not_bring_its_note_back(school):
+    old = school.post(school.ana, note="Regretted", audience="private")
+    posts.delete_post(old)
+
+    new = school.post(school.ana, url=old.url, audience="everyone")
+
+    assert new.note == ""
+    with pytest.raises(ValidationError, match="saved that link again"):
+        posts.restore_post(old)
+
+
+def test_only_what_was_deleted_long_ago_is_removed_for_good(school):
+    live, recent, old = (school.post(school.ana) for _ in range(3))
+    posts.delete_post(recent)
+    Post.objects.filter(pk=old.pk).update(deleted_at=timezone.now() - trash.KEPT_FOR - timedelta(hours=1))
+
+    trash.remove_expired()
+
+    assert set(Post.objects.all()) == {live, recent}
+
+
+@pytest.mark.parametrize(
+    ("words", "found"), [("почта", ["Почта"]), ("GODEL", ["Gödel"]), ('"c++ (', []), ("%", [])]
+)
+def test_search_ignores_case_and_accents_and_has_no_syntax_to_break(school, words, found):
+    school.post(school.ana, "Почта")
+    school.post(school.ana, "Gödel")
+
+    assert [post.title for post in narrow(Post.objects.visible_to(school.ana), words=words)] == found
+
+
+@pytest.mark.parametrize(
+    "fields", [{"title": "x" * 2001}, {"note": "x" * 50_001}, {"url": "https://e.org/" + "x" * 8000}]
+)
+def test_what_is_too_long_is_refused_with_the_limit(fields):
+    with pytest.raises(ValidationError, match=r"longer than [\d,]+ characters"):
+        Draft.of(**{"url": "https://e.org", **fields})
+
+
+def test_a_long_address_and_unstorable_characters_can_be_saved(school):
+    url = "https://e.org/?" + "&".join(f"{n}={n**3}" for n in range(500))
+
+    post = school.post(school.ana, "a\0b\ud800c", url=url)
+
+    assert Post.objects.values_list("url", "title").get(pk=post.pk) == (url, "abc")
+
+
+def test_saving_and_tagging_are_recorded_once(school):
+    for _ in range(2):
+        school.post(school.ana, url="https://e.org", tags="person:Curie", into=[school.project])
+
+    assert list(Event.objects.order_by("pk").values_list("action", "text", "activity")) == [
+        ("save", "", school.project.pk),
+        ("tag", "person:Curie", school.project.pk),
+    ]

@@ -1,0 +1,258 @@
+"""The demo in Chromium. Any console error, and any request to another site, fails a test."""
+
+import os
+import re
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.live_site import live_site
+from tests.exchange.helpers import bookmarks, folder, link
+from tests.school import needs
+
+PHONE, DESKTOP = {"width": 375, "height": 740}, {"width": 1280, "height": 800}
+RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    program = next(filter(None, map(shutil.which, names)), None)
+    needs(program, "Chromium is not on the PATH; set CHROMIUM to its program.")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=20_000)
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def demo(browser, tmp_path_factory):
+    with live_site(tmp_path_factory.mktemp("demo")) as site:
+        site.start("--demo")
+        yield site
+
+
+@pytest.fixture
+def visit(browser, demo):
+    problems, contexts = [], []
+
+    def visit(viewport, scheme, **options):
+        context = browser.new_context(base_url=demo.url, viewport=viewport, color_scheme=scheme, **options)
+        contexts.append(context)
+        page = context.new_page()
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("pageerror", problems.append)
+        page.on("request", lambda request: request.url.startswith(demo.url) or problems.append(request.url))
+        page.goto("/")
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not problems
+
+
+def check(page):
+    """No accessibility violation, and no scrolling sideways."""
+    results = Axe().run(page, options={"runOnly": RULES, "resultTypes": ["violations"]})
+    assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], page.url
+
+
+def click(page, role, name):
+    page.get_by_role(role, name=name).first.click()
+
+
+def round_titles(page, number):
+    expect(page.locator(".eyebrow")).to_have_text(f"Round {number}")
+    expect(page.locator(".round-cards h2")).to_have_count(10)
+    return page.locator(".round-cards h2").all_inner_texts()
+
+
+def test_the_whole_loop_by_mouse_on_a_phone(visit):
+    page = visit(PHONE, "light")
+    click(page, "button", "Noor")
+    expect(page.get_by_text("in your shared activity").first).to_be_visible()
+
+    click(page, "link", "Activities")
+    click(page, "link", "New activity")
+    page.get_by_label("Name").fill("Roman emperors")
+    click(page, "button", "Add activity")
+    click(page, "link", "Share")
+    page.get_by_label("Share with").select_option(label="Ana")
+    click(page, "button", "Share")
+    expect(page.get_by_text("Shared with Ana.")).to_be_visible()
+
+    click(page, "link", "Home")
+    page.get_by_role("searchbox").fill("https://example.org/augustus")
+    click(page, "button", "Go")
+    page.get_by_label("Title").fill("Augustus, the first emperor")
+    page.get_by_label("Tags", exact=True).press_sequentially("person:Livia, roman e")
+    expect(page.get_by_role("option")).to_have_count(1)
+    check(page)
+    click(page, "option", "roman empire")
+    page.get_by_label("Roman emperors").check()
+    click(page, "button", "Save")
+    expect(page.get_by_role("link", name="Person: Livia").first).to_be_visible()
+
+    click(page, "link", "Activity: Roman emperors")
+    click(page, "button", "Explore this activity")
+    first = round_titles(page, 1)
+    cards = page.locator(".round-cards > li")
+    for place, stars in enumerate(["5 stars", "1 star", "4 stars"]):
+        with page.expect_response("**/rate/"):
+            cards.nth(place).get_by_label(stars).check()
+    cards.nth(5).get_by_role("button", name="Save").click()
+    expect(cards.nth(5).get_by_role("link", name="Saved")).to_be_focused()
+    expect(page.locator("#rated")).to_have_text("3 of 10 rated")
+    page.reload()
+    expect(page.locator("#rated")).to_have_text("3 of 10 rated")
+    check(page)
+
+    click(page, "button", "Next round")
+    second = round_titles(page, 2)
+    assert not set(first) & set(second)
+    expect(page.get_by_text(re.compile("which you rated [45]")).first).to_be_visible()
+    cards.first.get_by_label("3 stars").check()
+    click(page, "button", "Finish")
+    expect(page.locator(".liked h3 a")).to_have_text([first[0], first[2], second[0]])
+    expect(page.locator(".path circle.chosen")).to_have_count(3)
+    check(page)
+    click(page, "button", "Save the ticked links")
+    expect(page.get_by_role("heading", name="5 posts")).to_be_visible()
+
+    teammate = visit(DESKTOP, "light")
+    click(teammate, "button", "Ana")
+    click(teammate, "link", "Activities")
+    click(teammate, "link", "Roman emperors")
+    expect(teammate.get_by_role("heading", name="Augustus, the first emperor")).to_be_visible()
+
+
+def tab_to(page, role, name):
+    """Reach a control with the Tab key alone."""
+    target = page.get_by_role(role, name=name).first
+    expect(target).to_be_attached()
+    page.wait_for_load_state()
+    for _ in range(150):
+        page.keyboard.press("Tab")
+        if target.evaluate("element => element === document.activeElement"):
+            return
+    pytest.fail(f"Tab never reaches the {role} {name}.")
+
+
+def press(page, role, name):
+    tab_to(page, role, name)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def test_the_whole_loop_by_keyboard(visit):
+    page = visit(DESKTOP, "dark")
+    keys = page.keyboard
+    press(page, "button", "Ben")
+    press(page, "link", "Save a link")
+    tab_to(page, "textbox", "Link")
+    keys.type("example.org/lists")
+    tab_to(page, "combobox", "Tags")
+    keys.type("pyth")
+    expect(page.get_by_role("option")).to_have_count(2)
+    keys.press("ArrowDown")
+    keys.press("Enter")
+    expect(page.get_by_role("combobox")).to_have_value("python, ")
+    tab_to(page, "checkbox", "Learn Python")
+    keys.press("Space")
+    press(page, "button", "Save")
+
+    press(page, "link", "Activity: Learn Python")
+    press(page, "link", "Move")
+    tab_to(page, "combobox", "Part of")
+    keys.type("Earth")
+    press(page, "button", "Move")
+    expect(page.get_by_text("Shared with Earth and space team")).to_be_visible()
+
+    press(page, "button", "Explore this activity")
+    first = round_titles(page, 1)
+    expect(page.locator("h1")).to_be_focused()
+    keys.type("51j4k02")  # Rate two, skip one, rate the fourth, go back to it, clear it and rate it anew.
+    expect(page.locator("#rated")).to_have_text("3 of 10 rated")
+    expect(page.locator(".round-cards > li").nth(4)).to_be_focused()
+    check(page)
+    keys.type("jjjjjj")
+    keys.press("Enter")
+    second = round_titles(page, 2)
+    expect(page.locator("h1")).to_be_focused()
+    tab_to(page, "radio", "1 star")
+    for _ in range(3):
+        keys.press("ArrowRight")
+    press(page, "button", "Finish")
+    expect(page.locator(".liked h3 a")).to_have_text([first[0], second[0]])
+    press(page, "button", "Save the ticked links")
+    expect(page.get_by_text("Saved 2 links.")).to_be_visible()
+
+
+def test_an_expired_login_in_a_round_is_explained_and_keeps_the_ratings(visit):
+    page = visit(DESKTOP, "light")
+    click(page, "button", "Chloe")
+    click(page, "button", "Rate a round")
+    round_titles(page, 1)
+    with page.expect_response("**/rate/"):
+        page.get_by_label("5 stars").first.check()
+
+    page.context.clear_cookies(name="sessionid")
+    page.get_by_label("4 stars").last.click()
+
+    expect(page.get_by_text("Your session has expired")).to_be_visible()
+    click(page, "button", "Chloe")
+    expect(page.locator("#rated")).to_have_text("1 of 10 rated")
+
+
+def test_an_import_and_a_round_work_without_javascript(visit):
+    page = visit(PHONE, "light", java_script_enabled=False)
+    click(page, "button", "Ms Okafor")
+    page.goto("/library/import/")
+    content = bookmarks(folder("Old links", link("https://example.org/old", "An old link")))
+    page.get_by_label("File").set_input_files({"name": "b.html", "mimeType": "text/html", "buffer": content})
+    click(page, "button", "Import")
+    expect(page.get_by_text("1 added, 0 merged, 0 skipped.")).to_be_visible()
+
+    page.goto("/")
+    click(page, "button", "Rate a round")
+    round_titles(page, 1)
+    page.get_by_label("5 stars").first.check()
+    click(page, "button", "Next round")
+    round_titles(page, 2)
+
+
+@pytest.mark.parametrize(
+    ("viewport", "scheme"), [(PHONE, "dark"), (DESKTOP, "light")], ids=["phone", "desktop"]
+)
+def test_every_page_is_accessible(visit, viewport, scheme):
+    page = visit(viewport, scheme)
+    check(page)
+    page.goto("/accounts/signup/")
+    check(page)
+    page.goto("/")
+    click(page, "button", "Ana")
+
+    def address(start, name):
+        page.goto(start)
+        return page.get_by_role("link", name=name).first.get_attribute("href")
+
+    activity, group = address("/activities/", "Cell division"), address("/people/", "Life science team")
+    urls = [
+        "/",
+        "/library/?scope=all&tag=mitosis",
+        "/library/import/",
+        "/library/deleted/",
+        "/tags/",
+        "/activities/",
+    ]
+    urls += ["/activities/new/", "/people/", "/explore/", "/settings/", "/accounts/password/set/", group]
+    urls += [activity + part for part in ("", "edit/", "move/", "share/", "file/")]
+    urls += [
+        address(activity, name) for name in ("Details", re.compile("^Edit.+Mitosis"), "cell division", "Dev")
+    ]
+    for url in urls:
+        assert page.goto(url).ok
+        check(page)

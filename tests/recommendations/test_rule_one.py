@@ -1,0 +1,143 @@
+"""What you get depends only on what you may see."""
+
+import re
+
+from django.urls import reverse
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from crokodil.library.activities import add_activity
+from crokodil.library.models import Post, Resource, Tag
+from crokodil.library.posts import delete_post
+from crokodil.recommendations import lists, snapshots
+from tests.school import rolled_back
+
+WORDS = ["lava", "magma", "cell", "rome", "senate"]
+PAGES = 7
+contents = st.fixed_dictionaries(
+    {
+        "url": st.builds("{}://e.org/{}".format, st.sampled_from(["http", "https"]), st.integers(1, PAGES)),
+        "title": st.lists(st.sampled_from(WORDS), max_size=3).map(" ".join),
+        "note": st.sampled_from(["", *WORDS]),
+        "text": st.sampled_from(["", *WORDS]),
+        "tags": st.lists(st.sampled_from([*WORDS, "LAVA", "location:Rome"]), max_size=3).map(",".join),
+    }
+)
+# Whose post, its audience, and where it is filed. Ana is the viewer.
+SEEN = [
+    ("ana", "private", ""),
+    ("ben", "activity", "project"),
+    ("cy", "friends", ""),
+    ("dee", "everyone", ""),
+]
+HIDDEN = [
+    ("ben", "private", "project"),
+    ("ben", "activity", "own"),
+    ("ben", "friends", ""),
+    ("cy", "private", ""),
+    ("cy", "activity", "own"),
+    ("dee", "friends", "own"),
+    ("dee", "deleted", ""),
+]
+
+
+def posts(kinds):
+    return st.lists(st.tuples(st.sampled_from(kinds), contents, st.booleans()), min_size=3, max_size=8)
+
+
+def add(school, username, audience, place, content):
+    owner = getattr(school, username)
+    into = {
+        "project": lambda: [school.project],
+        "own": lambda: [add_activity(user=owner, name="Own")],
+        "": list,
+    }
+    post = school.post(owner, audience=audience.replace("deleted", "everyone"), into=into[place](), **content)
+    if audience == "deleted":
+        delete_post(post)
+
+
+def resource_of(content):
+    return content["url"].partition("://")[2]
+
+
+def without_ids(text):
+    """Rows get other ids when there are more rows, and each page has new tokens and times."""
+    return re.sub(r'(?<=[/"-])\d+(?=[/"])|(?<=")[0-9a-zA-Z]{16,}(?=")|datetime="[^"]*"', "", text)
+
+
+def everything_seen(school):
+    ana, browser = school.ana, school.browser(school.ana)
+
+    def told(cards):
+        return [
+            (c.face.post.url, str(c.face.post), c.face.summary, c.face.savers, c.score, c.reasons)
+            for c in cards
+        ]
+
+    seen = {"for you": told(lists.for_you(ana)), "activity": told(lists.for_activity(ana, school.project))}
+    pages = [
+        "/",
+        "/tags/",
+        "/tags/complete/?q=l",
+        "/library/?scope=all",
+        "/library/?scope=all&q=lava",
+        "/activities/",
+    ]
+    pages += [
+        thing.get_absolute_url() for thing in (school.project, school.team, school.ben, school.cy, school.dee)
+    ]
+    named = {url: url for url in pages}
+    for name, rows in {
+        "resource": Resource.objects.filter(key="e.org/1"),
+        "tag": Tag.objects.filter(key="lava"),
+    }.items():
+        named[name] = reverse(name, args=[rows.values_list("pk", flat=True).first() or 0])
+    for name, url in named.items():
+        page = browser.get(url)
+        seen[name] = page.status_code, without_ids(page.text)
+
+    for origin in ({}, {"topic": "lava"}, {"activity": school.project}):
+        first = school.explore(ana, **origin)
+        seen[f"round {origin}"] = told(school.cards(first).values())
+        second = school.rate(first, dict(zip(school.cards(first), [5, 1], strict=False)))
+        seen[f"next round {origin}"] = second and told(school.cards(second).values())
+    return seen
+
+
+@settings(max_examples=20, phases=[Phase.generate])  # Shrinking a failure would take minutes.
+@given(seen=posts(SEEN), hidden=posts(HIDDEN))
+def test_hidden_posts_change_no_list_score_reason_or_count(school, seen, hidden):
+    """The hidden posts come before, between and after the others, and before and after a rebuild."""
+    taken = {(kind[0], resource_of(content)) for kind, content, _ in seen}
+    hidden = [post for post in hidden if (post[0][0], resource_of(post[1])) not in taken]
+    hidden = list(
+        {(kind[0], resource_of(content)): (kind, content, early) for kind, content, early in hidden}.values()
+    )
+
+    def world(extra):
+        with rolled_back():
+            for early in (True, False):
+                for kind, content, when in [*extra[::2], *seen, *extra[1::2]]:
+                    if when is early:
+                        add(school, *kind, content)
+                if early:
+                    snapshots.rebuild()
+            return Post.objects.count(), everything_seen(school)
+
+    (few, plain), (many, among_hidden) = world([]), world(hidden)
+
+    assert many == few + len(hidden)
+    assert among_hidden == plain
+
+
+def test_the_comparison_notices_a_post_that_is_not_hidden(school):
+    school.post(school.ana, "lava", tags="lava")
+    school.publish("lava magma", tags="lava")
+    with rolled_back():
+        before = everything_seen(school)
+
+    school.post(school.ben, "magma", tags="lava", into=[school.project])
+
+    after = everything_seen(school)
+    assert all(after[part] != before[part] for part in ("for you", "tag", "/tags/", "/", "round {}"))

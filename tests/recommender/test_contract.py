@@ -1,0 +1,142 @@
+"""What every scorer, and the blend of them, promises."""
+
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from recommender.corpus import Kind, Post
+from recommender.model import SCORERS, Model, UnreadableModelError
+from recommender.scoring import Link, Query
+from recommender.words import split_words, stem
+
+every_scorer = pytest.mark.parametrize("name", [scorer.name for scorer in SCORERS])
+
+users, resources, tags = st.integers(1, 4), st.integers(1, 8), st.integers(1, 4)
+texts = st.lists(st.sampled_from(["lava", "ash", "cell", "cells", "rome", "senate", "the"]), max_size=5).map(
+    " ".join
+)
+corpora = st.lists(
+    st.tuples(st.none() | users, resources, st.sets(tags, max_size=3), texts),
+    min_size=4,
+    max_size=16,
+    unique_by=lambda post: post[:2],
+).map(lambda posts: [Post(id, *post) for id, post in enumerate(posts)])
+queries = st.builds(
+    Query,
+    learner=st.none() | users,
+    seeds=st.dictionaries(resources, st.sampled_from([1, 2]), max_size=2),
+    topic=texts,
+    tags=st.sets(tags, max_size=1),
+)
+
+PLANTED = [
+    Post(1, 1, 1, [1], "lava and magma"),
+    Post(2, 2, 1, [1], "lava and magma"),
+    Post(3, 2, 2, [1], "magma chambers"),
+    Post(4, 3, 3, [2], "the roman senate"),
+    Post(5, 3, 4, [2], "roman emperors"),
+]
+
+
+def scores_by_resource(recommender, name, query):
+    values, corpus = recommender.scorers[name].score(query).values, recommender.corpus
+    nodes = np.flatnonzero((corpus.kinds == Kind.RESOURCE) & ~np.isnan(values))
+    return {corpus.id_of(node): values[node] for node in nodes}
+
+
+@every_scorer
+@pytest.mark.parametrize("query", [Query(learner=1), Query(seeds={1: 1}), Query(topic="magma", tags=[1])])
+def test_it_finds_the_planted_neighbour_and_nothing_else(name, query):
+    found = Model.fit(PLANTED).recommender().recommend(query, exclude=[1], weights={name: 1})
+
+    assert [item.resource for item in found] == [2]
+
+
+@every_scorer
+@pytest.mark.parametrize("posts", [[], PLANTED])
+def test_unknown_ids_and_words_give_nothing(name, posts):
+    query = Query(learner=99, seeds={99: 1}, topic="zzz", tags=[99], dislikes={98: 1})
+
+    assert Model.fit(posts).recommender().recommend(query, weights={name: 1}) == []
+
+
+@every_scorer
+@given(posts=corpora, query=queries, data=st.data())
+def test_correcting_a_fitted_model_equals_fitting_afresh(name, posts, query, data):
+    fates = data.draw(st.tuples(*[st.sampled_from(["kept", "added", "removed", "edited"])] * len(posts)))
+    before = [
+        Post(post.id, post.user, post.resource, [4], "an older text on ash") if fate == "edited" else post
+        for post, fate in zip(posts, fates, strict=True)
+        if fate != "added"
+    ]
+
+    def those(*wanted):
+        return [post for post, fate in zip(posts, fates, strict=True) if fate in wanted]
+
+    corrected = Model.fit(before).recommender(
+        those("added", "edited"), [p.id for p in those("removed", "edited")]
+    )
+    afresh = Model.fit(those("kept", "added", "edited")).recommender()
+
+    expected = pytest.approx(scores_by_resource(afresh, name, query), abs=1e-9)
+    assert scores_by_resource(corrected, name, query) == expected
+
+
+@every_scorer
+@settings(max_examples=200)
+@given(posts=corpora, query=queries)
+def test_every_piece_of_evidence_is_true_of_the_posts_that_it_cites(name, posts, query):
+    half = len(posts) // 2
+    recommender = Model.fit(posts[:half]).recommender(posts[half:], removed=[0])
+    own = {post.resource for post in posts[1:] if query.learner and post.user == query.learner}
+
+    for item in recommender.recommend(query, exclude=own, weights={name: 1}):
+        [evidence] = item.evidence
+        cited = [posts[id] for id in evidence.posts]
+        of_item = [post for post in cited if post.resource == item.resource]
+        of_anchor = [post for post in cited if post.resource == evidence.anchor]
+        assert 0 not in evidence.posts
+        assert of_item
+        assert evidence.anchor is None or (of_anchor and evidence.anchor in {*query.seeds, *own})
+        match evidence.link:
+            case Link.WORDS:
+                source = " ".join(post.text for post in of_anchor) or query.topic
+                assert set(evidence.words) <= set(split_words(" ".join(post.text for post in of_item)))
+                assert set(map(stem, evidence.words)) <= set(map(stem, split_words(source)))
+                assert evidence.words
+            case Link.TAG | Link.OWN_TAG | Link.TOPIC_TAG:
+                assert all(evidence.tag in post.tags for post in cited)
+                assert evidence.link != Link.OWN_TAG or cited[1].user == query.learner
+                assert evidence.link != Link.TOPIC_TAG or evidence.tag in query.tags
+            case Link.SAVER | Link.TAGGER:
+                assert {post.user for post in cited} == {evidence.user}
+                assert evidence.link == Link.SAVER or evidence.tag in cited[1].tags
+            case unknown:
+                pytest.fail(f"This test does not know {unknown} yet.")
+
+
+def stored(model):
+    file = io.BytesIO()
+    model.save(file)
+    return file.getvalue()
+
+
+@settings(max_examples=30)
+@given(posts=corpora, query=queries)
+def test_a_stored_model_recommends_the_same(posts, query):
+    model = Model.fit(posts)
+
+    loaded = Model.load(io.BytesIO(stored(model)))
+
+    assert loaded.recommender().recommend(query) == model.recommender().recommend(query)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[:500], lambda b: b.replace(b"magma", b"mXgma")]
+)
+def test_a_damaged_file_is_refused(damage):
+    with pytest.raises(UnreadableModelError):
+        Model.load(io.BytesIO(damage(stored(Model.fit(PLANTED)))))

@@ -1,0 +1,101 @@
+"""A small world for tests, built through the same services that the site uses."""
+
+import itertools
+import os
+from contextlib import contextmanager
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from rest_framework.authtoken.models import Token
+from rest_framework.test import APIClient
+
+from crokodil.accounts.friends import befriend
+from crokodil.accounts.memberships import join_group
+from crokodil.accounts.people import create_user
+from crokodil.core.jobs import run_unfinished
+from crokodil.library.activities import add_activity
+from crokodil.library.drafts import Draft
+from crokodil.library.groups import create_group
+from crokodil.library.tags import parse_tags
+from crokodil.recommendations.cards import item_cards
+from crokodil.recommendations.explorations import begin_exploration, finish_round
+from crokodil.usage.actions import save_post
+
+
+def needs(present, reason):
+    """Skip without something optional, except in CI, where nothing may be skipped."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@contextmanager
+def rolled_back():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+class School:
+    """Ana manages a team with Ben. Cy is her friend, and Dee a stranger."""
+
+    def __init__(self):
+        self._numbers = itertools.count(1)
+        self.ana, self.ben, self.cy, self.dee = map(self.user, ["ana", "ben", "cy", "dee"])
+        self.team = create_group(user=self.ana, name="Team")
+        join_group(user=self.ben, group=self.team)
+        self.project = add_activity(user=self.ana, name="Project", parent=self.team.root)
+        self.befriend(self.ana, self.cy)
+
+    def user(self, username, **options):
+        return create_user(username, name=username.title(), **options)
+
+    def befriend(self, first, second):
+        befriend(user=first, other=second)
+        befriend(user=second, other=first)
+
+    def post(self, by, title="", *, url=None, tags="", into=(), **fields):
+        url = url or f"https://example.org/{next(self._numbers)}"
+        draft = Draft.of(url, title=title, tags=parse_tags(tags), activities=[a.pk for a in into], **fields)
+        return save_post(owner=by, draft=draft).post
+
+    def publish(self, title="", **fields):
+        return self.post(self.dee, title, audience="everyone", **fields)
+
+    def explore(self, learner, **origin):
+        return self._filled(begin_exploration(learner=learner, **origin))
+
+    def rate(self, current, stars, more=True):
+        """Rate by title, and return the next round, filled, if there is one."""
+        items = {title: card.item.pk for title, card in self.cards(current).items()}
+        return self._filled(finish_round(current, {items[title]: n for title, n in stars.items()}, more=more))
+
+    def cards(self, current):
+        cards = item_cards(current.exploration.learner, current.items.order_by("position"))
+        return {str(card.face.post): card for card in cards}
+
+    def _filled(self, current):
+        if current:
+            run_unfinished()
+            current.refresh_from_db()
+        return current
+
+    def browser(self, user, **options):
+        client = Client(**options)
+        client.force_login(user)
+        return client
+
+    def api(self, user):
+        client = APIClient()
+        client.default_format = "json"
+        client.credentials(HTTP_AUTHORIZATION=f"Token {Token.objects.get_or_create(user=user)[0].key}")
+        return client
+
+
+def titles(cards):
+    return [str(card.face.post) for card in cards]
+
+
+def notices(response):
+    """The messages on the page to which a followed request led."""
+    return [str(message) for message in response.context["messages"]]

@@ -1,0 +1,19 @@
+"""The site's settings with a scratch data folder. Messages go nowhere: tests run jobs when they choose.
+
+Tests in `live/` start the real thing, with its workers and broker.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["CROKODIL_DATA_DIR"] = tempfile.mkdtemp(prefix="crokodil-test-")
+atexit.register(shutil.rmtree, os.environ["CROKODIL_DATA_DIR"], ignore_errors=True)
+
+from crokodil.settings import *  # noqa: E402, F403
+
+CELERY_BROKER_URL = "memory://localhost"
+CELERY_BROKER_TRANSPORT = None
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

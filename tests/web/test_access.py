@@ -1,0 +1,204 @@
+"""Who may use each address. A new address fails here until it has a row."""
+
+import pytest
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import get_resolver, reverse
+
+from crokodil.exchange.uploads import queue_import
+from crokodil.library import activities, groups, posts
+from crokodil.library.models import Tag
+from crokodil.operations.first_run import issue_setup_token
+from crokodil.recommendations import snapshots
+from tests.school import rolled_back
+
+# Ana owns or manages everything below. Ben is in her team, Cy is her friend, and Dee a stranger.
+ANA = {"ana"}
+TEAM = ANA | {"ben"}
+SIGNED_IN = TEAM | {"cy", "dee"}
+ANYBODY = SIGNED_IN | {"visitor"}
+NOBODY = set()
+
+TABLE = [
+    # Method, name, arguments, who may, and what to send.
+    ("GET", "healthz", "", ANYBODY),
+    ("GET", "setup", "token", ANYBODY),
+    ("GET", "account_login", "", ANYBODY),
+    ("GET", "account_signup", "", ANYBODY),
+    ("GET", "account_inactive", "", ANYBODY),
+    ("POST", "account_logout", "", ANYBODY),
+    ("GET", "account_change_password", "", SIGNED_IN),
+    ("GET", "account_set_password", "", SIGNED_IN),
+    ("POST", "demo_sign_in", "", NOBODY, {"username": "ana"}),
+    ("GET", "settings", "", SIGNED_IN),
+    ("GET", "home", "", SIGNED_IN),
+    ("GET", "go", "", SIGNED_IN),
+    ("GET", "library", "", SIGNED_IN),
+    ("GET", "deleted", "", SIGNED_IN),
+    ("GET", "upload", "", SIGNED_IN),
+    ("GET", "import", "job", ANA),
+    ("GET", "export", "", SIGNED_IN),
+    ("POST", "post_new", "", SIGNED_IN, {"url": "https://e.org/new", "audience": "private"}),
+    ("GET", "post_edit", "post", ANA),
+    ("POST", "post_edit", "post", ANA, {"url": "https://e.org/new", "audience": "private"}),
+    ("POST", "post_delete", "post", ANA),
+    ("POST", "post_restore", "deleted_post", ANA),
+    ("POST", "post_file", "post root", ANA),
+    ("POST", "post_unfile", "post project", ANA),
+    ("GET", "resource", "resource", TEAM),
+    ("POST", "resource_save", "resource", TEAM),
+    ("POST", "resource_opened", "resource", TEAM),
+    ("GET", "tags", "", SIGNED_IN),
+    ("GET", "tag_complete", "", SIGNED_IN),
+    ("GET", "tag", "tag", TEAM),
+    ("GET", "activities", "", SIGNED_IN),
+    ("POST", "activity_new", "", SIGNED_IN, {"name": "New"}),
+    ("GET", "activity", "project", TEAM),
+    ("POST", "activity_edit", "project", TEAM, {"name": "Renamed"}),
+    ("GET", "activity_move", "project", TEAM),
+    ("POST", "activity_done", "project", TEAM, {"done": "yes"}),
+    ("GET", "activity_filing", "project", TEAM),
+    ("POST", "activity_delete", "project", ANA),
+    ("POST", "activity_restore", "deleted_activity", ANA),
+    ("GET", "activity_share", "project", TEAM),
+    ("POST", "activity_share", "project", ANA, {"recipient": "group-{team}"}),
+    ("POST", "share_end", "share", ANA | {"cy"}),
+    ("GET", "people", "", SIGNED_IN),
+    ("GET", "person", "ana", TEAM | {"cy"}),
+    ("POST", "friend_ask", "", SIGNED_IN, {"username": "eve"}),
+    ("POST", "friend_end", "ana", SIGNED_IN),
+    ("POST", "group_new", "", SIGNED_IN, {"name": "New"}),
+    ("GET", "group", "team", TEAM),
+    ("POST", "group_rename", "team", ANA, {"name": "Renamed"}),
+    ("POST", "group_new_link", "team", ANA),
+    ("POST", "group_delete", "team", ANA),
+    ("POST", "group_restore", "deleted_group", ANA),
+    ("POST", "membership_promote", "bens_membership", ANA),
+    ("POST", "membership_end", "bens_membership", TEAM),
+    ("GET", "join", "code", ANYBODY),
+    ("GET", "explore", "", SIGNED_IN),
+    ("POST", "explore_begin", "", SIGNED_IN),
+    ("POST", "explore_begin", "", TEAM, {"activity": "{project}"}),
+    ("POST", "explore_begin", "", TEAM, {"resource": "{resource}"}),
+    ("GET", "exploration", "exploration", ANA),
+    ("GET", "round", "round", ANA),
+    ("POST", "round_rate", "round", ANA),
+    ("POST", "round_finish", "round", ANA),
+    ("GET", "api:schema", "", ANYBODY),
+    ("GET", "api:posts", "", SIGNED_IN),
+    ("POST", "api:posts", "", SIGNED_IN, {"url": "https://e.org/new"}),
+    ("GET", "api:recommendations", "", SIGNED_IN),
+    ("GET", "api:recommendations", "", TEAM, {"activity": "{project}"}),
+    ("POST", "api:rounds", "", SIGNED_IN),
+    ("POST", "api:rounds", "", TEAM, {"activity": "{project}"}),
+    ("POST", "api:rounds", "", TEAM, {"resource": "{resource}"}),
+    ("GET", "api:round", "round", ANA),
+    ("POST", "api:ratings", "round", ANA),
+    ("GET", "admin:index", "", NOBODY),  # Stands for all of the admin site; see the tests below.
+]
+
+
+@pytest.fixture
+def things(school):
+    ana = school.ana
+    school.user("eve")
+    school.publish("Lava lakes")
+    post, deleted_post = school.post(ana, "Lava", tags="lava", into=[school.project]), school.post(ana)
+    posts.delete_post(deleted_post)
+    deleted_activity = activities.add_activity(user=ana, name="Deleted", parent=school.project)
+    activities.delete_activity(user=ana, activity=deleted_activity)
+    deleted_group = groups.create_group(user=ana, name="Deleted")
+    deleted_group.memberships.create(user=school.ben)
+    groups.delete_group(user=ana, group=deleted_group)
+    for_guests = activities.add_activity(user=ana, name="For guests", parent=school.team.root)
+    current = school.explore(ana)
+    rows = {
+        "ana": ana,
+        "team": school.team,
+        "root": school.team.root,
+        "project": school.project,
+        "post": post,
+        "resource": post.resource,
+        "tag": Tag.objects.get(),
+        "deleted_post": deleted_post,
+        "deleted_activity": deleted_activity,
+        "deleted_group": deleted_group,
+        "share": activities.share_activity(user=ana, activity=for_guests, recipient=school.cy),
+        "bens_membership": school.ben.memberships.get(group=school.team),
+        "round": current,
+        "exploration": current.exploration,
+        "job": queue_import(owner=ana, file=SimpleUploadedFile("a.html", b"a"), audience=""),
+    }
+    return {name: row.pk for name, row in rows.items()} | {
+        "code": school.team.join_code,
+        "token": issue_setup_token(),
+    }
+
+
+def writes(queries):
+    statements = (query["sql"] for query in queries if "django_session" not in query["sql"])
+    return [sql for sql in statements if sql.startswith(("INSERT", "UPDATE", "DELETE"))]
+
+
+def is_refusal(response):
+    sent_to_sign_in = response.status_code == 302 and "?next=" in response.url and "/login/" in response.url
+    return sent_to_sign_in or response.status_code in (401, 403, 404)
+
+
+@pytest.mark.parametrize("row", TABLE, ids=lambda row: f"{row[0]} {row[1]}")
+def test_who_may_use_an_address(school, things, row):
+    method, name, arguments, allowed, *body = row
+    url = reverse(name, args=[things[argument] for argument in arguments.split()])
+    body = {key: value.format(**things) for key, value in (body[0] if body else {}).items()}
+
+    admitted = set()
+    for person in ANYBODY:
+        with rolled_back():
+            sign_in = school.api if name.startswith("api:") else school.browser
+            client = Client() if person == "visitor" else sign_in(getattr(school, person))
+            with CaptureQueriesContext(connection) as queries:
+                response = getattr(client, method.lower())(url, body)
+            if is_refusal(response):
+                assert not writes(queries), person
+            else:
+                assert response.status_code < 400, person
+                admitted.add(person)
+    assert admitted == allowed
+
+
+def test_every_address_has_a_row():
+    def names(patterns, prefix=""):
+        for pattern in patterns:
+            if getattr(pattern, "namespace", None) == "admin":
+                yield "admin:index"
+            elif hasattr(pattern, "url_patterns"):
+                yield from names(
+                    pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else prefix
+                )
+            else:
+                yield f"{prefix}{pattern.name}"
+
+    assert set(names(get_resolver().url_patterns)) == {row[1] for row in TABLE}
+
+
+OUR_MODELS = [model for model in apps.get_models() if model.__module__.startswith("crokodil.")]
+
+
+@pytest.mark.usefixtures("things")
+def test_every_model_is_in_the_admin_site_for_admins_only(school):
+    school.post(school.ana, text="A text")
+    snapshots.rebuild()
+    school.publish()
+    root, ana = school.browser(school.user("root", admin=True)), school.browser(school.ana)
+
+    for model in OUR_MODELS:
+        name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+        for url in (
+            reverse(f"{name}_changelist") + "?q=a",
+            reverse(f"{name}_change", args=[model.objects.first().pk]),
+        ):
+            assert root.get(url).status_code == 200, url
+            assert is_refusal(ana.get(url)), url
