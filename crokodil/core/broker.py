@@ -29,6 +29,6 @@ class Channel(filesystem.Channel):
 class Transport(filesystem.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
         """A worker notices that it should stop only between two calls, so keep each short."""
         super().drain_events(connection, min(timeout or _LONGEST_WAIT, _LONGEST_WAIT))
