@@ -1,7 +1,7 @@
 """A real `crokodil serve` on loopback, with data of its own. The tests use it too.
 
 With DATABASE_URL set, it makes a database on that server and drops it afterwards. With REDIS_URL
-set, it uses and empties that server's database 15.
+set, it uses and empties that server's database 15, or 14 in a second test process.
 """
 
 import json
@@ -111,7 +111,8 @@ def live_site(folder: Path) -> Iterator[LiveSite]:
         if server := os.environ.get("DATABASE_URL"):
             environment["DATABASE_URL"] = stack.enter_context(_database(server))
         if broker := os.environ.get("REDIS_URL"):
-            environment["REDIS_URL"] = urlsplit(broker)._replace(path="/15").geturl()
+            number = 15 - int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+            environment["REDIS_URL"] = urlsplit(broker)._replace(path=f"/{number}").geturl()
             redis.Redis.from_url(environment["REDIS_URL"]).flushdb()
         site = LiveSite(folder, environment)
         stack.callback(site.stop)
