@@ -1,5 +1,6 @@
 """The `crokodil` command."""
 
+import io
 import os
 import sys
 
@@ -14,6 +15,8 @@ def main() -> None:
     # Settings load before a command reads its options, so the demo's folder is chosen here.
     if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv and not os.environ.get("CROKODIL_DATA_DIR"):
         os.environ["CROKODIL_DATA_DIR"] = str(default_data_dir() / "demo")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can show every title.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         execute_from_command_line(["crokodil", *sys.argv[1:]])
     except (ImproperlyConfigured, OSError) as error:

@@ -1,9 +1,8 @@
 """Research data sets: a folder of CSV tables of tag assignments, laid out as in docs/formats.md."""
 
 import csv
-import gzip
+import io
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from crokodil.accounts.models import Friendship, User
-from crokodil.exchange.entries import iso_time
+from crokodil.exchange.values import decode, read_time, unpack
 from crokodil.library.drafts import Draft
 from crokodil.library.links import clean_url
 from crokodil.library.models import Audience
@@ -59,7 +58,7 @@ def read_dataset(folder: Path) -> Dataset:
             post = grouped[_username(row["user"]), row["resource"]]
             post.tags.append(TypedTag.of(row["tag"]))
             if row.get("time"):
-                post.times.append(iso_time(row["time"]))
+                post.times.append(read_time(row["time"]))
 
     with _table(_find(folder, "friendships"), "user", "friend") as rows:
         pairs = {frozenset((_username(row["user"]), _username(row["friend"]))) for row in rows}
@@ -121,22 +120,16 @@ def _table(path: Path | None, *required: str) -> Iterator[Iterator[dict[str, str
 
     def lines() -> Iterator[str]:
         nonlocal number
-        with (gzip.open if path.suffix == ".gz" else open)(
-            path, "rt", encoding="utf-8-sig", newline=""
-        ) as file:
-            for line in file:
-                number += 1
-                yield line
+        for line in io.StringIO(decode(unpack(path.read_bytes())), newline=""):
+            number += 1
+            yield line
 
     try:
         yield _rows(lines(), required)
-    except UnicodeDecodeError:
-        raise ValidationError(f"{path.name} is not UTF-8. Save it as UTF-8.") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise ValidationError(f"{path.name} is damaged or cut short.") from None
     except (ValidationError, csv.Error) as error:
         reason = " ".join(getattr(error, "messages", [str(error)]))
-        raise ValidationError(f"{path.name}, line {number}: {reason}") from None
+        place = f"{path.name}, line {number}" if number else path.name
+        raise ValidationError(f"{place}: {reason}") from None
 
 
 def _rows(lines: Iterator[str], required: tuple[str, ...]) -> Iterator[dict[str, str]]:

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from django.core.exceptions import ValidationError
 from django.utils.functional import Promise
-from django.utils.translation import gettext as _
 
 from crokodil.library.drafts import Draft
 from crokodil.library.paths import Path
@@ -52,14 +50,3 @@ def or_skipped(what: str, make: Callable[[], Entry]) -> Entry:
         return make()
     except ValidationError as error:
         return Skipped(what, " ".join(error.messages))
-
-
-def iso_time(text: str) -> datetime:
-    """A date or time in ISO 8601. One without a zone is taken as UTC."""
-    try:
-        time = datetime.fromisoformat(text.strip())
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        raise ValidationError(
-            _("“%s” is not a date like 2024-03-31 or 2024-03-31T14:05:00Z.") % text[:50]
-        ) from None

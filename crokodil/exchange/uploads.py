@@ -8,9 +8,10 @@ from django.db import transaction
 
 from crokodil.accounts.models import User
 from crokodil.core.text import one_line
-from crokodil.exchange.formats import check_size, read_entries
+from crokodil.exchange.formats import read_entries
 from crokodil.exchange.importer import BATCH, Summary, store
 from crokodil.exchange.models import Import
+from crokodil.exchange.values import check_size
 
 
 def queue_import(*, owner: User, file: UploadedFile, audience: str) -> Import:

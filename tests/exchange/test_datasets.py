@@ -45,6 +45,7 @@ def test_a_folder_becomes_users_friends_and_public_posts_once(db, folder):
     "spelt",
     [
         ASSIGNMENTS.replace(",", ";"),
+        ASSIGNMENTS.replace("2009-04-02", "2009/04/02").replace("2009-04-01", "1 Apr 2009"),
         "\ufeff" + ASSIGNMENTS.replace("\n", "\r\n,,,\r\n"),
         "Tags of 2009\n\n" + ASSIGNMENTS.replace("user,resource", "User, RESOURCE"),
     ],
@@ -62,6 +63,7 @@ def test_tables_as_spreadsheets_save_them_read_the_same(folder, spelt):
     [
         (ASSIGNMENTS + "3,10,x,01/02/2009\n", "utf-8", "line 6: “01/02/2009” is not a date"),
         (ASSIGNMENTS + "3,10,x,y,2009-01-02\n", "utf-8", "line 6: The row has 5 cells"),
+        (ASSIGNMENTS + "3,10,x,April 2009\n", "utf-8", "line 6: “April 2009” is not a date"),
         ("who,what\n1,2\n", "utf-8", "columns user, resource, tag"),
         (ASSIGNMENTS, "cp1252", "not UTF-8"),
     ],

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crokodil.core.jobs import run_unfinished
-from crokodil.exchange import formats, importer, uploads
+from crokodil.exchange import formats, importer, uploads, values
 from crokodil.library.activities import add_activity, mark_done, share_activity
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Audience, Post, TagType
@@ -129,7 +129,7 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(content, cause):
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(formats, "MAX_BYTES", 1 << 20)
+    monkeypatch.setattr(values, "MAX_BYTES", 1 << 20)
 
     with pytest.raises(ValidationError, match="larger than 1 MB"):
         formats.read_entries(gzip.compress(bytes(5 << 20)))

@@ -1,43 +1,24 @@
 """The formats that can be imported. A new one is a module with a `FORMAT`, listed here."""
 
-import gzip
-import io
-import zlib
-
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from crokodil.exchange.entries import Entry, Folder, Format
 from crokodil.exchange.formats import bookmark_html, catalogue, library_json
+from crokodil.exchange.values import unpack
 
 FORMATS = (library_json.FORMAT, catalogue.FORMAT, bookmark_html.FORMAT)
-MAX_BYTES = 200 * 1024 * 1024
 _HEAD = 64 * 1024
-
-
-def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValidationError(_("The file is larger than %d MB, unpacked.") % (MAX_BYTES >> 20))
 
 
 def read_entries(content: bytes) -> list[Entry]:
     """Read a whole file, gzipped or not, in whichever format its content shows."""
-    content = _unpacked(content)
+    content = unpack(content)
     found = _recognise(content)
     entries = list(found.read(content))
-    if not any(not isinstance(entry, Folder) for entry in entries) and found is not library_json.FORMAT:
+    if all(isinstance(entry, Folder) for entry in entries) and found is not library_json.FORMAT:
         raise ValidationError(_("The file is %s, but holds no links.") % found.name)
     return entries
-
-
-def _unpacked(content: bytes) -> bytes:
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
-        except (EOFError, OSError, zlib.error):
-            raise ValidationError(_("The gzip file is damaged or cut short.")) from None
-    check_size(len(content))
-    return content
 
 
 def _recognise(content: bytes) -> Format:

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from crokodil.exchange.entries import Entry, Format, Link, or_skipped
-from crokodil.exchange.formats.json_values import Record, as_names, decode, parse
+from crokodil.exchange.formats.json_values import Record, as_names, parse
+from crokodil.exchange.values import decode
 from crokodil.library.drafts import Draft
 from crokodil.library.paths import clean_path
 

@@ -9,14 +9,6 @@ from django.utils.translation import gettext as _
 from crokodil.library.tags import TypedTag, parse_tags
 
 
-def decode(content: bytes) -> str:
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ValidationError(_("Line %d is not UTF-8. Save the file as UTF-8.") % line) from None
-
-
 def parse(text: str) -> Any:
     try:
         return json.loads(text)

@@ -12,8 +12,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from crokodil.accounts.models import User
-from crokodil.exchange.entries import Entry, Folder, Format, Link, iso_time, or_skipped
-from crokodil.exchange.formats.json_values import Record, as_names, decode, parse
+from crokodil.exchange.entries import Entry, Folder, Format, Link, or_skipped
+from crokodil.exchange.formats.json_values import Record, as_names, parse
+from crokodil.exchange.values import decode, read_time
 from crokodil.library.drafts import Draft
 from crokodil.library.forest import Forest
 from crokodil.library.models import Audience, Post
@@ -57,7 +58,7 @@ def describe(post: Post, forest: Forest) -> dict[str, Any]:
 
 def read(content: bytes) -> Iterator[Entry]:
     library = Record(parse(decode(content)))
-    if library.text("format_version") != str(VERSION):
+    if library.get("format_version") not in (VERSION, str(VERSION)):
         message = _("The file's “format_version” is “%(found)s”, and this site reads version %(known)d.")
         raise ValidationError(message % {"found": library.text("format_version")[:20], "known": VERSION})
     for number, activity in enumerate(library.items("activities"), 1):
@@ -85,7 +86,7 @@ def _link(value: Any) -> Link:
         text=post.text("text"),
         tags=post.tags(),
         audience=audience,
-        saved_at=iso_time(post.text("saved_at")) if post.text("saved_at") else None,
+        saved_at=read_time(post.text("saved_at")) if post.text("saved_at") else None,
     )
     paths = (clean_path(as_names(names, "activities")) for names in post.items("activities"))
     return Link(draft, tuple(filter(None, paths)))

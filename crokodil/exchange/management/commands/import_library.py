@@ -4,8 +4,9 @@ from typing import Any
 
 from crokodil.accounts.people import find_user
 from crokodil.core.commands import SiteCommand
-from crokodil.exchange.formats import check_size, read_entries
+from crokodil.exchange.formats import read_entries
 from crokodil.exchange.importer import Summary, batches, store
+from crokodil.exchange.values import check_size
 from crokodil.library.models import Audience
 
 

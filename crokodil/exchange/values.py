@@ -1,0 +1,62 @@
+"""Text and times as files spell them."""
+
+import gzip
+import io
+import json
+import zlib
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from dateutil import parser
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+MAX_BYTES = 200 * 1024 * 1024
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValidationError(_("The file is larger than %d MB, unpacked.") % (MAX_BYTES >> 20))
+
+
+def unpack(content: bytes) -> bytes:
+    """Gunzip it if it is gzipped, never past the limit."""
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+        except (EOFError, OSError, zlib.error):
+            raise ValidationError(_("The gzip file is damaged or cut short.")) from None
+    check_size(len(content))
+    return content
+
+
+def decode(content: bytes) -> str:
+    """UTF-8 or UTF-16. Older encodings cannot be told apart, so they are refused."""
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ValidationError(_("Line %d is not UTF-8. Save the file as UTF-8.") % line) from None
+
+
+@lru_cache(maxsize=10_000)
+def read_time(text: str) -> datetime:
+    """A date or time in any spelling that has only one reading. One without a zone is taken as UTC."""
+    try:
+        [time] = _readings(text.strip())
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        message = _("“%s” is not a date, or can be read in two ways. Write it like 2024-03-31.")
+        raise ValidationError(message % text[:50]) from None
+
+
+def _readings(text: str) -> set[datetime]:
+    try:
+        return {datetime.fromisoformat(text)}
+    except ValueError:
+        # Two defaults, so that a date with a part missing has two readings as well.
+        orders = (False, False) if text[:4].isdigit() else (False, True)
+        defaults = (datetime(2000, 1, 1), datetime(2001, 3, 2))  # noqa: DTZ001
+        return {
+            parser.parse(text[:100], default=d, dayfirst=o) for d, o in zip(defaults, orders, strict=True)
+        }
