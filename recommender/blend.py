@@ -18,6 +18,7 @@ AVERSION = 4
 MINOR_SHARE = 0.2
 """A method that gave less of an item's score than this is no reason for it."""
 _FAINT = 0.01
+_LEAST = 1e-6
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,11 @@ class Recommender:
             [weight * _scaled(s.values, allowed) for weight, s in zip(weights.values(), scores, strict=True)]
         )
         totals = parts.sum(axis=0)
-        candidates = _best_first(np.flatnonzero(totals), totals)[: max(CANDIDATES, 3 * limit)]
+        candidates = self._best_first(np.flatnonzero(totals), totals)[: max(CANDIDATES, 3 * limit)]
         totals[candidates] *= self._tolerance(candidates, query)
 
         found: list[Recommendation] = []
-        for node in _best_first(candidates, totals).tolist():
+        for node in self._best_first(candidates, totals).tolist():
             shares = parts[:, node] / parts[:, node].sum()
             reasons = [scores[i].explain(node) for i in np.argsort(-shares) if shares[i] >= MINOR_SHARE]
             if evidence := tuple(filter(None, reasons)):
@@ -64,6 +65,11 @@ class Recommender:
             if len(found) == limit:
                 break
         return found
+
+    def _best_first(self, nodes: Ints, scores: Floats) -> Ints:
+        """Those that have a score. Ties go by id."""
+        nodes = nodes[scores[nodes] >= _LEAST]
+        return nodes[np.lexsort((self.corpus.node_keys[nodes], -np.round(scores[nodes], 9)))]
 
     def _tolerance(self, candidates: Ints, query: Query) -> Floats:
         """The factor by which resembling the dislikes lowers each candidate's score."""
@@ -91,8 +97,3 @@ def _scaled(values: Floats, allowed: np.ndarray) -> Floats:
         faint = _FAINT * (1 + (scores - scores.min()) / (np.ptp(scores) or 1))
         scaled[known] = faint + (np.maximum(scores, 0) / best.mean() if len(best) else 0)
     return scaled
-
-
-def _best_first(nodes: Ints, scores: Floats) -> Ints:
-    """Ties go by the order in which the corpus met the resources, which hidden posts cannot change."""
-    return nodes[np.lexsort((nodes, -np.round(scores[nodes], 9)))]

@@ -8,13 +8,13 @@ built afresh, at the cost of the difference.
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from recommender.sparse import ABSENT, Arrays, Index, Ints, Item, Key, from_arrays, padded, summed, to_arrays
+from recommender.sparse import ABSENT, Arrays, Index, Ints, Key, from_arrays, padded, summed, to_arrays
 from recommender.words import is_telling, split_words, stem
 
 _BATCH = 1000  # Posts whose words are in memory at once.
@@ -63,25 +63,47 @@ def _ints(values: Iterable[int] = ()) -> Ints:
 _NO_POSTS = Table(_ints(), _ints(), _ints(), csr_array((0, 0)), csr_array((0, 0)))
 
 
-def _tabulate(posts: Sequence[Post], nodes: Index[int], words: Index[str]) -> Table:
-    """Adds the nodes and words that are new to their indexes."""
-    users = nodes.add_all(
-        [post.user for post in posts], lambda id: None if id is None else _key(Kind.USER, id)
-    )
-    resources = nodes.add_all([post.resource for post in posts], partial(_key, Kind.RESOURCE))
-    tags = _count([post.tags for post in posts], nodes, partial(_key, Kind.TAG))
-    counts = _count([split_words(post.text) for post in posts], words, lambda w: w if is_telling(w) else None)
-    return Table(_ints(post.id for post in posts), users, resources, tags, counts)
+@dataclass(frozen=True)
+class Part:
+    """Some posts with their text read. That is the slow step, so a part can join any number of corpora."""
+
+    nodes: list[int]
+    words: list[str]
+    table: Table
+
+    @classmethod
+    def of(cls, posts: Sequence[Post]) -> "Part":
+        nodes, words = Index[int](), Index[str]()
+        users = nodes.add_all([None if post.user is None else _key(Kind.USER, post.user) for post in posts])
+        resources = nodes.add_all([_key(Kind.RESOURCE, post.resource) for post in posts])
+        tags = _count([[_key(Kind.TAG, tag) for tag in post.tags] for post in posts], nodes)
+        counts = _count([split_words(post.text) for post in posts], words, is_telling)
+        return cls(
+            nodes.added, words.added, Table(_ints(post.id for post in posts), users, resources, tags, counts)
+        )
 
 
 def _count(
-    rows: Sequence[Collection[Item]], index: Index[Key], key: Callable[[Item], Key | None]
+    rows: Sequence[list[Key]], index: Index[Key], wanted: Callable[[Key], bool] | None = None
 ) -> csr_array:
     """How often each key occurs in each row."""
-    columns = index.add_all(list(chain.from_iterable(rows)), key)
+    columns = index.add_all(list(chain.from_iterable(rows)), wanted)
     owners = np.repeat(np.arange(len(rows)), _ints(map(len, rows)))
     kept = columns != ABSENT
     return summed(owners[kept], columns[kept], 1, (len(rows), len(index))).astype(np.int32)
+
+
+def _renumbered(table: Table, nodes: Ints, words: Ints) -> Table:
+    """The table in another corpus, given where its nodes and words are there."""
+
+    def moved(matrix: csr_array, columns: Ints) -> csr_array:
+        shape = len(table.ids), columns.max(initial=ABSENT) + 1
+        return csr_array((matrix.data, columns.astype(np.int32)[matrix.indices], matrix.indptr), shape=shape)
+
+    users = np.where(table.users == ABSENT, ABSENT, nodes[table.users])
+    return Table(
+        table.ids, users, nodes[table.resources], moved(table.tags, nodes), moved(table.words, words)
+    )
 
 
 def _joined(tables: Sequence[Table], nodes: int, words: int) -> Table:
@@ -109,21 +131,23 @@ class Corpus:
 
     @classmethod
     def of(cls, posts: Iterable[Post]) -> "Corpus":
-        """A corpus with these posts as its base. Their order breaks ties between equal scores."""
-        corpus = cls().changed(added=posts)
+        """A corpus with these posts as its base."""
+        remaining = iter(posts)
+        corpus = cls().changed(map(Part.of, iter(lambda: list(islice(remaining, _BATCH)), [])))
         return replace(corpus, base=corpus.added, added=_NO_POSTS)
 
-    def changed(self, added: Iterable[Post] = (), removed: Collection[int] = ()) -> "Corpus":
+    def changed(self, added: Iterable[Part] = (), removed: Collection[int] = ()) -> "Corpus":
         """This base with other changes. To edit a post, remove its id and add it again."""
         nodes, words, stems = Index(parent=self.nodes), Index(parent=self.words), Index(parent=self.stems)
-        posts = iter(added)
-        tables = [_tabulate(batch, nodes, words) for batch in iter(lambda: list(islice(posts, _BATCH)), [])]
+        tables = [
+            _renumbered(part.table, nodes.add_all(part.nodes), words.add_all(part.words)) for part in added
+        ]
         return Corpus(
             nodes=nodes,
             words=words,
             stems=stems,
             node_keys=np.append(self.node_keys, _ints(nodes.added)),
-            stem_of=np.append(self.stem_of, stems.add_all(words.added, stem)),
+            stem_of=np.append(self.stem_of, stems.add_all([stem(word) for word in words.added])),
             base=self.base,
             added=_joined(tables, len(nodes), len(words)),
             removed_rows=np.flatnonzero(np.isin(self.base.ids, _ints(removed))),
@@ -150,24 +174,26 @@ class Corpus:
     def post_with(
         self, *, user: int | None = None, resource: int | None = None, tag: int | None = None
     ) -> int:
-        """The id of a post that joins these nodes. There must be one."""
+        """The id of the first post that joins these nodes. There must be one."""
+        ids = []
         for table, rows in self._find(user, resource):
             if tag is not None and len(rows):
                 entries, owners = _entries(table.tags, rows)
                 rows = owners[entries == tag]
-            if len(rows):
-                return int(table.ids[rows[0]])
-        raise LookupError("No post joins these nodes.")
+            ids += table.ids[rows].tolist()
+        return int(min(ids))
 
-    def uses_of(self, stems: Collection[int], resource: int) -> dict[int, tuple[str, int]]:
-        """For each of a resource's stems, a word that has it and the id of the post with that word."""
-        uses: dict[int, tuple[str, int]] = {}
+    def uses_of(self, stems: Collection[int], resource: int) -> dict[int, tuple[int, str]]:
+        """For each of these stems of a resource, the first post that has it, and that post's word for it."""
+        uses: dict[int, list[tuple[int, str]]] = {wanted: [] for wanted in stems}
         for table, rows in self._find(resource=resource):
             words, owners = _entries(table.words, rows)
             for wanted in stems:
-                for first in np.flatnonzero(self.stem_of[words] == wanted)[:1]:
-                    uses.setdefault(wanted, (self.words[words[first]], int(table.ids[owners[first]])))
-        return uses
+                places = np.flatnonzero(self.stem_of[words] == wanted)
+                if len(posts := table.ids[owners[places]]):
+                    first = int(posts.min())
+                    uses[wanted] += [(first, self.words[word]) for word in words[places[posts == first]]]
+        return {wanted: min(found) for wanted, found in uses.items()}
 
     def _find(self, user: int | None = None, resource: int | None = None) -> Iterator[tuple[Table, Ints]]:
         for table in (self.base, self.added):

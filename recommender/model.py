@@ -9,7 +9,7 @@ import numpy as np
 
 from recommender.blend import Recommender
 from recommender.content.tfidf import TfIdf
-from recommender.corpus import Corpus, Post
+from recommender.corpus import Corpus, Part, Post
 from recommender.graph.folkrank import FolkRank
 from recommender.scoring import Scorer
 from recommender.sparse import Arrays, prefixed, section
@@ -34,7 +34,7 @@ class Model:
         fits = (prefixed(scorer.name, scorer.fit(corpus)) for scorer in SCORERS)
         return cls(corpus, {name: array for fit in fits for name, array in fit.items()})
 
-    def recommender(self, added: Iterable[Post] = (), removed: Collection[int] = ()) -> Recommender:
+    def recommender(self, added: Iterable[Part] = (), removed: Collection[int] = ()) -> Recommender:
         """Rank as if the model had been fitted with these posts added and these ids removed."""
         corpus = self.corpus.changed(added, removed)
         scorers = {scorer.name: scorer(corpus, section(scorer.name, self.fitted)) for scorer in SCORERS}

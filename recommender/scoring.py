@@ -13,6 +13,8 @@ from recommender.sparse import Arrays, Floats
 class Query:
     """What to recommend for. Weights are relative to each other, and unknown ids are not errors."""
 
+    viewer: int | None = None
+    """Who will read the reasons. Their own saves are no news to them."""
     learner: int | None = None
     learner_weight: float = 1.0
     """The weight of everything that the learner has posted, taken together."""

@@ -11,7 +11,6 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Arrays = Mapping[str, np.ndarray]
 Key = TypeVar("Key", bound=Hashable)
-Item = TypeVar("Item", bound=Hashable)
 
 ABSENT = -1
 
@@ -37,19 +36,17 @@ class Index(Generic[Key]):
         position = self._positions.get(key)
         return position if position is not None or self._parent is None else self._parent.find(key)
 
-    def add_all(self, items: Sequence[Item], key: Callable[[Item], Key | None]) -> Ints:
-        """The position of each item's key, adding those that are new. ABSENT where the key is None."""
-        positions = {item: self._add(key(item)) for item in dict.fromkeys(items)}
-        return np.fromiter(map(positions.__getitem__, items), dtype=np.int64, count=len(items))
-
-    def _add(self, key: Key | None) -> int:
-        if key is None:
-            return ABSENT
-        position = self.find(key)
-        if position is None:
-            position = self._positions[key] = len(self)
-            self.added.append(key)
-        return position
+    def add_all(self, keys: Sequence[Key | None], wanted: Callable[[Key], bool] | None = None) -> Ints:
+        """The position of each key, adding those that are new. ABSENT for None and for a key not wanted."""
+        positions = dict.fromkeys(keys, ABSENT)
+        for key in positions:
+            if key is not None and (wanted is None or wanted(key)):
+                position = self.find(key)
+                if position is None:
+                    position = self._positions[key] = self._start + len(self.added)
+                    self.added.append(key)
+                positions[key] = position
+        return np.fromiter(map(positions.__getitem__, keys), dtype=np.int64, count=len(keys))
 
 
 class Patched:

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from functools import lru_cache
 
 from Stemmer import Stemmer
 
@@ -40,6 +41,7 @@ def is_telling(word: str) -> bool:
     return word not in STOP_WORDS and len(word) <= _MAX_WORD and (len(word) == 4 or not word.isdigit())
 
 
+@lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     """Without accents or English endings."""
     if not hasattr(_stemmers, "english"):

@@ -17,10 +17,10 @@ from crokodil.core.jobs import run_unfinished
 from crokodil.library.activities import add_activity
 from crokodil.library.drafts import Draft
 from crokodil.library.groups import create_group
-from crokodil.library.tags import parse_tags
+from crokodil.library.tags import parse_tags, tags_of
 from crokodil.recommendations.cards import item_cards
 from crokodil.recommendations.explorations import begin_exploration, finish_round
-from crokodil.usage.actions import save_post
+from crokodil.usage.actions import edit_post, save_post
 
 
 def needs(present, reason):
@@ -58,6 +58,10 @@ class School:
         url = url or f"https://example.org/{next(self._numbers)}"
         draft = Draft.of(url, title=title, tags=parse_tags(tags), activities=[a.pk for a in into], **fields)
         return save_post(owner=by, draft=draft).post
+
+    def edit(self, post, **fields):
+        same = {"title": post.title, "note": post.note, "tags": tags_of(post)}
+        edit_post(post, Draft.of(post.url, **{**same, **fields}))
 
     def publish(self, title="", **fields):
         return self.post(self.dee, title, audience="everyone", **fields)

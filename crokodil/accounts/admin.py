@@ -1,17 +1,23 @@
+from allauth.account import admin as _allauth_admin  # noqa: F401
+from allauth.account.models import EmailAddress
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as BaseUserAdmin
+from django.contrib.auth.models import Group as PermissionGroup
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import Friendship, Membership, Site, User
 
+# Neither Django's permission groups nor allauth's addresses are used, and both would confuse.
+admin.site.unregister([PermissionGroup, EmailAddress])
+
 
 @admin.register(User)
 class UserAdmin(BaseUserAdmin):
     fieldsets = [
         (None, {"fields": ["username", "password", "name", "email", "is_teacher"]}),
-        (_("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
+        (_("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser"]}),
         (_("Important dates"), {"fields": ["last_login", "date_joined"]}),
     ]
     list_display = ["username", "name", "is_teacher", "is_staff", "is_active"]

@@ -47,6 +47,15 @@ class User(auth.AbstractUser):
     get_short_name = get_full_name
 
     @property
+    def distinct_name(self) -> str:
+        """For choosing between people, some of whom may have the same name."""
+        return (
+            f"{self.name} ({self.username})"
+            if self.name.lower() not in ("", self.username.lower())
+            else str(self)
+        )
+
+    @property
     def is_catalogue(self) -> bool:
         return self.username == CATALOGUE_USERNAME
 

@@ -1,6 +1,7 @@
+import re
 from typing import Any, cast
 
-from rest_framework import generics, pagination, serializers
+from rest_framework import exceptions, generics, pagination, serializers
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
@@ -12,6 +13,12 @@ class Pagination(pagination.CursorPagination):
     page_size = 100
     page_size_query_param = "limit"
     max_page_size = 1000
+
+    def decode_cursor(self, request: Request) -> pagination.Cursor | None:
+        cursor = super().decode_cursor(request)
+        if cursor and not re.fullmatch("[0-9]{1,18}", str(cursor.position or 0)):
+            raise exceptions.NotFound(self.invalid_cursor_message)
+        return cursor
 
 
 class Endpoint(generics.GenericAPIView):

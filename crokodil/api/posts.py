@@ -87,7 +87,7 @@ class Posts(Endpoint):
                 writer.lock(self.user)
                 finder = PathFinder(self.user, own_only=False)
                 fields["activities"] = [finder.find(path).pk for path in paths if path]
-            post, created = actions.save_post(owner=self.user, draft=Draft.of(**fields))
+            post, created, _refusal = actions.save_post(owner=self.user, draft=Draft.of(**fields))
         [answer] = self._described(Post.objects.filter(pk=post.pk).for_display(self.user))
         return Response(answer, status.HTTP_201_CREATED if created else status.HTTP_200_OK)
 

@@ -30,7 +30,7 @@ class RoundSerializer(serializers.Serializer):
 class OriginSerializer(serializers.Serializer):
     topic = serializers.CharField(required=False, allow_blank=True, max_length=Exploration.MAX_TOPIC)
     activity = serializers.IntegerField(required=False)
-    resource = serializers.IntegerField(required=False)
+    resource = serializers.IntegerField(required=False, min_value=1, max_value=2**53)
 
 
 class RatingsSerializer(serializers.Serializer):

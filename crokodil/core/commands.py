@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -13,6 +13,11 @@ class SiteCommand(BaseCommand):
 
     requires_system_checks = ()
 
+    def create_parser(self, *args: Any, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(*args, **kwargs)
+        parser.print_usage = lambda file=None: None  # type: ignore[method-assign]
+        return parser
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             self.prepare_database()
@@ -20,6 +25,8 @@ class SiteCommand(BaseCommand):
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
         except (DatabaseError, OSError) as error:
+            if isinstance(error, OSError) and error.filename:
+                raise CommandError(f"{error.filename}: {error.strerror}.") from error
             raise CommandError(" ".join(str(error).split())) from error
 
     def prepare_database(self) -> None:

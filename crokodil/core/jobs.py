@@ -16,16 +16,18 @@ class Job(models.Model):
     task: ClassVar[str]
     """Dotted path of the Celery task, which takes the row's id and may run twice."""
     patience: ClassVar[timedelta]
-    """How long the task may be silent before it is sent again. Doubles with each attempt."""
+    """How long the task may be silent before it is sent again. Doubles each time."""
 
     due_at = models.DateTimeField(null=True, editable=False, db_index=True)  # Null when there is no work.
+    resends = models.PositiveIntegerField(default=0, editable=False)
     attempts = models.PositiveSmallIntegerField(default=0, editable=False)
+    claimed = models.BooleanField(default=False, editable=False)  # Until it is overdue.
 
     class Meta:
         abstract = True
 
     def next_due(self) -> datetime:
-        return timezone.now() + self.patience * (1 << max(self.attempts - 1, 0))
+        return timezone.now() + self.patience * (1 << min(self.resends, MAX_ATTEMPTS))
 
     def enqueue(self) -> None:
         """Record that this row needs work, and tell a worker once that is committed."""
@@ -35,12 +37,12 @@ class Job(models.Model):
 
     @classmethod
     def claim(cls, pk: int) -> Self | None:
-        """Begin an attempt. None means that the work is done, or has failed too often to try again."""
+        """Begin an attempt. None if the work is done, is being done, or has failed too often."""
         with transaction.atomic():
             job = cls._default_manager.select_for_update().filter(pk=pk, due_at__isnull=False).first()
-            if job is None:
+            if job is None or job.claimed:
                 return None
-            job.attempts += 1
+            job.attempts, job.claimed = job.attempts + 1, True
             if job.attempts > MAX_ATTEMPTS:
                 job.due_at = None
                 job.give_up()
@@ -52,6 +54,9 @@ class Job(models.Model):
     def give_up(self) -> None:
         """Set the fields that tell the user that the work failed."""
         raise NotImplementedError
+
+    def _row(self) -> models.QuerySet:
+        return type(self)._default_manager.filter(pk=self.pk)
 
     def _send(self) -> None:
         transaction.on_commit(lambda: import_string(self.task).delay(self.pk), robust=True)
@@ -65,7 +70,12 @@ def _unfinished(**conditions: object) -> Iterator[Job]:
 
 def resend_overdue() -> None:
     for job in _unfinished(due_at__lte=timezone.now()):
-        if type(job)._default_manager.filter(pk=job.pk, due_at=job.due_at).update(due_at=job.next_due()):
+        job.resends += 1
+        if (
+            job._row()
+            .filter(due_at=job.due_at)
+            .update(due_at=job.next_due(), resends=job.resends, claimed=False)
+        ):
             job._send()
 
 
@@ -73,5 +83,6 @@ def run_unfinished() -> int:
     """Do every job in this process, and return how many there were."""
     jobs = list(_unfinished())
     for job in jobs:
+        job._row().update(claimed=False)
         import_string(job.task)(job.pk)
     return len(jobs)

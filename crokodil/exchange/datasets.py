@@ -24,6 +24,7 @@ from crokodil.library.posts import save_posts
 from crokodil.library.tags import TypedTag
 
 _BATCH = 500
+_NO_PASSWORD = "!dataset"  # Nobody can sign in with it, and it tells these accounts from people's.
 
 
 @dataclass
@@ -81,8 +82,8 @@ def load_dataset(dataset: Dataset, progress: Callable[[int, int], None]) -> tupl
     """Store it all or nothing, and return how many users and new posts it has."""
     names = sorted({*dataset.posts, *chain.from_iterable(dataset.friendships)} - {""})
     taken = {user.username.lower(): user for user in User.objects.all()}
-    users = {name: taken.get(name.lower()) or User(username=name, password="!") for name in names}
-    if real := [user for user in users.values() if user.pk and user.has_usable_password()]:
+    users = {name: taken.get(name.lower()) or User(username=name, password=_NO_PASSWORD) for name in names}
+    if real := [user for user in users.values() if user.password != _NO_PASSWORD]:
         raise ValidationError(f"The data set's user “{real[0].username}” is somebody's account on this site.")
     User.objects.bulk_create(user for user in users.values() if not user.pk)
     pairs = sorted(sorted(pair) for pair in dataset.friendships)

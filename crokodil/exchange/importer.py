@@ -51,8 +51,10 @@ def store(owner: User, entries: Sequence[Entry], audience: str | None, summary: 
     what the file says, or are private. A post that the owner already has keeps its audience.
     """
     writer.lock(owner)
-    finder = PathFinder(owner, own_only=True)
     earlier = _Earlier(owner, [entry.draft.key for entry in entries if isinstance(entry, Link)])
+    # The name of a folder is private too, so it goes into a shared activity only if sharing was chosen.
+    avoid = earlier.shared_activities if audience in (None, Audience.PRIVATE) else set()
+    finder = PathFinder(owner, own_only=True, avoid=avoid)
     drafts = []
     for entry in entries:
         match entry:
@@ -68,9 +70,13 @@ def store(owner: User, entries: Sequence[Entry], audience: str | None, summary: 
                 wanted = (finder.find(path) for path in paths if tuple(map(caseless, path)) not in filed)
                 draft = replace(draft, activities=frozenset(activity.pk for activity in wanted))
                 drafts.append(earlier.discreet(draft, summary))
-    for saved in save_posts(owner=owner, drafts=drafts):
-        summary.added += saved.created
-        summary.merged += not saved.created
+    for post, created, refusal in save_posts(owner=owner, drafts=drafts):
+        if refusal:
+            summary.skipped += 1
+            summary.remark(post.url, refusal)
+        else:
+            summary.added += created
+            summary.merged += not created
 
 
 class _Earlier:
@@ -90,25 +96,25 @@ class _Earlier:
         return {tuple(map(caseless, finder.forest.path(filing.activity_id))) for filing in filings}
 
     def discreet(self, draft: Draft, summary: Summary) -> Draft:
-        """Keep an earlier post's audience, and keep what came as private out of a post that others see."""
+        """Keep an earlier post's audience, and add nothing to it that was meant for fewer people."""
         if draft.key not in self.audiences:
             self.audiences[draft.key] = draft.audience or Audience.PRIVATE
             return draft
         post = self.posts.get(draft.key)
-        if draft.audience == Audience.PRIVATE and self._seen_by_others(draft, post):
+        is_wider = self.audiences[draft.key] != Audience.narrowest(draft.audience, self.audiences[draft.key])
+        if is_wider and self._seen_by_others(draft, post):
             known = {tag.identity for tag in tags_of(post)} if post else set()
             if draft.note not in (post.note if post else "") or {tag.identity for tag in draft.tags} - known:
                 summary.remark(
-                    draft.url, _("You already share this link, so its private note and tags were left out.")
+                    draft.url,
+                    _("More people see your post of this link, so its note and tags were left out."),
                 )
             unshared = draft.activities - self.shared_activities
             draft = replace(draft, title="", note="", text="", tags=(), activities=unshared)
         return replace(draft, audience=None)
 
     def _seen_by_others(self, draft: Draft, post: Post | None) -> bool:
-        if self.audiences[draft.key] != Audience.ACTIVITY:
-            return self.audiences[draft.key] != Audience.PRIVATE
-        if post is None:
+        if self.audiences[draft.key] != Audience.ACTIVITY or post is None:
             return True
         filed = draft.activities | {filing.activity_id for filing in post.filings.all()}
         return not filed.isdisjoint(self.shared_activities)

@@ -15,6 +15,7 @@ def starter_links() -> list[Link]:
     return [entry for entry in entries if isinstance(entry, Link)]
 
 
-def add_starter_catalogue() -> None:
+def add_starter_catalogue() -> int:
+    """Return how many links were new."""
     drafts = [replace(link.draft, audience=Audience.EVERYONE) for link in starter_links()]
-    save_posts(owner=User.objects.catalogue(), drafts=drafts)
+    return sum(saved.created for saved in save_posts(owner=User.objects.catalogue(), drafts=drafts))

@@ -27,12 +27,12 @@ def _require_manager(user: User, activity: Activity) -> None:
         raise PermissionDenied(_("Only those who manage this activity's tree can do that."))
 
 
-def _sibling_named(name: str, parent: Activity | None, user: User) -> Activity | None:
+def _sibling_named(name: str, parent: Activity | None, user: User | None) -> Activity | None:
     siblings = Activity.objects.live().filter(Q(parent=parent) if parent else Q(owner=user))
     return next((other for other in siblings if caseless(other.name) == caseless(name)), None)
 
 
-def _require_free_name(activity: Activity, parent: Activity | None, user: User) -> None:
+def _require_free_name(activity: Activity, parent: Activity | None, user: User | None) -> None:
     if _sibling_named(activity.name, parent, user) not in (None, activity):
         raise ValidationError(_("There is already an activity called “%s” there.") % activity.name)
 
@@ -58,10 +58,19 @@ def describe_activity(*, user: User, activity: Activity, name: str, description:
     if name != activity.name:
         if activity.group_id:
             raise ValidationError(_("This activity is named after its group. Rename the group instead."))
+        if not _sees_siblings(user, activity):
+            raise ValidationError(_("Only those who shared this activity with you can rename it."))
         activity.name = name
-        _require_free_name(activity, activity.parent, activity.owner or user)
+        _require_free_name(activity, activity.parent, user)
     activity.description = paragraphs(description)
     activity.save(update_fields=["name", "description"])
+
+
+def _sees_siblings(user: User, activity: Activity) -> bool:
+    """Without that, being told that a name is taken would reveal it."""
+    if activity.parent_id is None:
+        return activity.owner_id == user.pk
+    return Activity.objects.visible_to(user).filter(pk=activity.parent_id).exists()
 
 
 def mark_done(activity: Activity, *, done: bool) -> None:
@@ -82,16 +91,24 @@ def move_activity(*, user: User, activity: Activity, parent: Activity | None) ->
     above = list(Activity.objects.at_or_above(parent)) if parent else []
     if activity in above:
         raise ValidationError(_("An activity cannot be moved under itself or one of its own parts."))
-    if not manages(user, activity) and not (parent and _grants(activity.parent) == _grants(parent)):
-        raise ValidationError(
-            _("That move would change who sees this activity, so only its managers can make it.")
-        )
+    _check_move(user, activity, parent)
     levels = 1 + max(depth for _, depth in Forest(Activity.objects.at_or_below(activity)).walk())
     check_depth(len(above) + levels)
     _require_free_name(activity, parent, user)
 
     activity.parent, activity.owner = parent, None if parent else user
     activity.save(update_fields=["parent", "owner"])
+
+
+def _check_move(user: User, activity: Activity, parent: Activity | None) -> None:
+    if parent and _grants(activity.parent) == _grants(parent):
+        return
+    shared = Share.objects.filter(activity__in=Activity.objects.at_or_below(activity)).exists()
+    if not manages(user, activity) and (shared or not _holds_only_work_of(user, activity)):
+        message = _("That move would change who sees this activity, so only its managers can make it.")
+        raise ValidationError(message)
+    if shared and parent and not manages(user, parent):
+        raise ValidationError(_("Stop sharing it first: only the managers of that tree decide who gets in."))
 
 
 def _grants(activity: Activity | None) -> set[int]:
@@ -138,10 +155,10 @@ def end_share(*, user: User, share: Share) -> None:
 
 def may_delete(user: User, activity: Activity) -> bool:
     """Managers may; so may whoever made a branch, until it holds somebody else's work."""
-    if activity.group_id:
-        return False
-    if manages(user, activity):
-        return True
+    return not activity.group_id and (manages(user, activity) or _holds_only_work_of(user, activity))
+
+
+def _holds_only_work_of(user: User, activity: Activity) -> bool:
     branch = Activity.objects.at_or_below(activity).live()
     others_posts = Post.objects.visible_to(user).filter(filings__activity__in=branch).exclude(owner=user)
     return not (branch.exclude(created_by=user).exists() or others_posts.exists())
@@ -151,16 +168,19 @@ def delete_activity(*, user: User, activity: Activity) -> None:
     """Delete a branch. Its posts stay in their owners' libraries."""
     if not may_delete(user, activity):
         raise PermissionDenied(_("Only those who manage this activity's tree can delete it."))
-    Activity.objects.at_or_below(activity).live().update(deleted_at=timezone.now())
+    Activity.objects.at_or_below(activity).live().update(deleted_at=timezone.now(), deleted_by=user)
 
 
 def restorable_by(user: User) -> QuerySet[Activity]:
     """The tops of deleted branches that the user may bring back."""
-    theirs = Q(created_by=user) | Q(pk__in=Activity.objects.managed_by(user))
+    theirs = Q(deleted_by=user) | Q(pk__in=Activity.objects.managed_by(user))
     deleted = Activity.objects.reachable_by(user).filter(theirs, deleted_at__isnull=False)
     return deleted.filter(parent__deleted_at=None, group=None)
 
 
+@transaction.atomic
 def restore_branch(activity: Activity) -> None:
     """Bring back what was deleted together with this activity."""
+    if not activity.group_id:
+        _require_free_name(activity, activity.parent, activity.owner)
     Activity.objects.at_or_below(activity).filter(deleted_at=activity.deleted_at).update(deleted_at=None)

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from crokodil.accounts.models import Group
-from crokodil.core.admin import ReadOnlyAdmin
+from crokodil.core.admin import PartAdmin, ReadOnlyAdmin, is_own_page
 from crokodil.library import posts
 from crokodil.library.models import (
     Activity,
@@ -80,8 +80,9 @@ class ActivityAdmin(admin.ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Activity | None = None) -> bool:
         """A group's root goes only with its group."""
-        on_own_page = bool(request.resolver_match and "_activity_" in str(request.resolver_match.url_name))
-        return not (obj and obj.group_id and on_own_page) and super().has_delete_permission(request, obj)
+        return not (obj and obj.group_id and is_own_page(self, request)) and super().has_delete_permission(
+            request, obj
+        )
 
 
 @admin.register(Group)
@@ -103,12 +104,12 @@ class ShareAdmin(admin.ModelAdmin):
 
 
 @admin.register(Resource, Tag)
-class KeyedAdmin(ReadOnlyAdmin):
+class KeyedAdmin(PartAdmin):
     search_fields = ["key"]
 
 
 @admin.register(Tagging, PostText)
-class PostPartAdmin(ReadOnlyAdmin):
+class PostPartAdmin(PartAdmin):
     list_display = ["__str__", "post"]
 
 
@@ -117,4 +118,4 @@ class FilingAdmin(ReadOnlyAdmin):
     list_display = ["post", "activity", "filed_at"]
 
 
-admin.site.register(PublicChange, ReadOnlyAdmin)
+admin.site.register(PublicChange, PartAdmin)

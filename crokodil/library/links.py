@@ -14,6 +14,7 @@ from crokodil.core.text import paragraphs, within
 
 MAX_URL = 8000
 
+_SCHEMES = ("http", "https")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(r"([\w-]+\.)+[^\W\d_]{2,}(:\d+)?([/?#]\S*)?")
 _HOST = re.compile(r"[\w.:-]+")
@@ -32,10 +33,10 @@ class Kind(TextChoices):
 
 
 def clean_url(raw: str) -> str:
-    """Return the address as it will be stored: as given, with https:// added to a bare domain."""
+    """Return the address as it will be stored: as given, but with a scheme and without a password."""
     url = within(MAX_URL, re.sub("[\t\r\n]", "", paragraphs(raw)), _("The address"))
     if scheme := _SCHEME.match(url):
-        if scheme[1].lower() not in ("http", "https"):
+        if scheme[1].lower() not in _SCHEMES:
             message = _("Only http and https links can be saved, not “%s:” addresses.")
             raise ValidationError(message % scheme[1].lower())
     elif _BARE_ADDRESS.fullmatch(url):
@@ -43,10 +44,11 @@ def clean_url(raw: str) -> str:
     try:
         parts = urlsplit(url)
         # Browsers read a backslash as a slash, and would go to another host than the one we show.
-        if parts.scheme and _HOST.fullmatch(parts.hostname or "") and "\\" not in parts.netloc:
+        host = parts.hostname or ""
+        if parts.scheme and _HOST.fullmatch(host) and "\\" not in parts.netloc and host not in _SCHEMES:
             _port = parts.port
             match_key(url)
-            return url
+            return url.replace(parts.netloc, parts.netloc.rpartition("@")[2], 1)
     except ValueError:
         pass
     raise ValidationError(_("That is not a web address. One looks like https://example.org/page."))
@@ -81,10 +83,17 @@ def digest_of(key: str) -> str:
 def find_link(text: str) -> str | None:
     """The link in something pasted or shared, such as "Look https://e.org/a"."""
     if found := _LINK_IN_TEXT.search(text):
-        return found[0]
+        return found[0] if found[0] == text.strip() else _without_punctuation(found[0])
     text = text.strip()
     # "node.js" is more likely a search than a site.
     return text if _BARE_ADDRESS.fullmatch(text) and ("/" in text or text.startswith("www.")) else None
+
+
+def _without_punctuation(link: str) -> str:
+    """Less what belongs to the sentence around it. Brackets that the link opened are its own."""
+    link = link.rstrip(".,;:!?'’”")
+    unopened = link.endswith(")") and link.count(")") > link.count("(")
+    return link[:-1].rstrip(".,;:!?") if unopened else link
 
 
 def site_of(url: str) -> str:
@@ -93,7 +102,12 @@ def site_of(url: str) -> str:
 
 def readable(url: str) -> str:
     """What stands in for a missing title."""
-    return site_of(url) + unquote(urlsplit(url).path).rstrip("/")
+    query = _without_trackers(urlsplit(url).query)
+    return site_of(url) + readable_path(url) + (f"?{query[:40]}" if query else "")
+
+
+def readable_path(url: str) -> str:
+    return unquote(urlsplit(url).path).rstrip("/")
 
 
 def kind_of(url: str) -> Kind:

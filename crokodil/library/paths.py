@@ -1,6 +1,7 @@
 """Activities named by their path, as the API and imported files name them."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Container, Iterable
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -32,10 +33,12 @@ class PathFinder:
     """Finds the activity at a path, making what is missing. Use it while holding the user's lock.
 
     With `own_only`, a path never leads into a group's or somebody else's tree, so that an imported
-    folder that happens to be named like one adds nothing there.
+    folder that happens to be named like one adds nothing there. In place of an activity to
+    `avoid`, it leads to one beside it, with "(import 1)" after its name.
     """
 
-    def __init__(self, user: User, *, own_only: bool) -> None:
+    def __init__(self, user: User, *, own_only: bool, avoid: Container[int] = ()) -> None:
+        self._avoid = avoid
         self.user = user
         self.forest = Forest.visible_to(user)
         self._found: dict[tuple[int | None, str], Activity] = {}
@@ -59,6 +62,10 @@ class PathFinder:
         parent: Activity | None = None
         for level, name in enumerate(path, 1):
             place = (parent.pk if parent else None, caseless(name))
+            stem, copies = name[: Activity.MAX_NAME - 40], itertools.count(1)
+            while place in self._found and self._found[place].pk in self._avoid:
+                name = _("%(name)s (import %(number)d)") % {"name": stem, "number": next(copies)}
+                place = (place[0], caseless(name))
             if place not in self._found:
                 made = Activity(name=name, parent=parent, created_by=self.user)
                 made.owner = None if parent else self.user

@@ -13,7 +13,7 @@ from crokodil.accounts.models import User
 from crokodil.library import writer
 from crokodil.library.drafts import Draft
 from crokodil.library.links import digest_of
-from crokodil.library.models import Activity, Audience, Post
+from crokodil.library.models import Activity, Post, PostText
 from crokodil.library.tags import distinct
 from crokodil.library.writer import Change
 
@@ -21,6 +21,8 @@ from crokodil.library.writer import Change
 class Saved(NamedTuple):
     post: Post
     created: bool
+    refusal: str = ""
+    """Why the draft could not be merged into the post."""
 
 
 @transaction.atomic
@@ -39,22 +41,26 @@ def save_posts(*, owner: User, drafts: Sequence[Draft]) -> list[Saved]:
             changes[resource] = Change(
                 Post(owner=owner, resource_id=resource, url=draft.url, saved_at=saved_at)
             )
-        if _merge(changes[resource], draft) or created:
-            changed[resource] = changes[resource]
-        saved.append(Saved(changes[resource].post, created))
+        try:
+            if merge(changes[resource], draft) or created:
+                changed[resource] = changes[resource]
+            saved.append(Saved(changes[resource].post, created))
+        except ValidationError as error:
+            saved.append(Saved(changes[resource].post, created, " ".join(error.messages)))
     writer.write(owner, changed.values())
     return saved
 
 
-def _merge(change: Change, draft: Draft) -> bool:
+def merge(change: Change, draft: Draft) -> bool:
     """Add the draft to the post, replacing nothing that the owner wrote. Return whether that changed it."""
     post = change.post
+    note = post.note if draft.note in post.note else f"{post.note}\n\n{draft.note}".strip()
+    tags = distinct([*change.tags, *draft.tags])
+    if len(note) > Post.MAX_NOTE or len(tags) > Post.MAX_TAGS:
+        raise ValidationError(_("Your earlier post of this link has no room for this note or these tags."))
     before = (post.title, post.note, post.audience, change.tags, len(change.activities))
-    post.title = post.title or draft.title
-    if draft.note not in post.note:
-        post.note = f"{post.note}\n\n{draft.note}".strip()
-    post.audience = draft.audience or post.audience
-    change.tags = distinct([*change.tags, *draft.tags])
+    post.title, post.note, post.audience = post.title or draft.title, note, draft.audience or post.audience
+    change.tags = tags
     change.activities |= draft.activities
     change.text = change.text or draft.text
     after = (post.title, post.note, post.audience, change.tags, len(change.activities))
@@ -76,23 +82,21 @@ def changing(post: Post) -> Iterator[Change]:
     post.refresh_from_db()
 
 
-def edit_post(post: Post, draft: Draft) -> None:
+def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
     """Replace the post's contents. Filings in activities that its owner no longer sees are kept."""
     with changing(post) as change:
         if own_post_at(post.owner, draft.key) not in (None, post):
             raise ValidationError(_("You have another post with that address."))
         edited = change.post
         edited.resource_id = writer.resources_for([draft.key])[draft.key]
+        if not keep_text:
+            PostText.objects.filter(post=post).delete()
+            edited.excerpt = ""
         edited.url, edited.title, edited.note = draft.url, draft.title, draft.note
         edited.audience = draft.audience or edited.audience
         change.tags = draft.tags
         change.activities -= set(Activity.objects.visible_to(post.owner).values_list("pk", flat=True))
         change.activities |= draft.activities
-
-
-def set_audience(post: Post, audience: Audience) -> None:
-    with changing(post) as change:
-        change.post.audience = audience
 
 
 def file_post(post: Post, activity: Activity) -> None:

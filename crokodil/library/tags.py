@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Min, Q, QuerySet
@@ -55,7 +56,7 @@ class TypedTag:
 
     def __str__(self) -> str:
         """As it is typed into a list of tags."""
-        plain = self.type == TagType.TOPIC and split_type(self.label)[0] is None
+        plain = self.type == TagType.TOPIC and not (split_type(self.label)[0] or self.label.startswith("#"))
         typed = self.label if plain else f"{self.type}:{self.label}"
         if "," in typed or typed.startswith('"'):
             return '"' + typed.replace('"', '""') + '"'
@@ -73,7 +74,9 @@ def distinct(tags: Iterable[TypedTag]) -> tuple[TypedTag, ...]:
 
 def parse_tags(typed: str) -> tuple[TypedTag, ...]:
     line = within(MAX_TYPED, one_line(typed), _("The list of tags"))
-    return distinct(map(TypedTag.parse, next(csv.reader([line], skipinitialspace=True))))
+    items = next(csv.reader([line], skipinitialspace=True))
+    parts = (item[1:].split(" #") if item.startswith("#") else [item] for item in items)  # "#bio #cells"
+    return distinct(map(TypedTag.parse, chain.from_iterable(parts)))
 
 
 def format_tags(tags: Iterable[TypedTag]) -> str:
@@ -81,7 +84,8 @@ def format_tags(tags: Iterable[TypedTag]) -> str:
 
 
 def tags_of(post: Post) -> tuple[TypedTag, ...]:
-    return tuple(TypedTag(tagging.label, tagging.tag.type) for tagging in post.taggings.all())
+    taggings = sorted(post.taggings.all(), key=lambda tagging: tagging.pk)
+    return tuple(TypedTag(tagging.label, tagging.tag.type) for tagging in taggings)
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,7 @@ def tag_uses(posts: QuerySet[Post], viewer: User, matching: Q | None = None, lim
 
 def complete_tag(viewer: User, typed: str, limit: int = 8) -> list[TagUse]:
     """Tags with a word that starts as typed: the viewer's own, then the commonest that they may see."""
-    type, label = split_type(typed.lstrip(' "'))
+    type, label = split_type(typed.lstrip(' "#'))
     key = caseless(one_line(label))[: Tag.MAX_LABEL]
     tags = Tag.objects.filter(Q(key__startswith=key) | Q(key__contains=f" {key}"))
     if type:

@@ -1,15 +1,17 @@
 """Writes one owner's posts, with everything derived from them, in a fixed number of queries."""
 
-from collections.abc import Collection, Iterable
+import itertools
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from textwrap import shorten
+from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Prefetch, QuerySet
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
-from crokodil.core.text import searchable
+from crokodil.core.text import one_line, searchable
 from crokodil.library.links import digest_of
 from crokodil.library.models import (
     Activity,
@@ -25,7 +27,10 @@ from crokodil.library.models import (
 from crokodil.library.models.posts import new_revision
 from crokodil.library.tags import TypedTag, tags_of
 
+Name = TypeVar("Name")
+
 EXCERPT_LENGTH = 320
+_ID_DIGITS = 11  # Hexadecimal ones. JavaScript can hold such a number.
 _WRITTEN = [
     "resource",
     "url",
@@ -68,10 +73,36 @@ def lock(owner: User) -> None:
 
 
 def resources_for(keys: Iterable[str]) -> dict[str, int]:
-    by_digest = {digest_of(key): key for key in keys}
-    wanted = [Resource(key=key, digest=digest) for digest, key in sorted(by_digest.items())]
-    Resource.objects.bulk_create(wanted, ignore_conflicts=True)
-    return dict(Resource.objects.filter(digest__in=by_digest).values_list("key", "pk"))
+    digests = {key: digest_of(key) for key in keys}
+    stored = Resource.objects.filter(digest__in=digests.values())
+    rows = {key: Resource(key=key, digest=digest) for key, digest in digests.items()}
+    return _ensure(rows, lambda: dict(stored.values_list("key", "pk")))
+
+
+def _tags_for(identities: Collection[tuple[str, str]]) -> dict[tuple[str, str], int]:
+    stored = Tag.objects.filter(key__in={key for key, _type in identities})
+    rows = {(key, type): Tag(key=key, type=type) for key, type in identities}
+    return _ensure(
+        rows, lambda: {(key, type): pk for key, type, pk in stored.values_list("key", "type", "pk")}
+    )
+
+
+def _ensure(rows: Mapping[Name, Resource | Tag], find: Callable[[], dict[Name, int]]) -> dict[Name, int]:
+    """Store the rows that `find` does not, and return the ids of all by name.
+
+    An id is a hash of the row. Counted ids would show who saves a link that somebody else had
+    privately saved it before. Where a hash is taken, another is tried.
+    """
+    for attempt in itertools.count():
+        ids = find()
+        missing = [row for name, row in rows.items() if name not in ids]
+        if not missing:
+            break
+        for row in missing:
+            row.pk = 1 + int(digest_of(f"{attempt}:{row}")[:_ID_DIGITS], 16)
+        missing.sort(key=lambda row: row.pk)  # So that two writers cannot deadlock.
+        type(missing[0]).objects.bulk_create(missing, ignore_conflicts=True)  # type: ignore[arg-type]
+    return ids
 
 
 def write(owner: User, changes: Collection[Change]) -> None:
@@ -79,7 +110,7 @@ def write(owner: User, changes: Collection[Change]) -> None:
     _check_filings(owner, changes)
     texts = [change for change in changes if change.text and not change.post.excerpt]
     for change in texts:
-        change.post.excerpt = shorten(change.text[: 2 * EXCERPT_LENGTH], EXCERPT_LENGTH, placeholder="…")
+        change.post.excerpt = Truncator(one_line(change.text[: 2 * EXCERPT_LENGTH])).chars(EXCERPT_LENGTH)
     for change in changes:
         post = change.post
         labels = (tag.label for tag in change.tags)
@@ -108,10 +139,7 @@ def _check_filings(owner: User, changes: Collection[Change]) -> None:
 
 
 def _write_tags(owner: User, changes: Collection[Change], earlier: list[Post]) -> None:
-    identities = sorted({tag.identity for change in changes for tag in change.tags})
-    Tag.objects.bulk_create([Tag(key=key, type=type) for key, type in identities], ignore_conflicts=True)
-    stored = Tag.objects.filter(key__in={key for key, _type in identities})
-    ids = {(key, type): pk for key, type, pk in stored.values_list("key", "type", "pk")}
+    ids = _tags_for({tag.identity for change in changes for tag in change.tags})
 
     # With these posts' own taggings gone first, the only post that has a tag can respell it.
     Tagging.objects.filter(post__in=earlier).delete()

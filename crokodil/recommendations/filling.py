@@ -52,12 +52,12 @@ def _choose(pending: Round) -> list[Pick]:
         if stars:
             ratings[number - 1][resource] = stars
 
-    if exploration.origin == Exploration.Origin.PROFILE:
-        return profile_picks(
-            learner, next_query(learner.profile(), ratings), exclude=exclude, limit=ROUND_SIZE
-        )
     role = Role.START
-    if activity := exploration.visible_activity():
+    if exploration.origin == Exploration.Origin.PROFILE:
+        if not ratings:
+            return profile_picks(learner, exclude=exclude, limit=ROUND_SIZE)
+        origin = learner.profile()
+    elif activity := exploration.visible_activity():
         origin, role = learner.activity(activity), Role.FILED
         exclude |= filed_in(learner.user, activity)
     elif exploration.resource_id:

@@ -14,7 +14,7 @@ from recommender.scoring import Query
 
 def for_you(viewer: User, limit: int = 10) -> list[Card]:
     learner = Learner(viewer)
-    return cards(viewer, profile_picks(learner, learner.profile(), exclude=learner.known, limit=limit))
+    return cards(viewer, profile_picks(learner, exclude=learner.known, limit=limit))
 
 
 def for_activity(viewer: User, activity: Activity, limit: int = 10) -> list[Card]:
@@ -34,13 +34,12 @@ def filed_in(viewer: User, activity: Activity) -> set[int]:
     return set(narrow(Post.objects.visible_to(viewer), activity=activity).values_list("resource", flat=True))
 
 
-def profile_picks(learner: Learner, query: Query, *, exclude: Collection[int], limit: int) -> list[Pick]:
-    """Where the profile finds too little, the class's material follows. Popularity is the last resort."""
-    picks = []
+def profile_picks(learner: Learner, *, exclude: Collection[int], limit: int) -> list[Pick]:
+    """Where the profile finds too little, the class's material follows, and then what is popular."""
+    query, picks = learner.profile(), []
     if learner.owned or query.seeds:
         picks = rank(learner, query, seed_role=Role.RATED, exclude=exclude, limit=limit)
-    sources = [newcomers.shared_material] if picks else [newcomers.shared_material, newcomers.popular]
-    for source in sources:
+    for source in (newcomers.shared_material, newcomers.popular):
         if len(picks) < limit:
             taken = {*exclude, *(pick.resource for pick in picks)}
             picks += source(learner.user, exclude=taken, limit=limit - len(picks))

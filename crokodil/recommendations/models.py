@@ -16,6 +16,7 @@ class Snapshot(models.Model):
     generation = models.PositiveIntegerField(unique=True)
     file = models.FileField(upload_to="snapshots")
     posts = models.PositiveIntegerField()
+    unreadable = models.BooleanField(default=False)
     built_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

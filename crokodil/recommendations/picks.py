@@ -55,6 +55,7 @@ def rank(
             return Ground(**asdict(evidence), role=Role.RATED, stars=stars)
         return Ground(**asdict(evidence), role=seed_role)
 
+    query = replace(query, viewer=learner.user.pk)
     found = recommender_for(learner.user).recommend(query, exclude=exclude, limit=limit)
     picks = [Pick(item.resource, item.score, tuple(map(ground, item.evidence))) for item in found]
     if query.topic and not query.seeds and 0 < len(picks) < limit:

@@ -8,11 +8,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from crokodil.accounts.models import User
+from crokodil.core.text import searchable
 from crokodil.library.faces import Face
-from crokodil.library.models import Activity, Post, Tagging
+from crokodil.library.links import readable_path
+from crokodil.library.models import Activity, Filing, Post, Tagging
 from crokodil.recommendations.newcomers import POPULAR, SHARED
 from crokodil.recommendations.picks import Ground, Role
 from recommender.scoring import Link
+from recommender.words import split_words, stem
 
 _TITLE_LENGTH = 70
 _SENTENCES: dict[str, Promise] = {
@@ -44,21 +47,42 @@ class Explainer:
         self.labels = {
             (post, tag): label for post, tag, label in taggings.values_list("post", "tag", "label")
         }
-        wanted = {ground.activity for ground in grounds if ground.activity}
-        self.activities = Activity.objects.visible_to(viewer).in_bulk(wanted) if wanted else {}
+        activities = Activity.objects.visible_to(viewer).filter(
+            pk__in={g.activity for g in grounds if g.activity}
+        )
+        filings = Filing.objects.filter(post__in=self.posts, activity__in=activities).select_related(
+            "activity"
+        )
+        self.activities = {(filing.post_id, filing.activity_id): filing.activity for filing in filings}
 
     def sentences(self, resource: int, grounds: Collection[Ground]) -> list[str]:
-        said = [self._sentence(resource, ground) for ground in grounds if self._holds(ground)]
+        said = [self._sentence(resource, ground) for ground in grounds if self._holds(resource, ground)]
         return said or [_("What led to this item has since been changed or withdrawn.")]
 
-    def _holds(self, ground: Ground) -> bool:
+    def _holds(self, resource: int, ground: Ground) -> bool:
         # A tagger's use of the tag is on the second post only.
         tagged = ground.posts[1:] if ground.link == Link.TAGGER else ground.posts
         return (
             all(pk in self.posts for pk in ground.posts)
             and (ground.tag is None or all((pk, ground.tag) in self.labels for pk in tagged))
             and (ground.anchor is None or ground.anchor in self.faces)
-            and (ground.activity is None or ground.activity in self.activities)
+            and (ground.activity is None or (ground.posts[0], ground.activity) in self.activities)
+            and any(self.posts[pk].resource_id == resource for pk in ground.posts)
+            and all(
+                self._says(ground, word, said_of)
+                for word in ground.words
+                for said_of in (resource, ground.anchor)
+            )
+        )
+
+    def _says(self, ground: Ground, word: str, resource: int | None) -> bool:
+        """Whether a cited post of the resource still has the word. An imported text cannot be edited."""
+        cited = (self.posts[pk] for pk in ground.posts if self.posts[pk].resource_id == resource)
+        wanted = stem(searchable(word))
+        return resource is None or any(
+            post.excerpt
+            or wanted in map(stem, split_words(post.search_text + " " + searchable(readable_path(post.url))))
+            for post in cited
         )
 
     def _sentence(self, resource: int, ground: Ground) -> str:
@@ -68,7 +92,7 @@ class Explainer:
             "words": get_text_list([_("“%s”") % word for word in ground.words], _("and")),
             "tag": self.labels.get((ground.posts[-1], ground.tag or 0)),
             "anchor": self._anchor(ground),
-            "activity": self.activities.get(ground.activity),
+            "activity": self.activities.get((ground.posts[0], ground.activity or 0)),
             "savers": self.faces[resource].savers,
         }
         return self._template(ground, owner, self.faces[resource].savers) % facts

@@ -2,43 +2,49 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
 from crokodil.accounts.models import CATALOGUE_USERNAME, User
 from crokodil.library import links
-from crokodil.library.models import Post, Tagging
+from crokodil.library.models import Post, Tagging, TagType
 from recommender import corpus
 
+Selection = tuple[tuple[int, int], ...]
+"""Posts as they were at one moment: the id and the revision of each."""
+
 _BATCH = 5000
+_TEXTS_PER_PART = 127
 _FIELDS = "pk", "revision", "owner", "resource", "url", "title", "note", "full_text__text"
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Some posts at one moment. Two selections are equal if they hold the same posts in the same state."""
+def select(posts: QuerySet[Post]) -> list[Selection]:
+    """Split so that a change leaves most parts as they were, above all those with long texts.
 
-    revisions: tuple[tuple[int, int], ...]
-    posts: QuerySet[Post] = field(compare=False)
+    Where a part ends depends on ids, not on counting, so one post more or less moves no other.
+    """
+    plain: list[tuple[int, int]] = []
+    with_text: list[list[tuple[int, int]]] = [[]]
+    for pk, revision, text in posts.order_by("pk").values_list("pk", "revision", "full_text"):
+        (with_text[-1] if text else plain).append((pk, revision))
+        if text and pk % _TEXTS_PER_PART == 0:
+            with_text.append([])
+    return [tuple(part) for part in (*with_text, plain) if part]
 
-    @classmethod
-    def of(cls, posts: QuerySet[Post]) -> "Selection":
-        return cls(tuple(posts.order_by("pk").values_list("pk", "revision")), posts)
 
-    def read(self) -> Iterator[corpus.Post]:
-        """In order of id. A post that has changed since is left out; the next selection has its new state."""
-        catalogue = User.objects.filter(username=CATALOGUE_USERNAME).values_list("pk", flat=True).first()
-        for start in range(0, len(self.revisions), _BATCH):
-            listed = dict(self.revisions[start : start + _BATCH])
-            batch = self.posts.filter(pk__range=(min(listed), max(listed))).order_by("pk")
-            tags: dict[int, dict[int, str]] = defaultdict(dict)
-            taggings = Tagging.objects.filter(post__in=batch).order_by("pk")
-            for post, tag, label in taggings.values_list("post", "tag", "label"):
-                tags[post][tag] = label
-            for pk, revision, owner, resource, url, title, note, text in batch.values_list(*_FIELDS):
-                if revision == listed.get(pk):
-                    words = "\n".join([title or links.readable(url), *tags[pk].values(), note, text or ""])
-                    yield corpus.Post(
-                        pk, None if owner == catalogue else owner, resource, tags[pk].keys(), words
-                    )
+def read(selection: Selection) -> Iterator[corpus.Post]:
+    """A post that has changed since it was selected is left out: it may no longer be visible."""
+    catalogue = User.objects.filter(username=CATALOGUE_USERNAME).values_list("pk", flat=True).first()
+    for start in range(0, len(selection), _BATCH):
+        revisions = dict(selection[start : start + _BATCH])
+        tags, labels = defaultdict(list), defaultdict(list)
+        taggings = Tagging.objects.filter(post__in=revisions)
+        for post, tag, type, label in taggings.values_list("post", "tag", "tag__type", "label"):
+            tags[post].append(tag)
+            if type != TagType.GENRE:  # "Textbook" is not what a page is about.
+                labels[post].append(label)
+        rows = Post.objects.filter(pk__in=revisions).values_list(*_FIELDS)
+        for pk, revision, owner, resource, url, title, note, text in rows:
+            if revision == revisions[pk]:
+                words = "\n".join([title or links.readable_path(url), *labels[pk], note, text or ""])
+                yield corpus.Post(pk, None if owner == catalogue else owner, resource, tags[pk], words)

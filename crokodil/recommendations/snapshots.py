@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 
 from crokodil.library.models import Post, PublicChange
 from crokodil.recommendations.models import Snapshot
-from crokodil.recommendations.records import Selection
+from crokodil.recommendations.records import read, select
 from recommender.model import Model, UnreadableModelError
 
 logger = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ def current() -> Snapshot | None:
     return Snapshot.objects.order_by("-generation").first()
 
 
-@lru_cache(maxsize=_KEPT)
+@lru_cache(maxsize=1)
 def load(name: str) -> Model | None:
     """The model in a snapshot's file, or None if that is lost, damaged or from another version."""
     try:
@@ -32,6 +32,7 @@ def load(name: str) -> Model | None:
             return Model.load(file)
     except (FileNotFoundError, UnreadableModelError) as error:
         logger.warning("The snapshot %s cannot be read, and will be rebuilt: %s", name, error)
+        Snapshot.objects.filter(file=name).update(unreadable=True)
         return None
 
 
@@ -42,8 +43,7 @@ def is_stale() -> bool:
     # Deleting an account removes its posts without recording each.
     if Post.objects.public().count() != (snapshot.posts if snapshot else 0):
         return True
-    load.cache_clear()
-    return snapshot is not None and load(snapshot.file.name) is None
+    return snapshot is not None and (snapshot.unreadable or load(snapshot.file.name) is None)
 
 
 def rebuild() -> None:
@@ -51,7 +51,7 @@ def rebuild() -> None:
     previous = current()
     # Read before the posts: a change made meanwhile stays on record, and corrects this snapshot too.
     changes = list(PublicChange.objects.values_list("pk", flat=True))
-    model = Model.fit(Selection.of(Post.objects.public()).read())
+    model = Model.fit(post for part in select(Post.objects.public()) for post in read(part))
 
     snapshot = Snapshot(
         generation=previous.generation + 1 if previous else 1, posts=len(model.corpus.base.ids)

@@ -1,32 +1,64 @@
-"""A recommender over exactly the posts that one viewer may see, as they are now."""
+"""A recommender over exactly the posts that one viewer may see, as they are now.
 
+Everything is cached by all that it depends on, so nothing ever needs invalidating. The caches are
+bounded by how many matrix entries they hold.
+"""
+
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import chain
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from crokodil.accounts.models import User
 from crokodil.library.models import Post, PublicChange
 from crokodil.recommendations import snapshots
-from crokodil.recommendations.records import Selection
+from crokodil.recommendations.records import Selection, read, select
 from recommender.blend import Recommender
+from recommender.corpus import Part
 from recommender.model import Model
 
 MAX_CORRECTIONS = 5000
 """After a large public import, older changes wait for the rebuild instead of slowing every request."""
+_ENTRIES_CACHED = 4_000_000
 
 
 def recommender_for(viewer: User) -> Recommender:
     # Changes are read first. If a rebuild lands in between, we correct what is already right.
-    changed = frozenset(
-        PublicChange.objects.order_by("-pk").values_list("post_id", flat=True)[:MAX_CORRECTIONS]
-    )
+    latest = PublicChange.objects.order_by("-pk")[:MAX_CORRECTIONS]
+    changed = frozenset(latest.values_list("post_id", flat=True))
     snapshot = snapshots.current()
-    public = Selection.of(Post.objects.public().filter(pk__in=changed))
-    circle = Selection.of(Post.objects.in_circle_of(viewer))
-    return _recommender(snapshot.file.name if snapshot else "", changed, public, circle)
+    public = select(Post.objects.public().filter(pk__in=changed))
+    circle = select(Post.objects.in_circle_of(viewer))
+    return _corrector(snapshot.file.name if snapshot else "")(changed, (*public, *circle))
 
 
-@lru_cache(maxsize=64)
-def _recommender(snapshot: str, changed: frozenset[int], public: Selection, circle: Selection) -> Recommender:
-    """Cached by everything that it depends on, so nothing ever needs invalidating."""
+@lru_cache(maxsize=1)
+def _corrector(snapshot: str) -> Callable[[frozenset[int], tuple[Selection, ...]], Recommender]:
+    """One cache for each snapshot, so that an old one is not kept alive."""
     model = (snapshot and snapshots.load(snapshot)) or Model.fit([])
-    return model.recommender(added=chain(public.read(), circle.read()), removed=changed)
+
+    @cached(LRUCache(_ENTRIES_CACHED, _recommender_size), lock=Lock())
+    def corrected(changed: frozenset[int], added: tuple[Selection, ...]) -> Recommender:
+        return model.recommender(map(_part, added), removed=changed)
+
+    return corrected
+
+
+def _recommender_size(recommender: Recommender) -> int:
+    corpus = recommender.corpus
+    return (
+        1000
+        + 2 * len(corpus.nodes)
+        + len(corpus.words)
+        + int(corpus.added.words.nnz + 6 * corpus.added.tags.nnz)
+    )
+
+
+def _part_size(part: Part) -> int:
+    return 1000 + int(part.table.words.nnz) + 8 * (len(part.nodes) + len(part.words))
+
+
+@cached(LRUCache(2 * _ENTRIES_CACHED, _part_size), lock=Lock())
+def _part(selection: Selection) -> Part:
+    return Part.of(list(read(selection)))

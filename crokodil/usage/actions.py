@@ -1,5 +1,6 @@
 """What learners do by hand: the library's services, with the events that they cause."""
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from crokodil.accounts.models import User
@@ -16,14 +17,16 @@ def save_post(*, owner: User, draft: Draft) -> posts.Saved:
     writer.lock(owner)
     before = _State(posts.own_post_at(owner, draft.key))
     [saved] = posts.save_posts(owner=owner, drafts=[draft])
+    if saved.refusal:
+        raise ValidationError(saved.refusal)
     _record_growth(saved.post, before)
     return saved
 
 
 @transaction.atomic
-def edit_post(post: Post, draft: Draft) -> None:
+def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
     before = _State(post)
-    posts.edit_post(post, draft)
+    posts.edit_post(post, draft, keep_text=keep_text)
     _record_growth(post, before)
 
 

@@ -45,9 +45,16 @@ def confirm(request: HttpRequest, message: str, *, undo: str = "") -> None:
 
 
 def page_of_posts(request: Request, posts: PostQuerySet) -> Page:
-    return Paginator(posts.for_display(request.user).newest_first(), PAGE_SIZE).get_page(
-        request.GET.get("page")
+    """A post with no text of its own is shown with the excerpt that everyone may see, if there is one."""
+    ordered = posts.for_display(request.user).newest_first()
+    page = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
+    described = (
+        Post.objects.public().filter(resource__in=[post.resource_id for post in page]).exclude(excerpt="")
     )
+    excerpts = dict(described.order_by("-pk").values_list("resource", "excerpt"))
+    for post in page:
+        post.excerpt = post.excerpt or excerpts.get(post.resource_id, "")
+    return page
 
 
 def visible_activity(request: Request, pk: int) -> Activity:

@@ -14,20 +14,25 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from crokodil.web.http import Request, go_back, previous_page
 
-_INTERRUPTED = "interrupted_form"
+_KEPT = "kept_input"
 
 
 def keeps_input(view: Callable) -> Callable:
-    """Mark a form's view whose input is kept across signing in again; see `interrupted_input`."""
+    """Mark a form's view whose input is kept across signing in again; see `kept_input`."""
     view.keeps_input = True  # type: ignore[attr-defined]
     return view
 
 
-def interrupted_input(request: HttpRequest) -> QueryDict | None:
-    """What was sent to this page just after the session expired."""
-    if request.session.get(_INTERRUPTED, [None])[0] == request.path:
-        return QueryDict(request.session.pop(_INTERRUPTED)[1])
-    return None
+def keep_input(request: HttpRequest, path: str, data: QueryDict) -> None:
+    request.session[_KEPT] = [path, data.urlencode()]
+
+
+def kept_input(request: HttpRequest) -> QueryDict | None:
+    """Input that waits for this page. On a shared computer, it goes only to whoever typed it."""
+    if request.session.get(_KEPT, [None])[0] != request.path:
+        return None
+    data = QueryDict(request.session.pop(_KEPT)[1])
+    return data if data.get("typed_by") == str(request.user.pk) else None
 
 
 class SignInRequiredMiddleware(LoginRequiredMiddleware):
@@ -41,7 +46,7 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         if request.method != "POST" and not request.htmx:
             return super().handle_no_permission(request, view_func)
         if getattr(view_func, "keeps_input", False):
-            request.session[_INTERRUPTED] = [request.path, request.POST.urlencode()]
+            keep_input(request, request.path, request.POST)
             page = request.get_full_path()
             messages.warning(request, _("Your session has expired. Sign in again: what you typed is kept."))
         else:

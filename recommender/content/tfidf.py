@@ -29,7 +29,7 @@ from recommender.sparse import (
 )
 from recommender.words import is_telling, split_words, stem
 
-MIN_COSINE = 0.03
+MIN_COSINE = 0.06
 """Below this, two texts share only a stray common word."""
 _WORDS_NAMED = 3
 
@@ -82,7 +82,7 @@ class TfIdf:
             own = self.corpus.resources_of(learner).tolist()
             for node in own:
                 anchors[node] = anchors.get(node, 0) + query.learner_weight / len(own)
-        return anchors
+        return {node: anchors[node] for node in sorted(anchors, key=self.corpus.id_of)}
 
     def _topic_vector(self, topic: str) -> csr_array:
         found = {self.corpus.stems.find(stem(word)) for word in split_words(topic) if is_telling(word)}
@@ -98,21 +98,29 @@ class TfIdf:
         added = np.round(weights * (parts @ vector), 10)
         added[:-1][anchors == resource] = 0
         best = int(added.argmax())
-        if added[best] <= 0:
+        if added[best] < 1e-8:
             return None
 
         row = slice(*parts.indptr[best : best + 2])
         stems = parts.indices[row]
         shares = np.round(parts.data[row] * vector[stems], 10)
-        named = [int(stems[i]) for i in np.lexsort((stems, -shares))[:_WORDS_NAMED] if shares[i] > 0]
-        uses = self.corpus.uses_of(named, resource)
-        words = tuple(uses[position][0] for position in named)
-        posts = {post for _, post in uses.values()}
-        if best == len(anchors):
-            return Evidence(Link.WORDS, tuple(sorted(posts)), words=words)
-        anchor = int(anchors[best])
-        posts |= {post for _, post in self.corpus.uses_of(named, anchor).values()}
-        return Evidence(Link.WORDS, tuple(sorted(posts)), words=words, anchor=self.corpus.id_of(anchor))
+        strong = shares >= max(np.sort(shares)[-2 * _WORDS_NAMED :].min(), 1e-10)
+        share_of = dict(zip(stems[strong].tolist(), shares[strong], strict=True))
+        shared = sorted(share_of, key=lambda at: (-share_of[at], self.corpus.stems[at]))[: 2 * _WORDS_NAMED]
+        return self._evidence(shared, resource, int(anchors[best]) if best < len(anchors) else None)
+
+    def _evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence:
+        """Prefer words that both texts have, plurals aside: "passes" and "passing" share only a stem."""
+        ours = self.corpus.uses_of(shared, resource)
+        theirs = ours if anchor is None else self.corpus.uses_of(shared, anchor)
+        alike = [at for at in shared if ours[at][1].rstrip("es") == theirs[at][1].rstrip("es")]
+        named = (alike or shared)[:_WORDS_NAMED]
+        return Evidence(
+            Link.WORDS,
+            posts=tuple(sorted({uses[at][0] for uses in (ours, theirs) for at in named})),
+            words=tuple(ours[at][1] for at in named),
+            anchor=None if anchor is None else self.corpus.id_of(anchor),
+        )
 
 
 def _counts(corpus: Corpus, posts: Table) -> csr_array:

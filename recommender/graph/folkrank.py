@@ -92,7 +92,9 @@ class FolkRank:
     def _sources(self, node: int, outflow: Floats) -> Ints:
         """A node's neighbours, those that passed it most first."""
         neighbours, weights = self.edges.row(node)
-        return neighbours[np.lexsort((neighbours, -np.round(weights * outflow[neighbours], 14)))]
+        return neighbours[
+            np.lexsort((self.corpus.node_keys[neighbours], -np.round(weights * outflow[neighbours], 12)))
+        ]
 
     def _through_tag(self, start: "_Start", resource: int, tag: int, anchor: int | None) -> Evidence | None:
         corpus = self.corpus
@@ -108,7 +110,7 @@ class FolkRank:
 
     def _through_user(self, start: "_Start", resource: int, user: int, anchor: int | None) -> Evidence | None:
         corpus = self.corpus
-        if anchor is None:
+        if anchor is None or user == start.viewer:
             return None
         post, user_id = corpus.post_with(user=user, resource=resource), corpus.id_of(user)
         if corpus.kinds[anchor] == Kind.TAG:
@@ -123,6 +125,7 @@ class _Start:
 
     def __init__(self, scorer: FolkRank, query: Query) -> None:
         corpus = scorer.corpus
+        self.viewer = corpus.node(Kind.USER, query.viewer)
         self.learner = corpus.node(Kind.USER, query.learner)
         tags = (corpus.node(Kind.TAG, tag) for tag in query.tags)
         self.topic_tags = {node for node in tags if node is not None and scorer.connected[node]}

@@ -8,6 +8,9 @@ function refresh() {
   const rated = document.querySelectorAll(".star :checked").length;
   bar.querySelector("#rated span").textContent = rated;
   bar.querySelector("progress").value = rated;
+  const next = document.getElementById("next-round");
+  const liked = [...document.querySelectorAll(".star :checked")].some((radio) => radio.value >= 3);
+  next.dataset.confirm = liked ? "" : next.dataset.unliked;
   document.querySelector(".keys").hidden = false;
 }
 
@@ -19,7 +22,7 @@ function goTo(place) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || !event.target.closest("#round") || !cards().length) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || !event.target.closest("main") || !cards().length) return;
   const place = event.target.closest("#finish") ? cards().length : cards().indexOf(event.target.closest(".card"));
   if (event.key === "j") goTo(place + 1);
   else if (event.key === "k") goTo(place - 1);

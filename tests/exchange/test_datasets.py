@@ -77,7 +77,7 @@ def test_a_bad_table_is_named_and_loads_nothing(db, folder, text, encoding, caus
 
 
 def test_a_data_set_never_posts_in_a_real_persons_name(school, folder):
-    school.user("1", password="a real password")
+    school.user("1")
 
     with pytest.raises(CommandError, match="somebody's account"):
         call_command("load_dataset", folder)

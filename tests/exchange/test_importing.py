@@ -4,14 +4,16 @@ import json
 import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crokodil.accounts.models import User
 from crokodil.core.jobs import run_unfinished
 from crokodil.exchange import formats, importer, uploads, values
 from crokodil.library.activities import add_activity, mark_done, share_activity
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Audience, Post, TagType
+from crokodil.library.models import Activity, Audience, Post, TagType
 from crokodil.library.paths import PathFinder, clean_path
 from crokodil.library.posts import save_posts
 from crokodil.library.tags import TypedTag
@@ -75,15 +77,17 @@ def test_a_private_import_adds_its_note_only_to_a_post_that_nobody_else_sees(sch
     assert (post.audience, "secret" in post.search_text, not summary.remarks) == (audience, merged, merged)
 
 
-def test_a_private_import_does_not_file_an_earlier_post_where_others_see_it(school):
+def test_a_private_import_puts_no_post_or_folder_where_others_see_it(school):
     post = school.post(school.ana)
     share_activity(
         user=school.ana, activity=add_activity(user=school.ana, name="Shared"), recipient=school.cy
     )
 
-    import_file(school.ana, bookmarks(folder("Shared", link(post.url))))
+    import_file(school.ana, bookmarks(folder("Shared", link(post.url) + folder("Diagnosis", ""))))
 
     assert not Post.objects.visible_to(school.cy)
+    assert [activity.name for activity in Activity.objects.visible_to(school.cy)] == ["Shared"]
+    assert export(school.ana)["posts"][0]["activities"] == [["Shared (import 1)"]]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -223,3 +227,28 @@ def test_an_interrupted_upload_goes_on_where_it_stopped(school, monkeypatch):
     run_unfinished()
 
     assert counts(importer.Summary(**school.dee.imports.get().summary)) == (importer.BATCH + 5, 0, 0)
+
+
+def test_an_export_can_be_imported_privately(school):
+    school.publish()
+
+    import_file(school.cy, json.dumps(export(school.dee)).encode(), "private")
+
+    assert school.cy.posts.get().audience == "private"
+
+
+def test_a_note_imported_for_teammates_stays_out_of_a_public_post(school):
+    post = school.publish()
+
+    import_file(school.dee, bookmarks(link(post.url) + "<DD>For the team"), "activity")
+
+    assert Post.objects.get().note == ""
+
+
+def test_an_admin_fills_the_catalogue(db, tmp_path):
+    (tmp_path / "links.html").write_bytes(MIXED)
+
+    call_command("import_library", tmp_path / "links.html", "--catalogue")
+    call_command("add_starter_catalogue")
+
+    assert User.objects.catalogue().posts.public().count() == 151

@@ -101,3 +101,30 @@ def test_the_last_manager_can_leave_only_after_naming_another(school):
 
     assert paths(school.ana) == []
     assert activities.manages(school.ben, school.project)
+
+
+def test_a_member_cannot_bring_a_guest_in_by_moving_a_shared_activity(school):
+    own = add_activity(user=school.ben, name="With a guest")
+    activities.share_activity(user=school.ben, activity=own, recipient=school.dee)
+
+    with pytest.raises(ValidationError, match="Stop sharing it first"):
+        move_activity(user=school.ben, activity=own, parent=school.project)
+
+
+def test_a_guest_cannot_probe_for_the_names_of_hidden_activities(school):
+    add_activity(user=school.ana, name="Therapy")
+    trip = add_activity(user=school.ana, name="Trip")
+    activities.share_activity(user=school.ana, activity=trip, recipient=school.cy)
+
+    for name in ("Therapy", "Anything"):
+        with pytest.raises(ValidationError, match="Only those who shared"):
+            activities.describe_activity(user=school.cy, activity=trip, name=name, description="")
+
+
+def test_a_member_cannot_restore_what_a_manager_deleted(school):
+    first, second = (add_activity(user=school.ben, name=name, parent=school.project) for name in "AB")
+
+    delete_activity(user=school.ana, activity=first)
+    delete_activity(user=school.ben, activity=second)
+
+    assert list(activities.restorable_by(school.ben)) == [second]

@@ -56,6 +56,7 @@ def test_other_schemes_are_refused_by_name(scheme, spell):
         "http://[",
         "http://a b.org",
         "//e.org",
+        "https://https://e.org",
         "http://e.org:x",
         r"http://a\@b.org",
     ],
@@ -67,6 +68,7 @@ def test_what_is_no_address_is_refused(text):
 
 def test_an_address_is_kept_as_given():
     assert clean_url(" HTTP://E.org/a?utm_source=x#b\n") == "HTTP://E.org/a?utm_source=x#b"
+    assert clean_url("https://sam:secret@e.org/a@b") == "https://e.org/a@b"
     assert clean_url("e.org:8080/a") == "https://e.org:8080/a"
 
 
@@ -91,6 +93,8 @@ def test_whatever_is_accepted_is_a_web_address_that_can_be_stored_and_shown(star
     [
         ("Look https://e.org/a", "https://e.org/a"),
         ("www.e.org", "www.e.org"),
+        ("See (https://e.org/a).", "https://e.org/a"),
+        ("At https://e.org/A_(b).", "https://e.org/A_(b)"),
         ("node.js", None),
         ("cell wall", None),
     ],

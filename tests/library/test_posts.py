@@ -5,12 +5,13 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.utils import timezone
 
 from crokodil.accounts.memberships import end_membership
-from crokodil.library import posts, trash
+from crokodil.library import posts, trash, writer
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Post
 from crokodil.library.search import narrow
 from crokodil.library.tags import format_tags, tags_of
 from crokodil.usage.models import Event
+from tests.school import rolled_back
 
 
 def test_saving_again_merges_and_loses_nothing(school):
@@ -124,3 +125,30 @@ def test_saving_and_tagging_are_recorded_once(school):
         ("save", "", school.project.pk),
         ("tag", "person:Curie", school.project.pk),
     ]
+
+
+def test_ids_do_not_show_what_was_saved_before(school):
+    def ids():
+        post = school.post(school.ana, url="https://e.org/a", tags="a")
+        return post.resource_id, post.taggings.get().tag_id
+
+    with rolled_back():
+        alone = ids()
+    for url in ("https://e.org/b", "https://e.org/a"):
+        school.post(school.ben, url=url, tags="b, a", audience="private")
+
+    assert ids() == alone
+
+
+def test_two_addresses_with_the_same_id_stay_apart(school, monkeypatch):
+    monkeypatch.setattr(writer, "_ID_DIGITS", 1)
+
+    assert len({school.post(school.ana).resource_id for _ in range(12)}) == 12
+
+
+def test_a_merge_that_would_pass_a_limit_is_refused_and_changes_nothing(school):
+    post = school.post(school.ana, note="a" * 30_000)
+
+    with pytest.raises(ValidationError, match="no room"):
+        school.post(school.ana, url=post.url, note="b" * 30_000, tags="new")
+    assert Post.objects.values_list("note", "taggings").get() == (post.note, None)

@@ -15,9 +15,13 @@ def test_typed_tags_are_read():
     )
 
 
-labels = st.text(max_size=8) | st.lists(st.sampled_from(['"', ",", " ", "person", ":", "a"]), max_size=5).map(
-    "".join
-)
+def test_hashtags_are_read_as_tags():
+    assert parse_tags("#bio #cell wall, c#") == parse_tags("bio, cell wall, c#")
+
+
+labels = st.text(max_size=8) | st.lists(
+    st.sampled_from(['"', ",", " ", "person", ":", "a", "#"]), max_size=5
+).map("".join)
 
 
 @given(st.lists(st.builds(TypedTag.of, labels, st.sampled_from(TagType.values))).map(distinct))

@@ -169,6 +169,7 @@ def test_the_whole_loop_by_keyboard(visit):
     tab_to(page, "combobox", "Part of")
     keys.type("Earth")
     press(page, "button", "Move")
+    press(page, "button", "Move and share")
     expect(page.get_by_text("Shared with Earth and space team")).to_be_visible()
 
     press(page, "button", "Explore this activity")

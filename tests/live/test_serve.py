@@ -139,9 +139,10 @@ def test_commands_work_on_a_new_folder_and_fail_in_one_line(site):
             (["add_user", "ANA"], "is taken"),
             (["import_library", file, "--user", "nobody"], "Nobody has"),
             (["import_library", "missing.html", "--user", "ana"], "No such file"),
+            (["import_library", file, "--user", "ana", "--audience", "all"], "invalid choice"),
             (["load_dataset", site.folder], "has no assignments"),
             (["serve", "--port", taken.getsockname()[1]], "already in use"),
         ]:
             failed = site.command(*arguments, check=False)
             [line] = failed.stderr.splitlines()
-            assert (failed.returncode, failed.stdout, cause in line) == (1, "", True), line
+            assert (failed.returncode > 0, failed.stdout, cause in line) == (True, "", True), line

@@ -3,8 +3,7 @@ import pytest
 from crokodil.accounts.memberships import join_group
 from crokodil.exchange.starter import add_starter_catalogue
 from crokodil.library.activities import add_activity
-from crokodil.library.posts import set_audience
-from crokodil.recommendations import lists, snapshots
+from crokodil.recommendations import lists, snapshots, viewpoints
 from crokodil.recommendations.models import Snapshot
 from tests.school import titles
 
@@ -32,8 +31,8 @@ def test_learners_with_different_tags_get_different_lists(school):
     school.post(school.ana, "First", tags="volcanoes")
     school.post(school.cy, "Second", tags="rome")
 
-    assert titles(lists.for_you(school.ana)) == ["Etna"]
-    assert titles(lists.for_you(school.cy)) == ["Caesar"]
+    assert titles(lists.for_you(school.ana)) == ["Etna", "Caesar"]
+    assert titles(lists.for_you(school.cy)) == ["Caesar", "Etna"]
 
 
 def test_a_newcomer_gets_the_class_material_first_labelled_so(school):
@@ -79,7 +78,7 @@ def test_a_new_save_and_a_new_tag_count_at_once_and_as_they_will_after_a_rebuild
     school.post(school.ben, "New", tags="lava", audience=audience, into=[school.project])
     at_once = scored(lists.for_you(school.ana))
 
-    assert [(title, score > 0) for title, score, _ in at_once] == [("New", True), ("Old", True)]
+    assert {title for title, score, _ in at_once if score > 0} == {"New", "Old"}
     snapshots.rebuild()
     assert scored(lists.for_you(school.ana)) == at_once
 
@@ -93,7 +92,7 @@ def test_a_post_made_private_stops_shaping_scores_at_once_and_triggers_a_rebuild
     snapshots.refresh()
     assert scored(lists.for_you(school.ana)) != without
 
-    set_audience(withdrawn, "private")
+    school.edit(withdrawn, audience="private")
 
     assert scored(lists.for_you(school.ana)) == without
     snapshots.refresh()
@@ -138,6 +137,7 @@ def test_a_damaged_snapshot_is_survived_and_replaced(school):
     snapshots.refresh()
     with snapshots.current().file.open("wb") as file:
         file.write(b"damaged")
+    snapshots.load.cache_clear()
 
     assert titles(lists.for_you(school.ana)) == ["Lava lakes"]
     snapshots.refresh()
@@ -159,3 +159,35 @@ def test_a_slow_rebuild_does_not_replace_a_newer_one(school, monkeypatch):
     snapshots.rebuild()
 
     assert snapshots.current().posts == 2
+
+
+def test_a_save_that_matches_nothing_does_not_empty_the_list(school):
+    add_starter_catalogue()
+    school.post(school.dee, "Sourdough")
+
+    assert [card.reasons for card in lists.for_you(school.dee)] == [["From the catalogue."]] * 10
+
+
+def test_having_saved_two_pages_oneself_does_not_make_them_similar(school):
+    first, second = school.post(school.ana, "Tolkien"), school.post(school.ana, "Python")
+    assert lists.similar_to(school.ana, first.resource_id) == []
+
+    for post in (first, second):
+        school.post(school.cy, url=post.url, audience="friends")
+
+    [card] = lists.similar_to(school.ana, first.resource_id)
+    assert card.reasons == ["Saved by Cy, who also saved this page."]
+
+
+def test_a_new_save_does_not_read_imported_texts_again(school, monkeypatch):
+    school.post(school.ana, "Long", text="A long text about lava")
+    lists.for_you(school.ana)
+    read, really_read = [], viewpoints.read
+    monkeypatch.setattr(
+        viewpoints, "read", lambda selection: read.extend(selection) or really_read(selection)
+    )
+
+    new = school.post(school.ana, "Short")
+    lists.for_you(school.ana)
+
+    assert read == [(new.pk, new.revision)]

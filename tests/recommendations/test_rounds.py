@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from crokodil.core import jobs
 from crokodil.exchange.starter import add_starter_catalogue
-from crokodil.library.posts import set_audience
 from crokodil.recommendations import explorations, filling, lists, tasks
 from crokodil.recommendations.models import Round
 from crokodil.usage.models import Event
@@ -105,7 +104,7 @@ def test_if_four_remain_it_shows_four_and_says_so(school):
         school.publish(f"Lava {n}")
     first = school.explore(school.ana, topic="lava")
 
-    second = school.rate(first, {"Lava 0": 5})
+    second = school.rate(first, {next(iter(school.cards(first))): 5})
 
     assert len(school.cards(second)) == 4
     assert "Only 4 new items" in school.browser(school.ana).get(second.get_absolute_url()).text
@@ -120,8 +119,8 @@ def test_a_post_made_private_leaves_an_open_round_and_its_reasons(school):
     current = school.explore(school.ana, topic="secret")
     assert [card.reasons for card in school.cards(current).values()][:2] == [["Mentions “secret”."]] * 2
 
-    set_audience(gone, "private")
-    set_audience(witness, "private")
+    school.edit(gone, audience="private")
+    school.edit(witness, audience="private")
 
     assert {title: card.reasons for title, card in school.cards(current).items()} == {
         "Rocks": ["What led to this item has since been changed or withdrawn."]
@@ -195,15 +194,19 @@ def test_a_round_that_keeps_failing_backs_off_then_says_so(school, monkeypatch):
     current, waits = explorations.begin_exploration(learner=school.ana), []
     for _ in range(jobs.MAX_ATTEMPTS):
         with pytest.raises(ZeroDivisionError):
-            jobs.run_unfinished()
+            tasks.fill_round(current.pk)
+        tasks.fill_round(current.pk)  # A copy of the message is no new attempt.
+        age(current, "due_at", timedelta(seconds=1))
+        jobs.resend_overdue()
         current.refresh_from_db()
         waits.append(round((current.due_at - timezone.now()) / Round.patience))
 
-    jobs.run_unfinished()
+    tasks.fill_round(current.pk)
 
-    assert waits == [1, 2, 4, 8, 16]
+    assert waits == [2, 4, 8, 16, 32]
     assert jobs.run_unfinished() == 0
-    assert "could not be made" in school.browser(school.ana).get(current.get_absolute_url(), follow=True).text
+    page = school.browser(school.ana).get(current.get_absolute_url(), follow=True)
+    assert "could not be made" in page.text
 
 
 def test_past_the_deadline_a_poll_fills_the_round_and_says_so(school):
@@ -217,3 +220,23 @@ def test_past_the_deadline_a_poll_fills_the_round_and_says_so(school):
     page = browser.get(current.get_absolute_url()).text
     assert "Lava" in page
     assert "made on the spot" in page
+
+
+def test_a_reason_goes_when_its_word_or_its_filing_does(school):
+    noted = school.post(school.ben, "Fish", note="Zebrafish", audience="everyone", into=[school.project])
+    rounds = [school.explore(school.ana, topic="zebrafish"), school.explore(school.ana)]
+
+    def reasons():
+        return [school.cards(current)["Fish"].reasons[0][:12] for current in rounds]
+
+    assert reasons() == ["Mentions “ze", "Filed by Ben"]
+    school.edit(noted, note="", activities=[])
+    assert reasons() == ["What led to "] * 2
+
+
+def test_a_neighbour_that_equals_a_dislike_is_left_out(school):
+    for title in ("Volcano basalt", "Basalt", "Basalt!"):
+        school.post(school.user(f"u{len(title)}"), title, audience="everyone")
+    school.rate(school.explore(school.ana, topic="basalt"), {"Basalt": 1})
+
+    assert list(school.cards(school.explore(school.ana, topic="volcano"))) == ["Volcano basalt"]

@@ -1,6 +1,7 @@
 """What you get depends only on what you may see."""
 
 import re
+from functools import partial
 
 from django.urls import reverse
 from hypothesis import Phase, given, settings
@@ -20,7 +21,7 @@ contents = st.fixed_dictionaries(
         "title": st.lists(st.sampled_from(WORDS), max_size=3).map(" ".join),
         "note": st.sampled_from(["", *WORDS]),
         "text": st.sampled_from(["", *WORDS]),
-        "tags": st.lists(st.sampled_from([*WORDS, "LAVA", "location:Rome"]), max_size=3).map(",".join),
+        "tags": st.lists(st.sampled_from([*WORDS, "location:Rome"]), max_size=3).map(",".join),
     }
 )
 # Whose post, its audience, and where it is filed. Ana is the viewer.
@@ -38,6 +39,8 @@ HIDDEN = [
     ("cy", "activity", "own"),
     ("dee", "friends", "own"),
     ("dee", "deleted", ""),
+    ("dee", "withdrawn", ""),
+    ("cy", "withdrawn", ""),
 ]
 
 
@@ -46,15 +49,18 @@ def posts(kinds):
 
 
 def add(school, username, audience, place, content):
+    """Return what hides the post, if it begins as a public one."""
     owner = getattr(school, username)
+    spell = {"ben": str.upper, "cy": str.title}.get(username, str)  # Each keeps their own spelling of a tag.
+    content = {**content, "tags": spell(content["tags"])}
     into = {
         "project": lambda: [school.project],
         "own": lambda: [add_activity(user=owner, name="Own")],
         "": list,
     }
-    post = school.post(owner, audience=audience.replace("deleted", "everyone"), into=into[place](), **content)
-    if audience == "deleted":
-        delete_post(post)
+    hide = {"deleted": delete_post, "withdrawn": partial(school.edit, audience="private")}.get(audience)
+    post = school.post(owner, audience="everyone" if hide else audience, into=into[place](), **content)
+    return [partial(hide, post)] if hide else []
 
 
 def resource_of(content):
@@ -108,7 +114,7 @@ def everything_seen(school):
 @settings(max_examples=20, phases=[Phase.generate])  # Shrinking a failure would take minutes.
 @given(seen=posts(SEEN), hidden=posts(HIDDEN))
 def test_hidden_posts_change_no_list_score_reason_or_count(school, seen, hidden):
-    """The hidden posts come before, between and after the others, and before and after a rebuild."""
+    """The hidden posts come among the others, before and after a rebuild; some are hidden only after it."""
     taken = {(kind[0], resource_of(content)) for kind, content, _ in seen}
     hidden = [post for post in hidden if (post[0][0], resource_of(post[1])) not in taken]
     hidden = list(
@@ -117,12 +123,15 @@ def test_hidden_posts_change_no_list_score_reason_or_count(school, seen, hidden)
 
     def world(extra):
         with rolled_back():
+            hiders = []
             for early in (True, False):
                 for kind, content, when in [*extra[::2], *seen, *extra[1::2]]:
                     if when is early:
-                        add(school, *kind, content)
+                        hiders += add(school, *kind, content)
                 if early:
                     snapshots.rebuild()
+            for hide in hiders:
+                hide()
             return Post.objects.count(), everything_seen(school)
 
     (few, plain), (many, among_hidden) = world([]), world(hidden)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.corpus import Kind, Post
+from recommender.corpus import Kind, Part, Post
 from recommender.model import SCORERS, Model, UnreadableModelError
 from recommender.scoring import Link, Query
 from recommender.words import split_words, stem
@@ -77,12 +77,13 @@ def test_correcting_a_fitted_model_equals_fitting_afresh(name, posts, query, dat
         return [post for post, fate in zip(posts, fates, strict=True) if fate in wanted]
 
     corrected = Model.fit(before).recommender(
-        those("added", "edited"), [p.id for p in those("removed", "edited")]
+        [Part.of(those("added")), Part.of(those("edited"))], [p.id for p in those("removed", "edited")]
     )
     afresh = Model.fit(those("kept", "added", "edited")).recommender()
 
     expected = pytest.approx(scores_by_resource(afresh, name, query), abs=1e-9)
     assert scores_by_resource(corrected, name, query) == expected
+    assert corrected.recommend(query) == afresh.recommend(query)
 
 
 @every_scorer
@@ -90,7 +91,7 @@ def test_correcting_a_fitted_model_equals_fitting_afresh(name, posts, query, dat
 @given(posts=corpora, query=queries)
 def test_every_piece_of_evidence_is_true_of_the_posts_that_it_cites(name, posts, query):
     half = len(posts) // 2
-    recommender = Model.fit(posts[:half]).recommender(posts[half:], removed=[0])
+    recommender = Model.fit(posts[:half]).recommender([Part.of(posts[half:])], removed=[0])
     own = {post.resource for post in posts[1:] if query.learner and post.user == query.learner}
 
     for item in recommender.recommend(query, exclude=own, weights={name: 1}):

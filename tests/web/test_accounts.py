@@ -91,3 +91,15 @@ def test_an_admins_edit_of_a_post_reaches_search_and_recommendations(school):
 
     assert Post.objects.filter(search_text__contains="rock").get() == post
     assert lists.for_you(school.ana)[0].reasons == ["Shares the word “lava” with “Lava” from your library."]
+
+
+def test_an_admin_deletes_a_tag_only_with_its_posts(school):
+    post = school.publish(tags="spam")
+    admin = school.browser(school.user("root", admin=True))
+
+    assert (
+        admin.post(f"/admin/library/tag/{post.taggings.get().tag_id}/delete/", {"post": "yes"}).status_code
+        == 403
+    )
+    admin.post(f"/admin/library/post/{post.pk}/delete/", {"post": "yes"})
+    assert not Post.objects.exists()

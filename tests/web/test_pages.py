@@ -61,10 +61,18 @@ def test_saving_a_link_again_shows_the_earlier_post_and_never_widens_it(ana, sch
     earlier = school.post(school.ana, url=FORM["url"], note="Private thoughts", audience="private")
 
     assert "Private thoughts" in ana.get("/posts/new/", {"url": "http://e.org/a/"}, follow=True).text
-    page = ana.post("/posts/new/", {**FORM, "audience": "everyone"}, follow=True)
+    page = ana.post(
+        "/posts/new/", {**FORM, "audience": "everyone", "activities": [school.project.pk]}, follow=True
+    )
 
-    assert "Seen by: Only me" in notices(page)[0]
-    assert Post.objects.values_list("pk", "audience").get() == (earlier.pk, "private")
+    proposed = page.context["form"]
+    assert "check it, then save" in notices(page)[0]
+    assert (proposed["note"].value(), proposed["audience"].value()) == (
+        "Private thoughts\n\nA long note",
+        "private",
+    )
+    assert proposed.ticked_activities() == {school.project.pk}
+    assert Post.objects.values_list("pk", "note", "filings").get() == (earlier.pk, "Private thoughts", None)
 
 
 def test_the_library_filters_by_tag_type_and_activity(ana, school):
@@ -179,13 +187,14 @@ def sign_in(school, visitor, page):
     return visitor.post("/accounts/login/", form, follow=True)
 
 
-def test_a_form_sent_after_the_session_expired_is_there_after_signing_in(school):
+@pytest.mark.parametrize(("typist", "is_kept"), [("ana", True), ("ben", False)])
+def test_a_form_sent_after_the_session_expired_is_kept_for_whoever_typed_it(school, typist, is_kept):
     visitor = Client()
 
-    page = visitor.post("/posts/new/", FORM, follow=True)
+    page = visitor.post("/posts/new/", {**FORM, "typed_by": getattr(school, typist).pk}, follow=True)
 
     assert "Your session has expired" in page.text
-    assert "A long note" in sign_in(school, visitor, page).text
+    assert ("A long note" in sign_in(school, visitor, page).text) is is_kept
     assert not Post.objects.exists()
 
 
@@ -238,3 +247,43 @@ def test_redirects_stay_on_this_site(ana, school):
 )
 def test_odd_addresses_are_no_server_error(ana, url):
     assert ana.get(url).status_code in (200, 400, 404)
+
+
+def test_a_move_that_lets_people_in_names_them_first_and_can_be_taken_back(school):
+    ben, diary = school.browser(school.ben), add_activity(user=school.ben, name="Diary")
+    school.post(school.ben, into=[diary])
+    url, form = f"/activities/{diary.pk}/move/", {"parent": school.project.pk}
+
+    assert "Team will see this activity" in ben.post(url, form).text
+    assert not Post.objects.visible_to(school.ana)
+    ben.post(url, {**form, "confirmed": school.project.pk})
+    assert Post.objects.visible_to(school.ana)
+    ben.post(url, {"parent": ""})
+    assert not Post.objects.visible_to(school.ana)
+
+
+def test_asking_to_be_friends_reveals_nothing_until_it_is_accepted(ana, school):
+    eve = school.user("eve")
+
+    page = ana.post("/friends/ask/", {"username": "eve"}, headers={"Referer": "/people/"}, follow=True)
+
+    assert ("eve" in page.text, "Eve" in page.text) == (True, False)
+    assert ana.get(eve.get_absolute_url()).status_code == 404
+    school.browser(eve).post("/friends/ask/", {"username": "ana"})
+    assert "Eve" in ana.get(eve.get_absolute_url()).text
+
+
+def test_removing_a_member_twice_is_no_error(ana, school):
+    url = f"/memberships/{school.ben.memberships.get().pk}/end/"
+
+    assert [ana.post(url, follow=True).status_code for _ in range(2)] == [200, 200]
+
+
+def test_an_imported_text_is_shown_in_the_form_and_can_be_removed(ana, school):
+    post = school.post(school.ana, text="细胞分裂" * 200)
+    url = f"/posts/{post.pk}/edit/"
+
+    ana.post(url, FORM)
+    assert "细胞分裂" in ana.get(url).text
+    ana.post(url, {**FORM, "drop_text": "on"})
+    assert Post.objects.values_list("excerpt", "full_text").get() == ("", None)

@@ -59,7 +59,8 @@ def queries_by_page(school):
 
     counts = []
     for client, url in requests:
-        viewpoints._recommender.cache_clear()
+        viewpoints._corrector.cache_clear()
+        viewpoints._part.cache_clear()
         with CaptureQueriesContext(connection) as queries:
             response = client.get(url)
             size = len(response.getvalue())
@@ -70,10 +71,10 @@ def queries_by_page(school):
 
 def test_query_counts_do_not_grow_with_lists(school):
     school.browser(school.ana).get("/")  # The first request makes the site's settings row.
-    grow(school, range(1))
+    grow(school, range(2))
     short = queries_by_page(school)
 
-    grow(school, range(1, 8))
+    grow(school, range(2, 8))
     long = queries_by_page(school)
 
     for (url, few, small), (_, many, large) in zip(short, long, strict=True):

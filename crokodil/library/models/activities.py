@@ -91,6 +91,7 @@ class Activity(models.Model):
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     # Set to the same instant on a whole branch, which is restored together.
     deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
+    deleted_by = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
 
     objects = ActivityQuerySet.as_manager()
 

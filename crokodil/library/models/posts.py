@@ -2,7 +2,7 @@ import secrets
 from typing import Self
 
 from django.db import models
-from django.db.models import Prefetch, Q
+from django.db.models import Exists, OuterRef, Prefetch, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -21,6 +21,10 @@ class Audience(models.TextChoices):
     ACTIVITY = "activity", _("Teammates")
     FRIENDS = "friends", _("Teammates and friends")
     EVERYONE = "everyone", _("Everyone")
+
+    @classmethod
+    def narrowest(cls, *audiences: str | None) -> "Audience":
+        return next(audience for audience in cls if audience in audiences)
 
 
 class Resource(models.Model):
@@ -57,7 +61,10 @@ class PostQuerySet(models.QuerySet["Post"]):
     def for_display(self, viewer: User) -> Self:
         """With owners, tags, and those filings whose activity the viewer may see."""
         filings = Filing.objects.filter(activity__in=Activity.objects.visible_to(viewer))
-        return self.select_related("owner").prefetch_related(
+        posts = self.select_related("owner").annotate(
+            is_filed=Exists(Filing.objects.filter(post=OuterRef("pk")))
+        )
+        return posts.prefetch_related(
             Prefetch("taggings", Tagging.objects.select_related("tag").order_by("pk")),
             Prefetch("filings", filings.select_related("activity").order_by("pk")),
         )

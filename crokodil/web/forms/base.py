@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
 
 from crokodil.library.forest import Forest
 
@@ -28,7 +29,8 @@ class ActivityField(forms.TypedChoiceField):
     """One of the viewer's activities, or None."""
 
     def __init__(self, *, none: Any = "", **kwargs: Any) -> None:
-        super().__init__(required=False, empty_value=None, **kwargs)
+        gone = {"invalid_choice": _("That activity was deleted, or is no longer shared with you.")}
+        super().__init__(required=False, empty_value=None, error_messages=gone, **kwargs)
         self.none = none
 
     def offer(self, forest: Forest) -> None:

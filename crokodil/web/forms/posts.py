@@ -1,14 +1,16 @@
 from typing import Any
 
 from django import forms
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.library.drafts import Draft
 from crokodil.library.forest import Forest
-from crokodil.library.links import clean_url
+from crokodil.library.links import clean_url, find_link
 from crokodil.library.models import Audience, Post, TagType
 from crokodil.library.search import MAX_QUERY
-from crokodil.library.tags import TypedTag, format_tags, parse_tags, tags_of
+from crokodil.library.tags import TypedTag, format_tags, parse_tags
+from crokodil.library.writer import Change
 from crokodil.web.forms.base import ActivityField, ForestForm
 
 AUDIENCE_HINTS = {
@@ -52,18 +54,24 @@ class PostForm(forms.Form):
         self["activities"].field.choices = forest.choices()  # type: ignore[attr-defined]
 
     @staticmethod
-    def initial_from(post: Post) -> dict[str, Any]:
+    def values_of(change: Change) -> dict[str, Any]:
         return {
-            "url": post.url,
-            "title": post.title,
-            "note": post.note,
-            "tags": format_tags(tags_of(post)),
-            "activities": [filing.activity_id for filing in post.filings.all()],
-            "audience": post.audience,
+            "url": change.post.url,
+            "title": change.post.title,
+            "note": change.post.note,
+            "tags": format_tags(change.tags),
+            "activities": sorted(change.activities),
+            "audience": change.post.audience,
         }
 
     def clean_url(self) -> str:
-        return clean_url(self.cleaned_data["url"])
+        typed = self.cleaned_data["url"]
+        try:
+            return clean_url(typed)
+        except ValidationError:
+            if " " in typed and (link := find_link(typed)):  # Such as "Look https://e.org/a".
+                return clean_url(link)
+            raise
 
     def clean_tags(self) -> tuple[TypedTag, ...]:
         return parse_tags(self.cleaned_data["tags"])
@@ -95,6 +103,6 @@ class ImportForm(forms.Form):
     audience = forms.ChoiceField(
         label=_("Who may see the new links"),
         required=False,
-        choices=[("", Audience.PRIVATE.label), *Audience.choices[1:]],
-        help_text=_("With “Only me”, a CROKODIL export keeps the audiences that it has."),
+        choices=[("", _("Only me, unless the file says otherwise")), *Audience.choices],
+        help_text=_("Only a CROKODIL export says who may see each link."),
     )

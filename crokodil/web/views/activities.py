@@ -14,7 +14,7 @@ from crokodil.recommendations import lists
 from crokodil.web.forms.activities import ActivityForm, MoveForm, NewActivityForm
 from crokodil.web.forms.base import errors_on
 from crokodil.web.http import Request, confirm, page_of_posts, submitted, visible_activity
-from crokodil.web.middleware import interrupted_input, keeps_input
+from crokodil.web.middleware import keeps_input, kept_input
 
 
 def post_counts(viewer: User) -> dict[int, int]:
@@ -37,6 +37,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     lineage = forest.lineage(pk)
     context = {
         "activity": activity,
+        "manages": activities.manages(user, activity),
         "has_parts": bool(forest.children(activity)),
         "above": lineage[:-1],
         "outline": forest.outline(lineage[0]),
@@ -50,7 +51,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 
 @keeps_input
 def new(request: Request) -> HttpResponse:
-    data = submitted(request) or interrupted_input(request)
+    data = submitted(request) or kept_input(request)
     form = NewActivityForm(data, initial=request.GET.dict(), forest=Forest.visible_to(request.user))
     if request.method == "POST" and form.is_valid():
         with errors_on(form):
@@ -62,7 +63,7 @@ def new(request: Request) -> HttpResponse:
 def edit(request: Request, pk: int) -> HttpResponse:
     activity = visible_activity(request, pk)
     initial = {"name": activity.name, "description": activity.description}
-    form = ActivityForm(submitted(request) or interrupted_input(request), initial=initial)
+    form = ActivityForm(submitted(request) or kept_input(request), initial=initial)
     if request.method == "POST" and form.is_valid():
         with errors_on(form, "name"):
             activities.describe_activity(user=request.user, activity=activity, **form.cleaned_data)
@@ -77,16 +78,22 @@ def edit(request: Request, pk: int) -> HttpResponse:
 
 
 def move(request: Request, pk: int) -> HttpResponse:
-    activity = visible_activity(request, pk)
-    form = MoveForm(
-        submitted(request), initial={"parent": activity.parent_id}, forest=Forest.visible_to(request.user)
-    )
+    """A move that lets new people in is made only once the learner has been told who."""
+    user, activity = request.user, visible_activity(request, pk)
+    form = MoveForm(submitted(request), activity=activity, forest=Forest.visible_to(user))
+    newcomers = []
     if form.is_valid():
-        with errors_on(form, "parent"):
-            activities.move_activity(user=request.user, activity=activity, **form.cleaned_data)
-            confirm(request, _("Moved “%s”.") % activity)
-            return redirect(activity)
-    return render(request, "activities/move.html", {"form": form, "activity": activity})
+        parent, present = form.cleaned_data["parent"], activities.seen_by(activity, user)
+        if parent and request.POST.get("confirmed") != str(parent.pk):
+            newcomers = [who for who in activities.seen_by(parent, user) if who not in present]
+        if not newcomers:
+            with errors_on(form, "parent"):
+                activities.move_activity(user=user, activity=activity, parent=parent)
+                confirm(request, _("Moved “%s”.") % activity)
+                return redirect(activity)
+    return render(
+        request, "activities/move.html", {"form": form, "activity": activity, "newcomers": newcomers}
+    )
 
 
 @require_POST

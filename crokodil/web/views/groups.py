@@ -42,6 +42,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "members": sorted(members, key=lambda member: member.role not in Membership.MANAGING),
         "manages": memberships.manages(user, group),
         "join_link": request.build_absolute_uri(reverse("join", args=[group.join_code])),
+        "is_local": request.get_host().startswith(("127.", "localhost", "[::1]")),
         "outline": Forest.visible_to(user).outline(group.root),
         "counts": post_counts(user),
         "page": page_of_posts(request, narrow(Post.objects.visible_to(user), activity=group.root)),
@@ -108,6 +109,9 @@ def promote(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def end_membership(request: Request, pk: int) -> HttpResponse:
+    if not Membership.objects.filter(pk=pk).exists():  # A double click.
+        confirm(request, _("That membership has ended."))
+        return redirect("people")
     membership = _membership(request, pk)
     memberships.end_membership(user=request.user, membership=membership)
     if membership.user == request.user:

@@ -1,5 +1,4 @@
 from django.contrib.auth.decorators import login_not_required
-from django.db.models import Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -7,26 +6,25 @@ from django.views.decorators.http import require_safe
 
 from crokodil.accounts.models import Friendship, Site
 from crokodil.library.links import find_link
-from crokodil.library.models import Activity, Post
+from crokodil.library.models import Post
 from crokodil.recommendations import lists
 from crokodil.recommendations.explorations import rounds_of
 from crokodil.recommendations.models import Round
+from crokodil.recommendations.origins import origin_names
+from crokodil.usage.recent import activities_to_continue
 from crokodil.web.http import Request
 
 
 @require_safe
 def home(request: Request) -> HttpResponse:
     user = request.user
-    last_filed = Max("filings__filed_at", filter=Q(filings__post__owner=user), default=user.date_joined)
-    activities = Activity.objects.visible_to(user).filter(done=False).annotate(last_filed=last_filed)
+    open_round = rounds_of(user).filter(state=Round.State.READY, items__position=1).order_by("pk").last()
     teammates = Post.objects.visible_to(user).filter(owner__in=user.acquaintances().values("pk"))
     context = {
         "cards": lists.for_you(user),
-        "activities": activities.order_by("-last_filed", "pk")[:4],
-        "open_round": rounds_of(user)
-        .filter(state=Round.State.READY, items__position=1)
-        .order_by("pk")
-        .last(),
+        "activities": activities_to_continue(user)[:4],
+        "open_round": open_round,
+        "open_name": open_round and origin_names(user, [open_round.exploration])[open_round.exploration_id],
         "recent": teammates.for_display(user).newest_first()[:5],
         "requests": Friendship.objects.filter(addressee=user, accepted=False).count(),
     }

@@ -37,7 +37,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
     posts = Post.objects.visible_to(user).filter(owner=person)
     page = page_of_posts(request, posts)
     friendship = None if person == user else Friendship.objects.of(user).of(person).first()
-    if not (person == user or page or friendship or user.acquaintances().filter(pk=pk).exists()):
+    answered = friendship and (friendship.accepted or friendship.requester == person)
+    if not (person == user or page or answered or user.acquaintances().filter(pk=pk).exists()):
         raise Http404
     context = {
         "person": person,
@@ -54,7 +55,7 @@ def ask(request: Request) -> HttpResponse:
     if befriend(user=request.user, other=other).accepted:
         confirm(request, _("You and %s are friends.") % other)
     else:
-        confirm(request, _("You have asked %s to be friends.") % other)
+        confirm(request, _("You have asked %s to be friends.") % other.username)
     return go_back(request)
 
 

@@ -3,9 +3,10 @@ from dataclasses import replace
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -14,7 +15,8 @@ from crokodil.library.drafts import Draft
 from crokodil.library.faces import faces
 from crokodil.library.forest import Forest
 from crokodil.library.links import digest_of, find_link
-from crokodil.library.models import Activity, Audience, Filing, Post, Resource
+from crokodil.library.models import Activity, Audience, Post, Resource
+from crokodil.library.writer import Change
 from crokodil.usage import actions
 from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.posts import PostForm
@@ -28,7 +30,7 @@ from crokodil.web.http import (
     submitted,
     visible_activity,
 )
-from crokodil.web.middleware import interrupted_input, keeps_input
+from crokodil.web.middleware import keep_input, keeps_input, kept_input
 
 
 @keeps_input
@@ -39,7 +41,7 @@ def new(request: Request) -> HttpResponse:
         "title": request.GET.get("title", ""),
         "activities": request.GET.getlist("activity"),
     }
-    data = submitted(request) or interrupted_input(request)
+    data = submitted(request) or kept_input(request)
     if url and not data:
         with suppress(ValidationError):  # The form says what is wrong once it is sent.
             key = Draft.of(url).key
@@ -61,40 +63,53 @@ def _known_title(request: Request, key: str) -> str:
 
 
 def _save(request: Request, draft: Draft) -> HttpResponse:
-    # The learner has not seen the earlier post here, so this form must not show its note to more people.
+    draft = replace(draft, title=draft.title or _known_title(request, draft.key))
     if earlier := posts.own_post_at(request.user, draft.key):
-        narrower = next(value for value in Audience.values if value in (earlier.audience, draft.audience))
-        draft = replace(draft, audience=narrower)
-    post, created = actions.save_post(owner=request.user, draft=draft)
-    if created:
-        confirm(request, _("Saved “%s”.") % post)
-    else:
-        message = _(
-            "You had this link already, so it was added to your post “%(post)s”. Seen by: %(audience)s."
-        )
-        confirm(request, message % {"post": post, "audience": post.get_audience_display()})
+        change = _stored(earlier)
+        if posts.merge(change, replace(draft, audience=Audience.narrowest(earlier.audience, draft.audience))):
+            return _propose(request, change)
+    post = earlier or actions.save_post(owner=request.user, draft=draft).post
+    confirm(request, _("Saved “%s”.") % post)
     if "activity" in request.GET:
         return redirect(local_url(request, request.POST.get("next"), post.get_absolute_url()))
     return redirect(post)
 
 
+def _propose(request: Request, merged: Change) -> HttpResponse:
+    """A merge could show an old note to new people, so the learner sees it before it is saved."""
+    url = reverse("post_edit", args=[merged.post.pk])
+    values = PostForm.values_of(merged) | {"typed_by": request.user.pk}
+    values["activities"] = list(filter(Forest.visible_to(request.user).__contains__, merged.activities))
+    keep_input(request, url, QueryDict(urlencode(values, doseq=True)))
+    messages.info(
+        request, _("You had saved this link before. Here are both in one post: check it, then save.")
+    )
+    return redirect(url)
+
+
+def _stored(post: Post) -> Change:
+    [change] = Change.load(Post.objects.filter(pk=post.pk))
+    return change
+
+
 @keeps_input
 def edit(request: Request, pk: int) -> HttpResponse:
-    post = get_object_or_404(request.user.posts.live().for_display(request.user), pk=pk)
-    data = submitted(request) or interrupted_input(request)
-    form = PostForm(data, initial=PostForm.initial_from(post), forest=Forest.visible_to(request.user))
+    post, forest = own_post(request, pk), Forest.visible_to(request.user)
+    stored = _stored(post)
+    form = PostForm(
+        submitted(request) or kept_input(request), initial=PostForm.values_of(stored), forest=forest
+    )
     if request.method == "POST" and form.is_valid():
         with errors_on(form):
             resource_page = post.get_absolute_url()
-            actions.edit_post(post, form.draft())
+            actions.edit_post(post, form.draft(), keep_text="drop_text" not in request.POST)
             confirm(request, _("Saved “%s”.") % post)
             return _leave(request, post, unless=resource_page)
-    filings = Filing.objects.filter(post=post, activity__deleted_at=None).count()
     context = {
         "form": form,
         "post": post,
         "next": _origin(request),
-        "left_behind": filings - len(post.filings.all()),
+        "left_behind": any(activity not in forest for activity in stored.activities),
     }
     return render(request, "posts/form.html", context)
 
@@ -107,7 +122,7 @@ def _origin(request: Request) -> str:
 def _leave(request: Request, post: Post, *, unless: str) -> HttpResponse:
     """Return to where the form was opened, unless that page may be gone now."""
     origin = local_url(request, request.POST.get("next"), unless)
-    if origin.endswith(unless):
+    if origin.endswith((unless, request.path, reverse("post_new"))):
         return redirect("library" if post.deleted_at else post)
     return redirect(origin)
 

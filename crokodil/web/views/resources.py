@@ -30,7 +30,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def save(request: Request, pk: int) -> HttpResponse:
     found = visible_face(request, pk).post
-    post, _created = actions.save_found(owner=request.user, found=found, activity=_context(request))
+    post = actions.save_found(owner=request.user, found=found, activity=_context(request)).post
     if request.htmx:
         return render(
             request, "components/save_button.html", {"resource": pk, "own_post": post.pk, "title": post}

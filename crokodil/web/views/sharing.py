@@ -28,6 +28,9 @@ def share(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def end(request: Request, pk: int) -> HttpResponse:
+    if not Share.objects.filter(pk=pk).exists():  # A double click.
+        confirm(request, _("That sharing has ended."))
+        return redirect("activities")
     visible = Activity.objects.visible_to(request.user)
     ended = get_object_or_404(Share, pk=pk, activity__in=visible)
     activities.end_share(user=request.user, share=ended)

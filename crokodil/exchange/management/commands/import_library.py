@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from crokodil.accounts.models import User
 from crokodil.accounts.people import find_user
 from crokodil.core.commands import SiteCommand
 from crokodil.exchange.formats import read_entries
@@ -15,13 +16,19 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument("--user", required=True)
+        into = parser.add_mutually_exclusive_group(required=True)
+        into.add_argument("--user")
+        into.add_argument(
+            "--catalogue", action="store_true", help="add the links to the catalogue, for everyone"
+        )
         parser.add_argument(
             "--audience", choices=Audience.values, help="default: private, or as a JSON export says"
         )
 
-    def handle(self, *, file: Path, user: str, audience: str | None, **options: Any) -> None:
-        owner = find_user(user)
+    def handle(self, *, file: Path, user: str, catalogue: bool, audience: str | None, **options: Any) -> None:
+        owner, audience = (
+            (User.objects.catalogue(), Audience.EVERYONE) if catalogue else (find_user(user), audience)
+        )
         check_size(file.stat().st_size)
         entries = read_entries(file.read_bytes())
         summary, done = Summary(), 0
