@@ -79,4 +79,5 @@ def test_query_counts_do_not_grow_with_lists(school):
 
     for (url, few, small), (_, many, large) in zip(short, long, strict=True):
         assert large > small, url
-        assert many <= few, url
+        # A look-up for reasons is skipped when none needs it. A query a row would add four or more.
+        assert many <= few + 1, url
