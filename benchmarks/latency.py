@@ -2,8 +2,7 @@
 
     python -m benchmarks.latency
 
-Learners are drawn at random and come one at a time. Nothing is warmed for any of them: each list
-is that learner's first, or their first after a save.
+docs/benchmarks.md has the method and the results.
 """
 
 import argparse
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import django
 import numpy as np
+from django.db import connection
 
 from benchmarks.live_site import DATA, LiveSite, live_site
 
@@ -57,6 +57,8 @@ def visit(site: LiveSite, token: str, cookie: str, timings: Timings, lengths: li
 
 def measure(site: LiveSite, title: str, learners: list[tuple[str, str]]) -> None:
     site.command("catch_up")
+    if connection.vendor == "postgresql":  # What autovacuum does soon after so many changes.
+        connection.cursor().execute("VACUUM ANALYZE")
     site.start()
     for token, cookie in learners[:WARM_UP]:  # The processes load their code and the snapshot.
         visit(site, token, cookie, defaultdict(list), [])

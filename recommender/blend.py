@@ -52,7 +52,7 @@ class Recommender:
         parts = np.array(
             [weight * _scaled(s.values, allowed) for weight, s in zip(weights.values(), scores, strict=True)]
         )
-        totals = parts.sum(axis=0)
+        totals = np.sqrt(parts).sum(axis=0) ** 2  # Two methods that agree count for more than one alone.
         candidates = self._best_first(np.flatnonzero(totals), totals)[: max(CANDIDATES, 3 * limit)]
         totals[candidates] *= self._tolerance(candidates, query)
 

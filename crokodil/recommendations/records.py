@@ -14,22 +14,23 @@ Selection = tuple[tuple[int, int], ...]
 """Posts as they were at one moment: the id and the revision of each."""
 
 _BATCH = 5000
-_TEXTS_PER_PART = 127
+_POSTS_PER_PART, _TEXTS_PER_PART = 509, 127  # On average.
 _FIELDS = "pk", "revision", "owner", "resource", "url", "title", "note", "full_text__text"
 
 
 def select(posts: QuerySet[Post]) -> list[Selection]:
-    """Split so that a change leaves most parts as they were, above all those with long texts.
+    """Split so that a change leaves most parts as they were. Posts with long texts are kept apart.
 
     Where a part ends depends on ids, not on counting, so one post more or less moves no other.
     """
-    plain: list[tuple[int, int]] = []
+    plain: list[list[tuple[int, int]]] = [[]]
     with_text: list[list[tuple[int, int]]] = [[]]
     for pk, revision, text in posts.order_by("pk").values_list("pk", "revision", "full_text"):
-        (with_text[-1] if text else plain).append((pk, revision))
-        if text and pk % _TEXTS_PER_PART == 0:
-            with_text.append([])
-    return [tuple(part) for part in (*with_text, plain) if part]
+        parts, size = (with_text, _TEXTS_PER_PART) if text else (plain, _POSTS_PER_PART)
+        parts[-1].append((pk, revision))
+        if pk % size == 0:
+            parts.append([])
+    return [tuple(part) for part in (*with_text, *plain) if part]
 
 
 def read(selection: Selection) -> Iterator[corpus.Post]:

@@ -2,7 +2,7 @@ import secrets
 from typing import Self
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Prefetch, Q
+from django.db.models import OuterRef, Prefetch, Q, Subquery
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -52,18 +52,17 @@ class PostQuerySet(models.QuerySet["Post"]):
 
     def visible_to(self, viewer: User) -> Self:
         """The one rule of visibility. Pages, API, search, exports and scores all start here."""
-        return self.live().filter(Q(audience=Audience.EVERYONE) | Q(pk__in=_circle(viewer.pk)))
+        return self.live().filter(Q(audience=Audience.EVERYONE) | _in_circle(viewer))
 
     def in_circle_of(self, viewer: User) -> Self:
         """What the viewer may see beyond `public()`."""
-        return self.live().filter(pk__in=_circle(viewer.pk))
+        return self.live().filter(_in_circle(viewer)).exclude(audience=Audience.EVERYONE)
 
     def for_display(self, viewer: User) -> Self:
         """With owners, tags, and those filings whose activity the viewer may see."""
         filings = Filing.objects.filter(activity__in=Activity.objects.visible_to(viewer))
-        posts = self.select_related("owner").annotate(
-            is_filed=Exists(Filing.objects.filter(post=OuterRef("pk")))
-        )
+        a_filing = Filing.objects.filter(post=OuterRef("pk")).values("pk")[:1]
+        posts = self.select_related("owner").annotate(any_filing=Subquery(a_filing))
         return posts.prefetch_related(
             Prefetch("taggings", Tagging.objects.select_related("tag").order_by("pk")),
             Prefetch("filings", filings.select_related("activity").order_by("pk")),
@@ -73,18 +72,20 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.order_by("-saved_at", "-pk")
 
 
+def _in_circle(viewer: User) -> Q:
+    return Q(pk__in=_near(viewer.pk)) & (Q(owner=viewer) | ~Q(audience=Audience.PRIVATE))
+
+
 @compiled_once
-def _circle(viewer_id: int) -> models.QuerySet:
-    """Ids of the restricted posts that the viewer may see, as a union so that each part has an index."""
+def _near(viewer_id: int) -> models.QuerySet:
+    """Ids of the viewer's posts, those for them as a friend, and all that are filed in their activities.
+
+    A union, so that each part is read from an index.
+    """
     viewer = User(pk=viewer_id)
-    own = Post.objects.filter(
-        owner=viewer, audience__in=[Audience.PRIVATE, Audience.ACTIVITY, Audience.FRIENDS]
-    )
+    own = Post.objects.filter(owner=viewer).exclude(audience=Audience.EVERYONE)
     of_friends = Post.objects.filter(owner__in=viewer.friend_ids(), audience=Audience.FRIENDS)
-    filed = Filing.objects.filter(
-        activity__in=Activity.objects.visible_to(viewer),
-        post__audience__in=[Audience.ACTIVITY, Audience.FRIENDS],
-    )
+    filed = Filing.objects.filter(activity__in=Activity.objects.visible_to(viewer))
     return own.values("pk").union(of_friends.values("pk"), filed.values("post"), all=True)
 
 

@@ -22,7 +22,7 @@ def home(request: Request) -> HttpResponse:
     teammates = Post.objects.visible_to(user).filter(owner__in=user.acquaintances().values("pk"))
     context = {
         "cards": lists.for_you(user),
-        "activities": activities_to_continue(user)[:4],
+        "activities": activities_to_continue(user)[: 3 if open_round else 4],
         "open_round": open_round,
         "open_name": open_round and origin_names(user, [open_round.exploration])[open_round.exploration_id],
         "recent": teammates.for_display(user).newest_first()[:5],
