@@ -13,9 +13,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 
 from crokodil.accounts.models import Friendship, User
+from crokodil.core.turns import taking_turns
 from crokodil.exchange.values import decode, read_time, unpack
 from crokodil.library.drafts import Draft
 from crokodil.library.links import clean_url
@@ -77,9 +77,8 @@ def read_dataset(folder: Path) -> Dataset:
     return Dataset(dict(posts), {pair for pair in pairs if len(pair) == 2 and "" not in pair})
 
 
-@transaction.atomic
 def load_dataset(dataset: Dataset, progress: Callable[[int, int], None]) -> tuple[int, int]:
-    """Store it all or nothing, and return how many users and new posts it has."""
+    """Return how many users and new posts it has. After an interruption, loading it again adds the rest."""
     names = sorted({*dataset.posts, *chain.from_iterable(dataset.friendships)} - {""})
     taken = {user.username.lower(): user for user in User.objects.all()}
     users = {name: taken.get(name.lower()) or User(username=name, password=_NO_PASSWORD) for name in names}
@@ -91,7 +90,7 @@ def load_dataset(dataset: Dataset, progress: Callable[[int, int], None]) -> tupl
     Friendship.objects.bulk_create(friendships, ignore_conflicts=True)
 
     added = 0
-    for done, (name, drafts) in enumerate(dataset.posts.items(), 1):
+    for done, (name, drafts) in enumerate(taking_turns(dataset.posts.items()), 1):
         owner = users[name] if name else User.objects.catalogue()
         for start in range(0, len(drafts), _BATCH):
             added += sum(

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line, paragraphs
+from crokodil.core.turns import taking_turns
 from crokodil.exchange.entries import Entry, Folder, Link, Skipped
 from crokodil.library import writer
 from crokodil.library.drafts import Draft
@@ -40,7 +41,7 @@ class Summary:
 
 
 def batches(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
-    return (entries[start : start + BATCH] for start in range(0, len(entries), BATCH))
+    return taking_turns(entries[start : start + BATCH] for start in range(0, len(entries), BATCH))
 
 
 @transaction.atomic
