@@ -16,7 +16,7 @@ def paragraphs(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(paragraphs(text).split())
+    return unicodedata.normalize("NFC", " ".join(paragraphs(text).split()))
 
 
 def caseless(text: str) -> str:

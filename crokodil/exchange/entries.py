@@ -1,11 +1,13 @@
-"""What every format's reader produces."""
+"""The contract of a format: what its reader produces, and what its writer is given."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.utils.functional import Promise
 
+from crokodil.exchange.scope import Scope
 from crokodil.library.drafts import Draft
 from crokodil.library.paths import Path
 
@@ -15,6 +17,8 @@ class Link:
     draft: Draft
     """Its audience is set only where the file decides that."""
     paths: tuple[Path, ...] = ()
+    remark: str = ""
+    """What of the entry could not be read."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,30 @@ Entry = Link | Folder | Skipped
 
 
 @dataclass(frozen=True)
+class Sample:
+    """What a format is recognised by: the start of a file, or the names in a zip."""
+
+    head: bytes = b""
+    members: Sequence[str] = ()
+
+
+def marked_by(pattern: bytes, flags: int = 0) -> Callable[[Sample], bool]:
+    return lambda sample: bool(re.search(pattern, sample.head, flags | re.IGNORECASE))
+
+
+@dataclass(frozen=True)
+class Writer:
+    name: str | Promise
+    extension: str
+    """Empty for a page to show, rather than a file to download."""
+    content_type: str
+    write: Callable[[Scope], Iterable[str]]
+
+
+@dataclass(frozen=True)
 class Format:
     name: str | Promise
-    recognises: Callable[[bytes], bool]
-    """Given the start of a file."""
+    recognises: Callable[[Sample], bool]
     read: Callable[[bytes], Iterable[Entry]]
     """Raises ValidationError if the file as a whole cannot be read."""
 

@@ -64,7 +64,9 @@ def store(owner: User, entries: Sequence[Entry], audience: str | None, summary: 
                 summary.remark(what, reason)
             case Folder(path, description, done) if not finder.sees(path):
                 finder.find(path, description=paragraphs(description), done=done)
-            case Link(draft, paths):
+            case Link(draft, paths, remark):
+                if remark:
+                    summary.remark(draft.url, remark)
                 chosen = draft.audience if draft.audience == Audience.PRIVATE else audience or draft.audience
                 draft = replace(draft, audience=chosen or Audience.PRIVATE)
                 filed = earlier.paths(draft.key, finder)

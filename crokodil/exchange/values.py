@@ -3,7 +3,9 @@
 import gzip
 import io
 import json
+import re
 import zlib
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
@@ -12,6 +14,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 MAX_BYTES = 200 * 1024 * 1024
+_YEAR_5000 = 10**11
 
 
 def check_size(size: int) -> None:
@@ -39,24 +42,33 @@ def decode(content: bytes) -> str:
         raise ValidationError(_("Line %d is not UTF-8. Save the file as UTF-8.") % line) from None
 
 
+def unix_time(stamp: str) -> datetime | None:
+    """Writers give it in seconds, milliseconds or microseconds."""
+    if not re.fullmatch(r"[0-9]{1,19}(\.[0-9]*)?", stamp.strip()):
+        return None
+    seconds = int(stamp.partition(".")[0])
+    while seconds >= _YEAR_5000:
+        seconds //= 1000
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
+
+
 @lru_cache(maxsize=10_000)
-def read_time(text: str) -> datetime:
+def read_time(text: str, day_first: bool | None = None) -> datetime:
     """A date or time in any spelling that has only one reading. One without a zone is taken as UTC."""
     try:
-        [time] = _readings(text.strip())
+        [time] = _readings(text.strip()[:100], day_first)
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         message = _("“%s” is not a date, or can be read in two ways. Write it like 2024-03-31.")
         raise ValidationError(message % text[:50]) from None
 
 
-def _readings(text: str) -> set[datetime]:
-    try:
+def _readings(text: str, day_first: bool | None) -> set[datetime]:
+    with suppress(ValueError):
         return {datetime.fromisoformat(text)}
-    except ValueError:
-        # Two defaults, so that a date with a part missing has two readings as well.
-        orders = (False, False) if text[:4].isdigit() else (False, True)
-        defaults = (datetime(2000, 1, 1), datetime(2001, 3, 2))  # noqa: DTZ001
-        return {
-            parser.parse(text[:100], default=d, dayfirst=o) for d, o in zip(defaults, orders, strict=True)
-        }
+    if text[:4].isdigit():
+        day_first = False
+    orders = (False, True) if day_first is None else (day_first, day_first)
+    # Two defaults, so that a date with a part missing has two readings as well.
+    defaults = (datetime(2000, 1, 1), datetime(2001, 3, 2))  # noqa: DTZ001
+    return {parser.parse(text, default=d, dayfirst=o) for d, o in zip(defaults, orders, strict=True)}

@@ -81,12 +81,16 @@ def digest_of(key: str) -> str:
 
 
 def find_link(text: str) -> str | None:
-    """The link in something pasted or shared, such as "Look https://e.org/a"."""
-    if found := _LINK_IN_TEXT.search(text):
-        return found[0] if found[0] == text.strip() else _without_punctuation(found[0])
+    return next(iter(find_links(text)), None)
+
+
+def find_links(text: str) -> list[str]:
+    """The links in something pasted or shared, such as "Look https://e.org/a"."""
     text = text.strip()
+    if found := _LINK_IN_TEXT.findall(text):
+        return found if found == [text] else list(map(_without_punctuation, found))
     # "node.js" is more likely a search than a site.
-    return text if _BARE_ADDRESS.fullmatch(text) and ("/" in text or text.startswith("www.")) else None
+    return [text] if _BARE_ADDRESS.fullmatch(text) and ("/" in text or text.startswith("www.")) else []
 
 
 def _without_punctuation(link: str) -> str:

@@ -54,10 +54,15 @@ class TypedTag:
     def identity(self) -> tuple[str, str]:
         return caseless(self.label), self.type
 
+    @property
+    def typed(self) -> str:
+        """What `parse` reads as this tag."""
+        is_plain = not (split_type(self.label)[0] or self.label.startswith("#"))
+        return self.label if self.type == TagType.TOPIC and is_plain else f"{self.type}:{self.label}"
+
     def __str__(self) -> str:
         """As it is typed into a list of tags."""
-        plain = self.type == TagType.TOPIC and not (split_type(self.label)[0] or self.label.startswith("#"))
-        typed = self.label if plain else f"{self.type}:{self.label}"
+        typed = self.typed
         if "," in typed or typed.startswith('"'):
             return '"' + typed.replace('"', '""') + '"'
         return typed

@@ -11,6 +11,8 @@ from crokodil.accounts.models import User
 from crokodil.library.faces import Face, faces
 from crokodil.library.models import Activity, Post
 from crokodil.library.models.posts import PostQuerySet
+from crokodil.web.forms.base import cleaned
+from crokodil.web.forms.explorations import ContextForm
 
 PAGE_SIZE = 25
 
@@ -59,6 +61,11 @@ def page_of_posts(request: Request, posts: PostQuerySet) -> Page:
 
 def visible_activity(request: Request, pk: int) -> Activity:
     return get_object_or_404(Activity.objects.visible_to(request.user), pk=pk)
+
+
+def chosen_activity(request: Request, data: QueryDict) -> Activity | None:
+    pk = cleaned(ContextForm(data))["activity"]
+    return visible_activity(request, pk) if pk else None
 
 
 def own_post(request: Request, pk: int) -> Post:

@@ -2,6 +2,7 @@ import json
 
 from crokodil.exchange.formats import library_json, read_entries
 from crokodil.exchange.importer import Summary, batches, store
+from crokodil.exchange.scope import Scope
 
 
 def bookmarks(body):
@@ -24,7 +25,7 @@ def import_file(user, content, audience=None):
 
 
 def export(user):
-    return json.loads("".join(library_json.write(user)))
+    return json.loads("".join(library_json.write(Scope(user))))
 
 
 def counts(summary):

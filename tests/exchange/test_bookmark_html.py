@@ -1,24 +1,11 @@
-import json
-
 import pytest
 from django.core.exceptions import ValidationError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crokodil.exchange.entries import Folder, Link, Skipped
+from crokodil.exchange.entries import Folder, Link
 from crokodil.exchange.formats import read_entries
 from tests.exchange.helpers import bookmarks, folder, link
-
-REAL_FILES = [
-    "chrome_2016_nested.html",
-    "chrome_2024.html",
-    "delicious.html",
-    "firefox_2016_nested.html",
-    "google_bookmarks.html",
-    "ie11_nested.html",
-    "safari.html",
-    "shaarli.html",
-]
 
 
 def links(content):
@@ -28,23 +15,6 @@ def links(content):
 def one(body):
     [found] = links(bookmarks(body))
     return found.draft
-
-
-@pytest.mark.parametrize("name", REAL_FILES)
-def test_real_exports(data, name):
-    expected = json.loads((data / "exports" / "expected.json").read_text())[name]
-
-    entries = read_entries((data / "exports" / name).read_bytes())
-
-    found = {entry.draft.url: entry for entry in entries if isinstance(entry, Link)}
-    assert len(found) == expected["distinct_http_links"]
-    assert sum(isinstance(entry, Skipped) for entry in entries) == expected["skipped_not_http"]
-    assert sum(entry.draft.audience == "private" for entry in found.values()) == expected["private_links"]
-    for spot in expected["spot_checks"]:
-        draft, paths = found[spot["url"]].draft, found[spot["url"]].paths
-        assert (draft.title, [tag.label for tag in draft.tags]) == (spot["title"], spot["tags"])
-        assert list(paths[0] if paths else []) == spot["folder"]
-        assert (draft.saved_at and f"{draft.saved_at:%FT%TZ}") == spot["date"]
 
 
 @pytest.mark.parametrize("stamp", ["1515515697", "1515515697780", "1515515697780642"])

@@ -250,6 +250,7 @@ def test_every_page_is_accessible(visit, viewport, scheme):
         "/activities/",
     ]
     urls += ["/activities/new/", "/people/", "/explore/", "/settings/", "/accounts/password/set/", group]
+    urls += ["/library/export/", "/library/export.sources"]
     urls += [activity + part for part in ("", "edit/", "move/", "share/", "file/")]
     urls += [
         address(activity, name) for name in ("Details", re.compile("^Edit.+Mitosis"), "cell division", "Dev")

@@ -40,7 +40,10 @@ TABLE = [
     ("GET", "deleted", "", SIGNED_IN),
     ("GET", "upload", "", SIGNED_IN),
     ("GET", "import", "job", ANA),
-    ("GET", "export", "", SIGNED_IN),
+    ("GET", "export_formats", "", SIGNED_IN),
+    ("GET", "export_formats", "", TEAM, {"activity": "{project}"}),
+    ("GET", "export", "format", SIGNED_IN),
+    ("GET", "export", "format", TEAM, {"activity": "{project}"}),
     ("POST", "post_new", "", SIGNED_IN, {"url": "https://e.org/new", "audience": "private"}),
     ("GET", "post_edit", "post", ANA),
     ("POST", "post_edit", "post", ANA, {"url": "https://e.org/new", "audience": "private"}),
@@ -133,6 +136,7 @@ def things(school):
         "job": queue_import(owner=ana, file=SimpleUploadedFile("a.html", b"a"), audience=""),
     }
     return {name: row.pk for name, row in rows.items()} | {
+        "format": "csv",
         "code": school.team.join_code,
         "token": issue_setup_token(),
     }

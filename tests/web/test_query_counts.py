@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from crokodil.accounts.friends import befriend
 from crokodil.accounts.memberships import join_group
+from crokodil.exchange.formats import WRITERS
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
 from crokodil.recommendations import explorations, viewpoints
@@ -44,6 +45,7 @@ def queries_by_page(school):
         "/library/export.json",
     ]
     pages += ["/tags/", "/activities/", "/people/", "/explore/", "/posts/new/", f"/posts/{common.pk}/edit/"]
+    pages += [f"/library/export.{format}?activity={school.project.pk}" for format in WRITERS]
     pages += [f"/activities/{school.project.pk}/{page}/" for page in ("share", "move", "file")]
     things = [
         common,

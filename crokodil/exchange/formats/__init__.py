@@ -1,31 +1,61 @@
-"""The formats that can be imported. A new one is a module with a `FORMAT`, listed here."""
+"""The formats. A new one is a module with a `FORMAT` to read it or a `WRITER` to write it, listed here."""
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from crokodil.exchange.entries import Entry, Folder, Format
-from crokodil.exchange.formats import bookmark_html, catalogue, library_json
+from crokodil.exchange import archives
+from crokodil.exchange.entries import Entry, Folder, Format, Sample
+from crokodil.exchange.formats import (
+    bibtex,
+    bookmark_html,
+    cartridge,
+    catalogue,
+    delimited,
+    library_json,
+    link_list,
+    pinboard,
+    pocket_html,
+    ris,
+    source_list,
+    xlsx,
+    zipped_tables,
+)
 from crokodil.exchange.values import unpack
 
-FORMATS = (library_json.FORMAT, catalogue.FORMAT, bookmark_html.FORMAT)
+# The first that recognises a file reads it, so the loosest come last.
+_READ = (xlsx, cartridge, zipped_tables, library_json, catalogue, pinboard, bookmark_html, pocket_html)
+FORMATS: list[Format] = [module.FORMAT for module in (*_READ, ris, bibtex, delimited, link_list)]
+WRITERS = {
+    "json": library_json.WRITER,
+    "html": bookmark_html.WRITER,
+    "csv": delimited.WRITER,
+    "bibtex": bibtex.WRITER,
+    "sources": source_list.WRITER,
+}
 _HEAD = 64 * 1024
 
 
 def read_entries(content: bytes) -> list[Entry]:
     """Read a whole file, gzipped or not, in whichever format its content shows."""
     content = unpack(content)
-    found = _recognise(content)
+    found = _recognise(_sample(content))
     entries = list(found.read(content))
     if all(isinstance(entry, Folder) for entry in entries) and found is not library_json.FORMAT:
         raise ValidationError(_("The file is %s, but holds no links.") % found.name)
     return entries
 
 
-def _recognise(content: bytes) -> Format:
+def _sample(content: bytes) -> Sample:
+    if content.startswith(b"PK\x03\x04"):
+        with archives.opened(content) as archive:
+            return Sample(members=archive.names)
     # Formats are told apart by ASCII marks, which UTF-16 only spreads out with zeros.
-    head = content[:_HEAD].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
+    return Sample(head=content[:_HEAD].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n"))
+
+
+def _recognise(sample: Sample) -> Format:
     for candidate in FORMATS:
-        if candidate.recognises(head):
+        if candidate.recognises(sample):
             return candidate
     names = "; ".join(str(candidate.name) for candidate in FORMATS)
     raise ValidationError(_("The file is not in a format that can be imported. Those are: %s.") % names)

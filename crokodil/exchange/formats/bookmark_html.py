@@ -1,31 +1,45 @@
 """The Netscape bookmark file, which every browser and most bookmark services write."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import partial
+from html import escape
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crokodil.exchange.entries import Entry, Folder, Format, Link, or_skipped
+from crokodil.exchange.entries import Entry, Folder, Format, Link, Writer, marked_by, or_skipped
+from crokodil.exchange.scope import Scope
+from crokodil.exchange.values import unix_time
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Activity, Audience
+from crokodil.library.models import Activity, Audience, Post
 from crokodil.library.paths import check_depth, clean_path
-from crokodil.library.tags import TypedTag
+from crokodil.library.tags import TypedTag, tags_of
 
-_MARK = re.compile(rb"netscape-bookmark-file|<dt>\s*<(a|h3)\b", re.IGNORECASE)
-_LIST_TAG = re.compile(rb"<(/?)dl\b", re.IGNORECASE)
-_YEAR_5000 = 10**11
+_MARK = rb"netscape-bookmark-file|<dt>\s*<(a|h3)\b"
+_LIST_TAG = re.compile(rb"<(/?)(?:dl|ul)\b", re.IGNORECASE)
+_UNFILED = 0
+_TOP = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
+<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
+<TITLE>Bookmarks</TITLE>
+<H1>Bookmarks</H1>
+<DL><p>
+"""
 
 
-def read(content: bytes) -> Iterator[Entry]:
+def parse_html(content: bytes) -> LexborHTMLParser:
     _check_nesting(content)
     document = LexborHTMLParser(content, encoding=True)
     if "\ufffd" in document.text() and "\ufffd".encode() not in content:
         raise ValidationError(_("The file is not in the encoding that it declares. Save it as UTF-8."))
+    return document
+
+
+def read(content: bytes) -> Iterator[Entry]:
+    document = parse_html(content)
     # Folders by list. A folder's list is the first one after its heading, however the tags nest.
     folders: dict[int, tuple[str, ...]] = {}
     heading: tuple[str, ...] | None = None
@@ -71,7 +85,7 @@ def _link(node: LexborNode, names: tuple[str, ...]) -> Link:
         note=_description(node),
         tags=[TypedTag.parse(label) for label in labels if label.strip() != "no_tag"],
         audience=Audience.PRIVATE if attributes.get("private", "").lower() in ("1", "true", "yes") else None,
-        saved_at=_time(attributes.get("add_date", "")),
+        saved_at=unix_time(attributes.get("add_date", "")),
     )
     path = _path(names)
     return Link(draft, (path,) if path else ())
@@ -93,14 +107,39 @@ def _description(node: LexborNode) -> str:
     return "".join("\n" if part.tag == "br" else part.text() for part in parts).strip()
 
 
-def _time(stamp: str) -> datetime | None:
-    """Unix time, which writers give in seconds, milliseconds or microseconds."""
-    if not re.fullmatch(r"[0-9]{1,19}(\.[0-9]*)?", stamp):
-        return None
-    seconds = int(stamp.partition(".")[0])
-    while seconds >= _YEAR_5000:
-        seconds //= 1000
-    return datetime.fromtimestamp(seconds, UTC) if seconds else None
+def write(scope: Scope) -> Iterator[str]:
+    """A post that is filed in two activities is in both folders."""
+    filed: dict[int, list[str]] = defaultdict(list)
+    for post in scope.posts():
+        for place in scope.places(post) or [_UNFILED]:
+            filed[place].append(_written(post))
+    yield _TOP
+    open_folders = 0
+    for activity, depth in scope.activities():
+        yield "</DL><p>\n" * (open_folders - depth)
+        yield f"<DT><H3>{escape(activity.name)}</H3>\n{_note(activity.description)}<DL><p>\n"
+        yield from filed[activity.pk]
+        open_folders = depth + 1
+    yield "</DL><p>\n" * open_folders
+    yield from filed[_UNFILED]
+    yield "</DL><p>\n"
 
 
-FORMAT = Format(gettext_lazy("browser bookmarks (HTML)"), lambda head: bool(_MARK.search(head)), read)
+def _written(post: Post) -> str:
+    """Other services publish what is not marked private. The format has no way to put a comma in a tag."""
+    attributes = {
+        "HREF": post.url,
+        "ADD_DATE": str(int(post.saved_at.timestamp())),
+        "PRIVATE": "0" if post.audience == Audience.EVERYONE else "1",
+        "TAGS": ",".join(tag.typed.replace(",", " ") for tag in tags_of(post)),
+    }
+    written = " ".join(f'{name}="{escape(value)}"' for name, value in attributes.items())
+    return f"<DT><A {written}>{escape(post.title)}</A>\n{_note(post.note)}"
+
+
+def _note(text: str) -> str:
+    return f"<DD>{escape(text)}\n" if text else ""
+
+
+FORMAT = Format(gettext_lazy("browser bookmarks (HTML)"), marked_by(_MARK), read)
+WRITER = Writer(gettext_lazy("Bookmarks (HTML), for a browser"), "html", "text/html", write)

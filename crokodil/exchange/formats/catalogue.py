@@ -8,14 +8,15 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from crokodil.exchange.entries import Entry, Format, Link, or_skipped
+from crokodil.core.text import one_line
+from crokodil.exchange.entries import Entry, Format, Link, marked_by, or_skipped
 from crokodil.exchange.formats.json_values import Record, as_names, parse
 from crokodil.exchange.values import decode
 from crokodil.library.drafts import Draft
 from crokodil.library.paths import clean_path
 
 # A long text can push every other key out of the head.
-_FIRST_LINE = re.compile(rb'\{[^\r\n]*?"(url|title|text)\s*"\s*:', re.IGNORECASE)
+_FIRST_LINE = rb'\A\{[^\r\n]*?"(url|title|text)\s*"\s*:'
 
 
 def read(content: bytes) -> Iterator[Entry]:
@@ -32,10 +33,10 @@ def _link(line: str) -> Link:
         record.text("url"), title=record.text("title"), text=record.text("text"), tags=record.tags()
     )
     names = as_names(record.items("path"), "path")
-    if names and " ".join(names[-1].split()) == draft.title:
+    if names and one_line(names[-1]) == draft.title:
         names.pop()
     path = clean_path(names)
     return Link(draft, (path,) if path else ())
 
 
-FORMAT = Format(gettext_lazy("a catalogue (JSON Lines)"), lambda head: bool(_FIRST_LINE.match(head)), read)
+FORMAT = Format(gettext_lazy("a catalogue (JSON Lines)"), marked_by(_FIRST_LINE), read)

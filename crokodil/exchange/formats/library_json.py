@@ -11,9 +11,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from crokodil.accounts.models import User
-from crokodil.exchange.entries import Entry, Folder, Format, Link, or_skipped
+from crokodil.exchange.entries import Entry, Folder, Format, Link, Writer, marked_by, or_skipped
 from crokodil.exchange.formats.json_values import Record, as_names, parse
+from crokodil.exchange.scope import Scope
 from crokodil.exchange.values import decode, read_time
 from crokodil.library.drafts import Draft
 from crokodil.library.forest import Forest
@@ -22,22 +22,17 @@ from crokodil.library.paths import clean_path
 from crokodil.library.tags import tags_of
 
 VERSION = 1
-_MARK = re.compile(rb'\{.*?"(format_version|posts)"\s*:', re.DOTALL | re.IGNORECASE)
+_MARK = rb'\A\{.*?"(format_version|posts)"\s*:'
 
 
-def write(owner: User) -> Iterator[str]:
-    """The owner's posts, their own activities, and the shared ones in which they filed something."""
-    forest = Forest.visible_to(owner)
-    used = set(owner.posts.live().values_list("filings__activity", flat=True))
-    wanted = {above.pk for pk in used if pk in forest for above in forest.lineage(pk)}
+def write(scope: Scope) -> Iterator[str]:
+    forest = scope.forest
     activities = [
         {"path": forest.path(activity.pk), "description": activity.description, "done": activity.done}
-        for activity, _depth in forest.walk()
-        if activity.pk in wanted or forest.lineage(activity.pk)[0].owner_id == owner.pk
+        for activity, _depth in scope.activities()
     ]
     yield f'{{"format_version": {VERSION},\n"activities": {json.dumps(activities)},\n"posts": ['
-    posts = owner.posts.live().for_display(owner).select_related("full_text").order_by("saved_at", "pk")
-    for number, post in enumerate(posts.iterator(chunk_size=500)):
+    for number, post in enumerate(scope.posts()):
         text = {"text": post.full_text.text} if hasattr(post, "full_text") else {}
         yield ("," if number else "") + "\n" + json.dumps(describe(post, forest) | text)
     yield "\n]}\n"
@@ -92,4 +87,5 @@ def _link(value: Any) -> Link:
     return Link(draft, tuple(filter(None, paths)))
 
 
-FORMAT = Format(gettext_lazy("a CROKODIL export (JSON)"), lambda head: bool(_MARK.match(head)), read)
+FORMAT = Format(gettext_lazy("a CROKODIL export (JSON)"), marked_by(_MARK, re.DOTALL), read)
+WRITER = Writer(gettext_lazy("JSON, with everything, for CROKODIL"), "json", "application/json", write)

@@ -9,7 +9,7 @@ from crokodil.web.forms.base import ActivityField, ForestForm
 
 
 class ContextForm(forms.Form):
-    """The activity in which something was saved or opened."""
+    """The activity that a request is about, if any."""
 
     activity = forms.IntegerField(required=False)
 

@@ -98,7 +98,10 @@ class LibraryFilter(ForestForm):
 class ImportForm(forms.Form):
     file = forms.FileField(
         label=_("File"),
-        help_text=_("Bookmarks exported from your browser as HTML, a CROKODIL export, or a catalogue file."),
+        help_text=_(
+            "An export from a browser, Pocket, Pinboard, Raindrop, Diigo, Instapaper, Zotero or CROKODIL; "
+            "a spreadsheet or a text file with links; or a course exported as a Common Cartridge."
+        ),
     )
     audience = forms.ChoiceField(
         label=_("Who may see the new links"),

@@ -1,12 +1,14 @@
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
-from crokodil.exchange.formats import library_json
+from crokodil.exchange.formats import WRITERS
+from crokodil.exchange.scope import Scope
 from crokodil.exchange.uploads import queue_import
 from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.posts import ImportForm
-from crokodil.web.http import Request, submitted
+from crokodil.web.http import Request, chosen_activity, submitted
 
 
 def upload(request: Request) -> HttpResponse:
@@ -28,8 +30,20 @@ def progress(request: Request, pk: int) -> HttpResponse:
 
 
 @require_safe
-def export(request: Request) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": 'attachment; filename="crokodil.json"'}
-    return StreamingHttpResponse(
-        library_json.write(request.user), content_type="application/json", headers=headers
+def formats(request: Request) -> HttpResponse:
+    context = {"activity": chosen_activity(request, request.GET), "writers": WRITERS}
+    return render(request, "library/export.html", context)
+
+
+@require_safe
+def export(request: Request, format: str) -> StreamingHttpResponse:
+    if format not in WRITERS:
+        raise Http404
+    writer, scope = WRITERS[format], Scope(request.user, chosen_activity(request, request.GET))
+    response = StreamingHttpResponse(
+        writer.write(scope), content_type=f"{writer.content_type}; charset=utf-8"
     )
+    if writer.extension:
+        name = slugify(str(scope.activity or ""))[:80] or "crokodil"
+        response["Content-Disposition"] = f'attachment; filename="{name}.{writer.extension}"'
+    return response

@@ -4,13 +4,18 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.accounts.models import User
-from crokodil.library.models import Activity, Post
+from crokodil.library.models import Post
 from crokodil.library.tags import tag_uses
 from crokodil.recommendations import lists
 from crokodil.usage import actions
-from crokodil.web.forms.base import cleaned
-from crokodil.web.forms.explorations import ContextForm
-from crokodil.web.http import Request, confirm, go_back, page_of_posts, visible_activity, visible_face
+from crokodil.web.http import (
+    Request,
+    chosen_activity,
+    confirm,
+    go_back,
+    page_of_posts,
+    visible_face,
+)
 
 
 @require_safe
@@ -30,7 +35,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def save(request: Request, pk: int) -> HttpResponse:
     found = visible_face(request, pk).post
-    post = actions.save_found(owner=request.user, found=found, activity=_context(request)).post
+    post = actions.save_found(
+        owner=request.user, found=found, activity=chosen_activity(request, request.POST)
+    ).post
     if request.htmx:
         return render(
             request, "components/save_button.html", {"resource": pk, "own_post": post.pk, "title": post}
@@ -43,10 +50,5 @@ def save(request: Request, pk: int) -> HttpResponse:
 def opened(request: Request, pk: int) -> HttpResponse:
     """Pages report this in the background, so that their links can be the real addresses."""
     visible_face(request, pk)
-    actions.record_open(user=request.user, resource=pk, activity=_context(request))
+    actions.record_open(user=request.user, resource=pk, activity=chosen_activity(request, request.POST))
     return HttpResponse(status=204)
-
-
-def _context(request: Request) -> Activity | None:
-    pk = cleaned(ContextForm(request.POST))["activity"]
-    return visible_activity(request, pk) if pk else None

@@ -1,11 +1,12 @@
+import io
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
 from crokodil.accounts.people import find_user
 from crokodil.core.commands import SiteCommand
-from crokodil.exchange.formats import library_json
-
-WRITERS = {"json": library_json.write}
+from crokodil.exchange.formats import WRITERS
+from crokodil.exchange.scope import Scope
 
 
 class Command(SiteCommand):
@@ -16,5 +17,8 @@ class Command(SiteCommand):
         parser.add_argument("--format", choices=WRITERS, default="json")
 
     def handle(self, *, user: str, format: str, **options: Any) -> None:
-        for chunk in WRITERS[format](find_user(user)):
+        scope = Scope(find_user(user))
+        if isinstance(sys.stdout, io.TextIOWrapper):  # This is a file, whatever the terminal speaks.
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        for chunk in WRITERS[format].write(scope):
             self.stdout.write(chunk, ending="")

@@ -12,7 +12,7 @@ from crokodil.library.models import Audience
 
 
 class Command(SiteCommand):
-    help = "Import browser bookmarks, a catalogue file or a JSON export into somebody's library."
+    help = "Import a file of links, in any supported format, into somebody's library."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

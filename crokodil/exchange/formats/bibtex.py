@@ -1,0 +1,81 @@
+"""BibTeX and BibLaTeX."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from bibtexparser import model
+from bibtexparser.entrypoint import parse_string
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from pylatexenc.latex2text import LatexNodes2Text
+
+from crokodil.core.text import one_line, within
+from crokodil.exchange.entries import Entry, Format, Link, Skipped, Writer, marked_by, or_skipped
+from crokodil.exchange.scope import Scope
+from crokodil.exchange.values import decode
+from crokodil.library.drafts import Draft
+from crokodil.library.models import Post
+from crokodil.library.tags import format_tags, parse_tags, tags_of
+
+_AS_TEXT = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_AS_TEXT |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}", **{c: f"\\{c}" for c in "&%$#_"}}
+_LATEX = re.compile(r"[\\{}$~]|--|``")
+
+
+def read(content: bytes) -> Iterator[Entry]:
+    for block in parse_string(decode(content)).blocks:
+        if isinstance(block, model.DuplicateBlockKeyBlock | model.DuplicateFieldKeyBlock):
+            block = block.ignore_error_block or block
+        if isinstance(block, model.Entry):
+            yield or_skipped(block.key, partial(_link, block))
+        elif isinstance(block, model.ParsingFailedBlock):
+            yield Skipped(
+                _("Line %d") % ((block.start_line or 0) + 1), _("This is not a whole BibTeX entry.")
+            )
+
+
+def _link(entry: model.Entry) -> Link:
+    fields = {field.key.lower(): str(field.value) for field in entry.fields}
+    published = re.search(r"\\url\{([^{}]*)\}", fields.get("howpublished", ""))
+    url = fields.get("url") or (published[1] if published else "")
+    if not url:
+        raise ValidationError(_("It has no web address."))
+    draft = Draft.of(
+        re.sub(r"\\([_%&#~])", r"\1", url.removeprefix(r"\url").strip('{}"')),
+        title=_plain(fields.get("title", "")),
+        note=_plain(fields.get("annote") or fields.get("annotation") or fields.get("note", "")),
+        text=_plain(fields.get("abstract", "")),
+        tags=parse_tags(_plain(fields.get("keywords", "")).replace(";", ",")),
+    )
+    return Link(draft)
+
+
+def _plain(latex: str) -> str:
+    if not _LATEX.search(latex):
+        return latex
+    # People write % and & bare, and would lose the rest of the line.
+    latex = re.sub(r"(?<!\\)([%&])", r"\\\1", within(Post.MAX_NOTE, latex, _("A field")))
+    latex = latex.replace(_AS_TEXT["{"], r"\{").replace(_AS_TEXT["}"], r"\}")
+    try:
+        return str(LatexNodes2Text().latex_to_text(latex))
+    except (RecursionError, LookupError, AttributeError, TypeError, ValueError):
+        raise ValidationError(_("Its LaTeX cannot be read.")) from None
+
+
+def write(scope: Scope) -> Iterator[str]:
+    for post in scope.posts():
+        texts = {"title": str(post), "annote": post.note, "keywords": format_tags(tags_of(post))}
+        fields = {
+            name: one_line(text).translate(str.maketrans(_AS_TEXT)) for name, text in texts.items() if text
+        }
+        fields["title"] = f"{{{fields['title']}}}"  # Keeps its capitals.
+        fields["url"] = re.sub(r"[\\{} ]", lambda found: f"%{ord(found[0]):02X}", post.url)
+        fields["urldate"] = f"{post.saved_at:%Y-%m-%d}"
+        body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
+        yield f"@misc{{{re.sub('[^a-z0-9]', '', post.site)}{post.pk},\n{body}}}\n\n"
+
+
+FORMAT = Format(gettext_lazy("references (BibTeX)"), marked_by(rb"(\A|[\r\n])[ \t]*@[a-z]+\s*[{(]"), read)
+WRITER = Writer(gettext_lazy("BibTeX, for a reference manager"), "bib", "application/x-bibtex", write)

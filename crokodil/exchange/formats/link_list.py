@@ -1,0 +1,41 @@
+"""Plain text with a link on each line, and perhaps a title beside it."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from crokodil.exchange.entries import Entry, Format, Link, Sample, Skipped, or_skipped
+from crokodil.exchange.values import decode
+from crokodil.library.drafts import Draft
+from crokodil.library.links import find_link, find_links
+
+_BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
+_AROUND_TITLE = " \t-–—:|,;[]()<>"
+
+
+def recognises(sample: Sample) -> bool:
+    """Not markup, code or a binary file that happens to hold an address."""
+    if re.search(rb"\A(%PDF|\{|<(?!http))|[\x01-\x08]|href=|\": ?\"http", sample.head):
+        return False
+    return any(map(find_link, sample.head.decode("latin-1").splitlines()))
+
+
+def read(content: bytes) -> Iterator[Entry]:
+    for number, line in enumerate(decode(content).splitlines(), 1):
+        line = _BULLET.sub("", line).strip()
+        links = find_links(line)
+        title = line.replace(links[0], "").strip(_AROUND_TITLE) if len(links) == 1 else ""
+        for url in links:
+            yield or_skipped(url, partial(_link, url, title.strip(".") and title))
+        if line and not links:
+            yield Skipped(_("Line %d") % number, _("It has no web address."))
+
+
+def _link(url: str, title: str) -> Link:
+    return Link(Draft.of(url, title=title))
+
+
+FORMAT = Format(gettext_lazy("a list of links (plain text)"), recognises, read)

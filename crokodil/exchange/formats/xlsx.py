@@ -1,0 +1,90 @@
+"""Excel workbooks: every sheet that has links, also links behind a cell's text."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from defusedxml import ElementTree
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from crokodil.exchange import archives
+from crokodil.exchange.entries import Entry, Format
+from crokodil.exchange.formats import tables
+
+_FORMULA = re.compile(r'=HYPERLINK\("([^"]+)"', re.IGNORECASE)
+_RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_MAX_COLUMNS = 200
+
+
+def read(content: bytes) -> Iterator[Entry]:
+    with archives.opened(content) as archive:
+        for name in archive.names:
+            if name.endswith((".xml", ".rels")):
+                archive.reserve(name)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
+            sheets = list(_sheets(content))
+    except ValidationError:
+        raise
+    except Exception as error:  # openpyxl has no error type of its own for a damaged file.
+        raise ValidationError(_("The workbook is damaged. Open it and save it again.")) from error
+    for title, rows in sheets:
+        yield from tables.read_rows(rows, title if len(sheets) > 1 else "")
+
+
+def _sheets(content: bytes) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
+    from openpyxl import load_workbook  # Slow to import, and seldom needed.
+
+    values, formulas = (
+        load_workbook(io.BytesIO(content), read_only=True, data_only=only) for only in (True, False)
+    )
+    for shown, written in zip(values.worksheets, formulas.worksheets, strict=True):
+        if shown.sheet_state == "visible":
+            yield shown.title, _rows(shown, written, _hyperlinks(content, shown._worksheet_path))
+
+
+def _rows(shown: Any, written: Any, hyperlinks: dict[str, str]) -> list[tuple[int, list[str]]]:
+    """Where a cell's text is not its link, the link takes its place and the text goes to a last column."""
+    for sheet in (shown, written):
+        sheet.reset_dimensions()  # Some writers state them wrongly.
+    rows, labels = [], {}
+    for number, (values, cells) in enumerate(zip(shown.values, written.rows, strict=True), 1):
+        row = ["" if value is None else str(value) for value in values[:_MAX_COLUMNS]]
+        for at, cell in enumerate(cells[:_MAX_COLUMNS]):
+            formula = _FORMULA.match(str(cell.value))
+            link = formula[1] if formula else hyperlinks.get(getattr(cell, "coordinate", ""))
+            if link and link.lower().startswith("http") and not any(map(tables.is_url, row)):
+                labels[number], row[at] = row[at], link
+        if any(row):
+            rows.append((number, row))
+    if not labels:
+        return rows
+    width = max(len(row) for _number, row in rows)
+    heading = {number: tables.LINK_TEXT for number, _row in rows if number < min(labels)}
+    return [(n, [*row, *[""] * (width - len(row)), labels.get(n, heading.get(n, ""))]) for n, row in rows]
+
+
+def _hyperlinks(content: bytes, sheet: str) -> dict[str, str]:
+    """By cell. openpyxl reads them only if it holds the whole workbook in memory."""
+    folder, _slash, name = sheet.rpartition("/")
+    relations = f"{folder}/_rels/{name}.rels"
+    with archives.opened(content) as archive:
+        if relations not in archive.names:
+            return {}
+        targets = {
+            node.get("Id"): node.get("Target") for node in ElementTree.fromstring(archive.read(relations))
+        }
+        links = {}
+        for _event, node in ElementTree.iterparse(io.BytesIO(archive.read(sheet))):
+            if node.tag.endswith("}hyperlink") and (target := targets.get(node.get(_RELATION))):
+                fragment = node.get("location")
+                links[node.get("ref", "").partition(":")[0]] = f"{target}#{fragment}" if fragment else target
+            node.clear()
+    return links
+
+
+FORMAT = Format(gettext_lazy("an Excel workbook"), lambda sample: "xl/workbook.xml" in sample.members, read)
