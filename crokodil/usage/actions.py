@@ -1,5 +1,7 @@
 """What learners do by hand: the library's services, with the events that they cause."""
 
+from collections.abc import Sequence
+
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
@@ -21,6 +23,17 @@ def save_post(*, owner: User, draft: Draft) -> posts.Saved:
         raise ValidationError(saved.refusal)
     _record_growth(saved.post, before)
     return saved
+
+
+@transaction.atomic
+def save_new_links(*, owner: User, drafts: Sequence[Draft]) -> tuple[int, int]:
+    """Return how many were new, and how many the owner had. Those stay as they are, unseen notes and all."""
+    writer.lock(owner)
+    distinct = list({draft.key: draft for draft in reversed(drafts)}.values())[::-1]
+    new = [draft for draft in distinct if not posts.own_post_at(owner, draft.key)]
+    for saved in posts.save_posts(owner=owner, drafts=new):
+        _record_growth(saved.post, _State(None))
+    return len(new), len(distinct) - len(new)
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ from django.urls import path
 from crokodil.web.views import (
     account,
     activities,
+    bulk,
     exchange,
     explorations,
     groups,
@@ -17,6 +18,7 @@ from crokodil.web.views import (
     rounds,
     sharing,
     tags,
+    tools,
 )
 
 urlpatterns = [
@@ -33,6 +35,8 @@ urlpatterns = [
     path("accounts/password/change/", allauth.password_change, name="account_change_password"),
     path("accounts/password/set/", allauth.password_set, name="account_set_password"),
     path("settings/", account.settings, name="settings"),
+    path("settings/tools/", tools.index, name="tools"),
+    path("manifest.webmanifest", tools.manifest, name="manifest"),
     # Library
     path("library/", library.library, name="library"),
     path("library/deleted/", library.deleted, name="deleted"),
@@ -41,6 +45,9 @@ urlpatterns = [
     path("library/export/", exchange.formats, name="export_formats"),
     path("library/export.<slug:format>", exchange.export, name="export"),
     path("posts/new/", posts.new, name="post_new"),
+    path("posts/new/many/", bulk.save_many, name="posts_new"),
+    path("posts/change/", bulk.change, name="posts_change"),
+    path("posts/restore/", bulk.restore, name="posts_restore"),
     path("posts/<int:pk>/edit/", posts.edit, name="post_edit"),
     path("posts/<int:pk>/delete/", posts.delete, name="post_delete"),
     path("posts/<int:pk>/restore/", posts.restore, name="post_restore"),
@@ -52,6 +59,7 @@ urlpatterns = [
     path("tags/", tags.index, name="tags"),
     path("tags/complete/", tags.complete, name="tag_complete"),
     path("tags/<int:pk>/", tags.detail, name="tag"),
+    path("tags/<int:pk>/rename/", tags.rename, name="tag_rename"),
     # Activities
     path("activities/", activities.index, name="activities"),
     path("activities/new/", activities.new, name="activity_new"),

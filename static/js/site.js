@@ -37,3 +37,16 @@ for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy
     button.textContent = button.dataset.copied;
   });
 }
+
+for (const button of document.querySelectorAll("[data-tick-all]")) {
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    const boxes = [...button.form.elements].filter((field) => field.type === "checkbox");
+    const tick = boxes.some((box) => !box.checked);
+    for (const box of boxes) box.checked = tick;
+  });
+}
+
+for (const link of document.querySelectorAll("[data-drag-only]")) {
+  link.addEventListener("click", (event) => event.preventDefault());
+}

@@ -160,7 +160,8 @@ def test_the_whole_loop_by_keyboard(visit):
     keys.press("ArrowDown")
     keys.press("Enter")
     expect(page.get_by_role("combobox")).to_have_value("python, ")
-    tab_to(page, "checkbox", "Learn Python")
+    expect(page.get_by_label("Learn Python")).to_be_checked()
+    tab_to(page, "checkbox", "Probability")
     keys.press("Space")
     press(page, "button", "Save")
 
@@ -250,7 +251,7 @@ def test_every_page_is_accessible(visit, viewport, scheme):
         "/activities/",
     ]
     urls += ["/activities/new/", "/people/", "/explore/", "/settings/", "/accounts/password/set/", group]
-    urls += ["/library/export/", "/library/export.sources"]
+    urls += ["/library/export/", "/library/export.sources", "/posts/new/many/", "/settings/tools/"]
     urls += [activity + part for part in ("", "edit/", "move/", "share/", "file/")]
     urls += [
         address(activity, name) for name in ("Details", re.compile("^Edit.+Mitosis"), "cell division", "Dev")
@@ -258,3 +259,33 @@ def test_every_page_is_accessible(visit, viewport, scheme):
     for url in urls:
         assert page.goto(url).ok
         check(page)
+
+
+def test_the_bookmarklet_then_a_change_to_several_posts(visit):
+    page = visit(PHONE, "light")
+    click(page, "button", "Chloe")
+    page.goto("/settings/tools/")
+    script = (
+        page.get_by_role("link", name="Save to CROKODIL").get_attribute("href").removeprefix("javascript:")
+    )
+    assert not page.context.new_cdp_session(page).send("Page.getAppManifest")["errors"]
+
+    page.goto("/tags/")
+    page.locator("h1").select_text()
+    with page.context.expect_page() as opened:
+        page.evaluate(script)
+    form = opened.value
+    expect(form.get_by_label("Link", exact=True)).to_have_value(page.url)
+    expect(form.get_by_label("Title")).to_have_value(page.title())
+    expect(form.get_by_label("Note")).to_have_value("Tags")
+    expect(form.locator("#outcome")).to_have_text("The Industrial Revolution · Teammates")
+    click(form, "button", "Save")
+    expect(form.get_by_text("Saved “Tags")).to_be_visible()
+
+    page.goto("/library/")
+    page.get_by_text("Change several").click()
+    click(page, "button", "Tick all")
+    check(page)
+    page.get_by_label("Tags to add").fill("revision")
+    page.get_by_role("button", name="Tag", exact=True).click()
+    expect(page.get_by_text("Changed 3 posts.")).to_be_visible()

@@ -45,6 +45,13 @@ TABLE = [
     ("GET", "export", "format", SIGNED_IN),
     ("GET", "export", "format", TEAM, {"activity": "{project}"}),
     ("POST", "post_new", "", SIGNED_IN, {"url": "https://e.org/new", "audience": "private"}),
+    ("POST", "posts_new", "", SIGNED_IN, {"links": "https://e.org/new", "audience": "private"}),
+    # These act on the user's own posts only; see test_saving.py.
+    ("POST", "posts_change", "", SIGNED_IN),
+    ("POST", "posts_restore", "", SIGNED_IN),
+    ("POST", "tag_rename", "tag", SIGNED_IN, {"to": "new"}),
+    ("POST", "tools", "", SIGNED_IN),
+    ("GET", "manifest", "", ANYBODY),
     ("GET", "post_edit", "post", ANA),
     ("POST", "post_edit", "post", ANA, {"url": "https://e.org/new", "audience": "private"}),
     ("POST", "post_delete", "post", ANA),

@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from crokodil.accounts.models import Friendship, Site
-from crokodil.library.links import find_link
+from crokodil.library.links import find_links
 from crokodil.library.models import Post
 from crokodil.recommendations import lists
 from crokodil.recommendations.explorations import rounds_of
@@ -35,8 +35,11 @@ def home(request: Request) -> HttpResponse:
 def go(request: Request) -> HttpResponse:
     """The box on the home page: a link is saved, and anything else is searched for."""
     typed = request.GET.get("q", "")
-    if link := find_link(typed):
-        return redirect(reverse("post_new", query={"url": link}))
+    links = find_links(typed)
+    if len(links) > 1:
+        return redirect(reverse("posts_new", query={"links": "\n".join(links)}))
+    if links:
+        return redirect(reverse("post_new", query={"url": links[0]}))
     return redirect(reverse("library", query={"q": typed, "scope": "all"}))
 
 

@@ -12,6 +12,7 @@ from crokodil.library.search import narrow
 from crokodil.library.tags import TypedTag, tag_uses
 from crokodil.usage import actions
 from crokodil.web.forms.base import cleaned
+from crokodil.web.forms.bulk import SelectionForm
 from crokodil.web.forms.posts import LibraryFilter
 from crokodil.web.http import Request, page_of_posts
 
@@ -21,8 +22,8 @@ _DELETED_SHOWN = 200
 
 @require_safe
 def library(request: Request) -> HttpResponse:
-    user = request.user
-    form = LibraryFilter(request.GET, forest=Forest.visible_to(user))
+    user, forest = request.user, Forest.visible_to(request.user)
+    form = LibraryFilter(request.GET, forest=forest)
     wanted, tags = cleaned(form), list(dict.fromkeys(filter(None, request.GET.getlist("tag"))))
     posts = Post.objects.visible_to(user) if wanted["scope"] else user.posts.live()
     posts = narrow(posts, words=wanted["q"], tags=tags, tag_type=wanted["type"], activity=wanted["activity"])
@@ -37,6 +38,7 @@ def library(request: Request) -> HttpResponse:
     context = {
         "form": form,
         "page": page,
+        "selection": None if wanted["scope"] else SelectionForm(forest=forest, auto_id="selection_%s"),
         "wanted": wanted,
         "is_filtered": bool(tags or wanted["q"] or wanted["type"] or wanted["activity"]),
         # Each chip comes with the tags that following it filters by.

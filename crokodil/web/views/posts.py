@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from crokodil.accounts.models import User
 from crokodil.library import posts
 from crokodil.library.drafts import Draft
 from crokodil.library.faces import faces
@@ -18,6 +20,7 @@ from crokodil.library.links import digest_of, find_link
 from crokodil.library.models import Activity, Audience, Post, Resource
 from crokodil.library.writer import Change
 from crokodil.usage import actions
+from crokodil.usage.recent import last_activity
 from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.posts import PostForm
 from crokodil.web.http import (
@@ -36,11 +39,14 @@ from crokodil.web.middleware import keep_input, keeps_input, kept_input
 @keeps_input
 def new(request: Request) -> HttpResponse:
     url = request.GET.get("url") or find_link(request.GET.get("text", "")) or ""
+    remembered = None if "activity" in request.GET else last_activity(request.user)
     initial = {
         "url": url,
         "title": request.GET.get("title", ""),
-        "activities": request.GET.getlist("activity"),
+        "note": request.GET.get("note", ""),
+        "activities": [remembered.pk] if remembered else request.GET.getlist("activity"),
     }
+    teammates: Collection[User] = ()
     data = submitted(request) or kept_input(request)
     if url and not data:
         with suppress(ValidationError):  # The form says what is wrong once it is sent.
@@ -49,12 +55,20 @@ def new(request: Request) -> HttpResponse:
                 messages.info(request, _("You have saved this link before. Here is your post."))
                 return redirect("post_edit", earlier.pk)
             initial["title"] = initial["title"] or _known_title(request, key)
+            saved = Post.objects.visible_to(request.user).filter(resource__digest=digest_of(key))
+            teammates = request.user.acquaintances().filter(pk__in=saved.values("owner"))
 
     form = PostForm(data, initial=initial, forest=Forest.visible_to(request.user))
     if request.method == "POST" and form.is_valid():
         with errors_on(form):
             return _save(request, form.draft())
-    return render(request, "posts/form.html", {"form": form, "next": _origin(request)})
+    context = {
+        "form": form,
+        "next": _origin(request),
+        "teammates": teammates,
+        "remembered": not data and remembered,
+    }
+    return render(request, "posts/form.html", context)
 
 
 def _known_title(request: Request, key: str) -> str:

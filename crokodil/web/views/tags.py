@@ -1,11 +1,15 @@
+from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.library.models import Post, Tag, TagType
-from crokodil.library.tags import complete_tag, tag_uses
-from crokodil.web.http import Request, page_of_posts
+from crokodil.library.retagging import rename_tag
+from crokodil.library.tags import complete_tag, parse_tags, tag_uses
+from crokodil.web.http import Request, confirm, page_of_posts
 
 _SHOWN_PER_TYPE = 100
 
@@ -26,6 +30,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         raise Http404
     context = {
         "use": uses[0],
+        "is_own": posts.filter(owner=request.user).exists(),
         "related": tag_uses(posts, request.user, ~Q(tag=tag), limit=12),
         "page": page_of_posts(request, posts),
     }
@@ -37,3 +42,16 @@ def complete(request: Request) -> HttpResponse:
     return render(
         request, "tags/options.html", {"uses": complete_tag(request.user, request.GET.get("q", ""))}
     )
+
+
+@require_POST
+def rename(request: Request, pk: int) -> HttpResponse:
+    wanted = parse_tags(request.POST.get("to", ""))
+    if len(wanted) != 1:
+        raise ValidationError(_("Type one tag. Put it in quotes if it holds a comma."))
+    tag = Tag.objects.filter(pk=pk).first()
+    if tag and (renamed := rename_tag(owner=request.user, tag=tag, to=wanted[0])):
+        confirm(request, _("Your posts are now tagged “%s”.") % wanted[0].label)
+        return redirect(renamed)
+    messages.info(request, _("None of your posts has that tag any more."))
+    return redirect("tags")

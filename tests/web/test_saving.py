@@ -1,0 +1,129 @@
+"""Saving in few taps, and changing many posts at once."""
+
+import pytest
+from django.test import Client
+
+from crokodil.library.activities import mark_done
+from crokodil.library.models import Post
+from crokodil.library.search import narrow
+from crokodil.library.tags import format_tags, tags_of
+from tests.school import notices
+
+
+@pytest.fixture
+def ana(school):
+    return school.browser(school.ana)
+
+
+def tags(post):
+    return format_tags(tags_of(post))
+
+
+def test_the_form_remembers_the_last_activity_until_it_is_done(ana, school):
+    def ticked():
+        return ana.get("/posts/new/").context["form"].ticked_activities()
+
+    assert ticked() == set()
+    school.post(school.ana, into=[school.project])
+    assert ticked() == {school.project.pk}
+    mark_done(school.project, done=True)
+    assert ticked() == set()
+
+
+def test_the_form_names_teammates_who_saved_the_page_where_it_may_be_seen(ana, school):
+    school.post(school.ben, url="https://e.org", into=[school.project])
+    school.post(school.cy, url="https://e.org", audience="private")
+
+    assert "Already saved by Ben." in ana.get("/posts/new/", {"url": "https://e.org"}).text
+
+
+def test_several_pasted_links_are_saved_and_earlier_posts_left_alone(ana, school):
+    school.post(school.ana, url="https://e.org/1", note="Private thoughts")
+    form = ana.get(
+        "/go/", {"q": "https://e.org/1 https://e.org/2, https://e.org/3 https://e.org/3/"}, follow=True
+    )
+    fields = {"links": form.context["form"]["links"].value(), "tags": "a", "audience": "activity"}
+
+    page = ana.post("/posts/new/many/", {**fields, "activities": [school.project.pk]}, follow=True)
+
+    assert notices(page) == ["Saved 2 links.", "1 was in your library already, and is unchanged."]
+    assert {(p.url, tags(p)) for p in Post.objects.visible_to(school.ben)} == {
+        ("https://e.org/2", "a"),
+        ("https://e.org/3", "a"),
+    }
+
+
+def test_a_pasted_line_without_a_link_is_named_and_nothing_is_saved(ana):
+    page = ana.post("/posts/new/many/", {"links": "https://e.org\nOops", "audience": "activity"})
+
+    assert "“Oops” holds no web address" in page.text
+    assert not Post.objects.exists()
+
+
+def test_ticked_posts_are_tagged_filed_and_shared_but_never_somebody_elses(ana, school):
+    first, second, unticked = (school.post(school.ana, tags="old", audience="private") for _ in range(3))
+    others = school.publish()
+    form = {
+        "post": [first.pk, second.pk, others.pk],
+        "tags": "new",
+        "activity": school.project.pk,
+        "audience": "activity",
+    }
+
+    ana.post("/posts/change/", {**form, "action": "tags"})
+    ana.post("/posts/change/", {**form, "action": "activity"})
+    assert set(Post.objects.visible_to(school.ben)) == {others}
+    ana.post("/posts/change/", {**form, "action": "audience"})
+
+    assert set(Post.objects.visible_to(school.ben)) == {first, second, others}
+    assert [tags(post) for post in (first, second, unticked, others)] == ["old, new", "old, new", "old", ""]
+
+
+def test_deleting_ticked_posts_can_be_undone_by_their_owner(ana, school):
+    ids = [school.post(school.ana).pk for _ in range(2)]
+
+    page = ana.post("/posts/change/", {"post": ids, "action": "delete"}, follow=True)
+    [undo] = (message.extra_tags for message in page.context["messages"])
+
+    school.browser(school.ben).post(undo)
+    assert not Post.objects.live()
+    ana.post(undo)
+    assert Post.objects.live().count() == 2
+
+
+@pytest.mark.parametrize(
+    ("form", "cause"), [({"action": "delete"}, "Tick at least"), ({"action": "activity"}, "File in")]
+)
+def test_a_change_that_lacks_something_says_what(ana, form, cause):
+    assert cause in notices(ana.post("/posts/change/", form, follow=True))[0]
+
+
+@pytest.mark.parametrize(
+    ("to", "results"),
+    [
+        ("person:Curie", ["person:Curie", "person:Curie, physics"]),
+        ("Physics", ["Physics", "Physics"]),
+        ("CURIE", ["CURIE", "CURIE, physics"]),
+    ],
+)
+def test_renaming_merging_and_respelling_a_tag_changes_own_posts_only(ana, school, to, results):
+    posts = [school.post(school.ana, tags=typed) for typed in ("curie", "curie, physics")]
+    others = school.publish(tags="curie")
+
+    page = ana.post(f"/tags/{others.taggings.get().tag_id}/rename/", {"to": to}, follow=True)
+
+    assert page.status_code == 200
+    assert [tags(post) for post in (*posts, others)] == [*results, "curie"]
+    assert narrow(school.ana.posts.live(), words=to.removeprefix("person:")).count() == 2
+
+
+def test_a_token_is_shown_once_and_works_until_it_is_revoked(ana):
+    def status(key):
+        return Client().get("/api/v1/posts/", headers={"Authorization": f"Token {key}"}).status_code
+
+    old, new = (ana.post("/settings/tools/").context["made"].key for _ in range(2))
+
+    assert new not in ana.get("/settings/tools/").text
+    assert (status(old), status(new)) == (401, 200)
+    ana.post("/settings/tools/", {"revoke": ""})
+    assert status(new) == 401
