@@ -31,6 +31,7 @@ class Job(models.Model):
 
     def enqueue(self) -> None:
         """Record that this row needs work, and tell a worker once that is committed."""
+        self.attempts, self.resends, self.claimed = 0, 0, False
         self.due_at = self.next_due()
         self.save()
         self._send()

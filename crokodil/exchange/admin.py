@@ -1,10 +1,13 @@
 from django.contrib import admin
 
 from crokodil.core.admin import ReadOnlyAdmin
-from crokodil.exchange.models import Import
+from crokodil.exchange.models import Import, ImportedPost
 
 
 @admin.register(Import)
 class ImportAdmin(ReadOnlyAdmin):
-    list_display = ["name", "owner", "done", "total", "error", "created_at"]
+    list_display = ["name", "owner", "stage", "done", "total", "error", "created_at"]
     exclude = ["file"]
+
+
+admin.site.register(ImportedPost, ReadOnlyAdmin)

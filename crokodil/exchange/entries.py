@@ -36,7 +36,15 @@ class Skipped:
     reason: str
 
 
-Entry = Link | Folder | Skipped
+@dataclass(frozen=True)
+class Remark:
+    """Something that was left out, though no link."""
+
+    what: str
+    reason: str
+
+
+Entry = Link | Folder | Skipped | Remark
 
 
 @dataclass(frozen=True)

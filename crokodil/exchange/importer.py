@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line, paragraphs
 from crokodil.core.turns import taking_turns
-from crokodil.exchange.entries import Entry, Folder, Link, Skipped
+from crokodil.exchange.entries import Entry, Folder, Link, Remark, Skipped
 from crokodil.library import writer
 from crokodil.library.drafts import Draft
 from crokodil.library.links import digest_of
@@ -40,12 +41,19 @@ class Summary:
         return _("%(added)d added, %(merged)d merged, %(skipped)d skipped.") % vars(self)
 
 
+class Stored(NamedTuple):
+    posts: list[tuple[Post, Post | None]]
+    """Those that were added or changed, each with how it was before."""
+    activities: list[int]
+    """Those that were made."""
+
+
 def batches(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
     return taking_turns(entries[start : start + BATCH] for start in range(0, len(entries), BATCH))
 
 
 @transaction.atomic
-def store(owner: User, entries: Sequence[Entry], audience: str | None, summary: Summary) -> None:
+def store(owner: User, entries: Sequence[Entry], audience: str | None, summary: Summary) -> Stored:
     """Store one batch and add its outcome to the summary.
 
     New posts get `audience`, except that a link marked private stays so; without one, they get
@@ -62,6 +70,8 @@ def store(owner: User, entries: Sequence[Entry], audience: str | None, summary: 
             case Skipped(what, reason):
                 summary.skipped += 1
                 summary.remark(what, reason)
+            case Remark(what, reason):
+                summary.remark(what, reason)
             case Folder(path, description, done) if not finder.sees(path):
                 finder.find(path, description=paragraphs(description), done=done)
             case Link(draft, paths, remark):
@@ -73,13 +83,18 @@ def store(owner: User, entries: Sequence[Entry], audience: str | None, summary: 
                 wanted = (finder.find(path) for path in paths if tuple(map(caseless, path)) not in filed)
                 draft = replace(draft, activities=frozenset(activity.pk for activity in wanted))
                 drafts.append(earlier.discreet(draft, summary))
+    before = {post.pk: post for post in earlier.posts.values()}
+    changed = {}
     for post, created, refusal in save_posts(owner=owner, drafts=drafts):
+        if post.pk not in before or post.revision != before[post.pk].revision:
+            changed[post.pk] = post, before.get(post.pk)
         if refusal:
             summary.skipped += 1
             summary.remark(post.url, refusal)
         else:
             summary.added += created
             summary.merged += not created
+    return Stored(list(changed.values()), finder.made)
 
 
 class _Earlier:

@@ -4,10 +4,11 @@ from datetime import timedelta
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from crokodil.accounts.models import User
 from crokodil.core.jobs import Job
-from crokodil.library.models import Audience
+from crokodil.library.models import Audience, Post
 
 
 def _stored_name(job: "Import", name: str) -> str:
@@ -15,7 +16,16 @@ def _stored_name(job: "Import", name: str) -> str:
 
 
 class Import(Job):
-    """An uploaded file and how far its import has got. The file is removed when that ends."""
+    """An uploaded file and how far its import has got. The file is removed once it is imported."""
+
+    class Stage(models.TextChoices):
+        READING = "reading", gettext_lazy("Reading the file")
+        PREVIEWED = "previewed", gettext_lazy("Waiting for you")
+        IMPORTING = "importing", gettext_lazy("Importing")
+        IMPORTED = "imported", gettext_lazy("Imported")
+        UNDOING = "undoing", gettext_lazy("Undoing the import")
+        UNDONE = "undone", gettext_lazy("Undone")
+        FAILED = "failed", gettext_lazy("Failed")
 
     task = "crokodil.exchange.tasks.run_import"
     patience = timedelta(seconds=30)
@@ -24,8 +34,12 @@ class Import(Job):
     name = models.CharField(max_length=255)
     file = models.FileField(upload_to=_stored_name, blank=True)
     audience = models.CharField(max_length=10, choices=Audience, blank=True)
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.READING)
     total = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
+    kept = models.PositiveIntegerField(default=0)  # Posts that an undo left alone.
+    activities = models.JSONField(default=list)  # Ids of those that it made.
+    preview = models.JSONField(default=dict)
     summary = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -37,5 +51,23 @@ class Import(Job):
         return reverse("import", args=[self.pk])
 
     def give_up(self) -> None:
-        self.error = _("The import kept failing. Upload the file again to add what is missing.")
+        self.fail(_("The work on this file kept failing. Importing it again adds only what is missing."))
+
+    def fail(self, error: str) -> None:
+        self.stage, self.error, self.preview = self.Stage.FAILED, error, {}
         self.file.delete(save=False)
+
+
+class ImportedPost(models.Model):
+    """A post as an import left it, and as it was before, if it was there."""
+
+    job = models.ForeignKey(Import, models.CASCADE, related_name="journal", db_index=False)
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    revision = models.BigIntegerField()
+    before = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "post"], name="one_journal_row_per_post")]
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id} of import {self.job_id}"

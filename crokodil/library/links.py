@@ -18,11 +18,12 @@ _SCHEMES = ("http", "https")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(r"([\w-]+\.)+[^\W\d_]{2,}(:\d+)?([/?#]\S*)?")
 _HOST = re.compile(r"[\w.:-]+")
-_LINK_IN_TEXT = re.compile(r"https?://[^\s<>\"]+", re.IGNORECASE)
+_LINK_IN_TEXT = re.compile(r"(?:https?://|\bwww\.)(?:(?!\]\(|[,;]https?://)[^\s<>\"])+", re.IGNORECASE)
 _TRACKER = re.compile(
     r"(utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|xtor|at_(medium|campaign))(=.*)?",
     re.IGNORECASE,
 )
+_PUNCTUATION = ".,;:!?'’”*"
 _VIDEO_SITES = ("youtube.com", "youtu.be", "vimeo.com")
 
 
@@ -95,9 +96,11 @@ def find_links(text: str) -> list[str]:
 
 def _without_punctuation(link: str) -> str:
     """Less what belongs to the sentence around it. Brackets that the link opened are its own."""
-    link = link.rstrip(".,;:!?'’”")
-    unopened = link.endswith(")") and link.count(")") > link.count("(")
-    return link[:-1].rstrip(".,;:!?") if unopened else link
+    link = link.rstrip(_PUNCTUATION)
+    for opening, closing in ("()", "[]"):
+        if link.endswith(closing) and link.count(closing) > link.count(opening):
+            link = link[:-1].rstrip(_PUNCTUATION)
+    return link
 
 
 def site_of(url: str) -> str:

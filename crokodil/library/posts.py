@@ -13,7 +13,7 @@ from crokodil.accounts.models import User
 from crokodil.library import writer
 from crokodil.library.drafts import Draft
 from crokodil.library.links import digest_of
-from crokodil.library.models import Activity, Post, PostText
+from crokodil.library.models import Activity, Post
 from crokodil.library.tags import distinct
 from crokodil.library.writer import Change
 
@@ -90,8 +90,7 @@ def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
         edited = change.post
         edited.resource_id = writer.resources_for([draft.key])[draft.key]
         if not keep_text:
-            PostText.objects.filter(post=post).delete()
-            edited.excerpt = ""
+            change.drop_text()
         edited.url, edited.title, edited.note = draft.url, draft.title, draft.note
         edited.audience = draft.audience or edited.audience
         change.tags = draft.tags

@@ -66,6 +66,11 @@ class Change:
             changes.append(cls(post, tags_of(post), filed, "", frozenset(filed), was_public))
         return changes
 
+    def drop_text(self) -> None:
+        if self.post.excerpt:
+            PostText.objects.filter(post=self.post).delete()
+            self.post.excerpt = ""
+
 
 def lock(owner: User) -> None:
     """Make concurrent writes to one library take turns, so that a double submit merges."""

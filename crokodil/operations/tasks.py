@@ -2,6 +2,7 @@ from django.core.management import call_command
 
 from crokodil.core import jobs
 from crokodil.core.celery import app
+from crokodil.exchange import uploads
 from crokodil.library import trash
 
 
@@ -13,4 +14,5 @@ def sweep() -> None:
 @app.task
 def clear_out() -> None:
     trash.remove_expired()
+    uploads.remove_expired()
     call_command("clearsessions")

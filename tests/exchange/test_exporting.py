@@ -8,7 +8,7 @@ from crokodil.library.activities import add_activity
 from tests.exchange.helpers import export, import_file
 
 AWKWARD = {
-    "title": '=HYPERLINK("x") {50% & more} #1_a \\ Kürbis',
+    "title": '=HYPERLINK("x") {50% & more} #1_a \\ Kürbis --force a^b <dt><a>',
     "url": "https://e.org/?a=1&copy=2,3_4%20#x",
     "note": "About the <script> element",
     "tags": '5" disk, person:Marie Curie',
@@ -34,6 +34,12 @@ def test_awkward_text_comes_back_as_it_was(school, format, keeps_activities):
     [original], [copy] = export(school.dee)["posts"], export(school.cy)["posts"]
     fields = ["url", "title", "note", "tags"] + ["activities"] * keeps_activities
     assert [copy[field] for field in fields] == [original[field] for field in fields]
+
+
+def test_a_table_stays_one_whatever_its_notes_hold(school):
+    school.post(school.dee, note="Cite as\n@book{x, title={y}}\nTY  - WEB")
+
+    assert import_file(school.cy, download(school, school.dee, "csv")).added == 1
 
 
 def test_a_formula_stays_text_in_a_spreadsheet(school):

@@ -3,14 +3,12 @@ import json
 
 import pytest
 from django.core.exceptions import ValidationError
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crokodil.accounts.models import User
-from crokodil.core.jobs import run_unfinished
-from crokodil.exchange import formats, importer, uploads, values
+from crokodil.exchange import formats, values
 from crokodil.library.activities import add_activity, mark_done, share_activity
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Audience, Post, TagType
@@ -184,49 +182,6 @@ def test_importing_ones_own_export_makes_no_copy_of_a_groups_tree(school):
     import_file(school.ben, json.dumps(before).encode())
 
     assert export(school.ben) == before
-
-
-def upload(school, content):
-    file = SimpleUploadedFile("bookmarks.html", content)
-    return school.browser(school.dee).post("/library/import/", {"file": file}, follow=True)
-
-
-def test_an_upload_returns_at_once_and_a_worker_finishes_it(school):
-    page = upload(school, MIXED)
-    stored = school.dee.imports.get().file
-    assert "<progress" in page.text
-    assert not Post.objects.exists()
-
-    run_unfinished()
-
-    assert "2 added, 1 merged, 1 skipped." in page.client.get(page.request["PATH_INFO"]).text
-    assert not stored.storage.exists(stored.name)
-
-
-def test_an_unreadable_upload_says_why(school):
-    page = upload(school, b"Just some words")
-
-    run_unfinished()
-
-    assert "not in a format" in page.client.get(page.request["PATH_INFO"]).text
-
-
-def test_an_interrupted_upload_goes_on_where_it_stopped(school, monkeypatch):
-    upload(school, bookmarks("".join(link(f"https://e.org/{n}") for n in range(importer.BATCH + 5))))
-
-    def dies_in_the_second_batch(owner, entries, audience, summary):
-        importer.store(owner, entries, audience, summary)
-        if len(entries) == 5:
-            raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch:
-        patch.setattr(uploads, "store", dies_in_the_second_batch)
-        with pytest.raises(KeyboardInterrupt):
-            run_unfinished()
-    assert Post.objects.count() == importer.BATCH
-    run_unfinished()
-
-    assert counts(importer.Summary(**school.dee.imports.get().summary)) == (importer.BATCH + 5, 0, 0)
 
 
 def test_an_export_can_be_imported_privately(school):

@@ -57,10 +57,15 @@ def test_a_zip_is_refused_before_it_unpacks_past_the_limit(monkeypatch):
     [
         "Title,URL\nCells,https://e.org/1\nKürbis,https://e.org/2",
         "Reading list;\n;\n LINK ;name\r\nhttps://e.org/1;Cells\r\n;\r\nhttps://e.org/2;Kürbis\r\n",
-        "Nr\tWas\tWo\n1\tCells\thttps://e.org/1\n2\tKürbis\thttps://e.org/2\n",
+        "Nr\tTitel\tWo\n1\tCells\thttps://e.org/1\n2\tKürbis\thttps://e.org/2\n",
         "Title,Website,Where\nCells,Some site,https://e.org/1\nKürbis,Another,https://e.org/2",
         "Cells,https://e.org/1\nKu\u0308rbis,https://e.org/2",
         "url,title\nhttps://e.org/1,Cells\nhttps://e.org/2,Kürbis".encode("utf-16"),
+        "Links:\nhttps://e.org/1 Cells\nKürbis - **https://e.org/2**",
+        "https://e.org/1;Cells\nhttps://e.org/2;Kürbis",
+        "Our site:,https://e.org\nTitle,Source\nA book,p. 12\nCells,https://e.org/1 (video)\nKürbis,https://e.org/2",
+        "TY  - WEB\nTI  - Cells\nUR  - https://e.org/1\nTY  - WEB\nTI  - Kürbis\nUR  - https://e.org/2",
+        "@misc{a, title={\\texttt{Cells}}, url={https://e.org/1}}\n@misc{b, title={Kürbis}, note={https://e.org/2}}",
         "Week 1\n\n1. Cells: https://e.org/1\n- [Kürbis](https://e.org/2)\n",
         "TY  - WEB\nTI  - Cells\nUR  - https://e.org/1\nER  -\n"
         "TY - WEB\nT1 - Kürbis\nUR - https://e.org/2\nER -",
@@ -77,6 +82,40 @@ def test_commas_in_a_plain_list_belong_to_the_addresses(header):
     urls = ["https://e.org/@1,2", "https://e.org/@3,4"]
 
     assert [url for url, _, _ in told(header + "\n".join(urls))] == urls
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "audience"),
+    [
+        ("Private?", "Y", "private"),
+        ("private", "✓", "private"),
+        ("Audience", "Only me", "private"),
+        ("Private", "No", None),
+        ("Audience", "friends", None),
+    ],
+)
+def test_any_mark_that_could_mean_private_does(header, cell, audience):
+    *_, link = read(f"Our site:,https://e.org\nLink,{header}\nhttps://e.org/1,{cell}")
+
+    assert link.draft.audience == audience
+
+
+def test_an_unknown_column_is_named_and_never_becomes_the_title():
+    link, remark = read("Student,Link\nTom,https://e.org")
+
+    assert link.draft.title == ""
+    assert "left out: Student" in remark.reason
+
+
+@pytest.mark.parametrize(
+    ("cell", "urls"),
+    [
+        ("https://e.org/1\nhttps://e.org/2", ["https://e.org/1", "https://e.org/2"]),
+        ("https://e.org/My file.pdf", ["https://e.org/My file.pdf"]),
+    ],
+)
+def test_a_cell_with_white_space(cell, urls):
+    assert [url for url, _, _ in told(f'Title,Link\nA,"{cell}"')] == urls
 
 
 def test_instapaper():
@@ -130,6 +169,8 @@ def test_a_teachers_workbook_with_links_behind_its_text():
         ["Lava", "https://e.org/3"],
     ):
         second.append(row)
+    first["A1"].hyperlink = "https://e.org/school"
+    second["B3"].hyperlink = "https://e.org/3/deeper"
     book.create_sheet("Marks").append(["Ana", 3])
     content = io.BytesIO()
     book.save(content)
@@ -137,9 +178,9 @@ def test_a_teachers_workbook_with_links_behind_its_text():
     assert told(content.getvalue()) == [
         ("https://e.org/1", "Cells", ["a", "b"]),
         ("https://e.org/2", "Rome", []),
-        ("https://e.org/3", "Lava", []),
+        ("https://e.org/3/deeper", "Lava", []),
     ]
-    assert read(content.getvalue())[0].draft.saved_at.date() == date(2024, 2, 1)
+    assert read(content.getvalue())[1].draft.saved_at.date() == date(2024, 2, 1)
 
 
 def test_a_cartridge_gives_its_web_links_in_their_modules():

@@ -95,6 +95,8 @@ def test_whatever_is_accepted_is_a_web_address_that_can_be_stored_and_shown(star
         ("www.e.org", "www.e.org"),
         ("See (https://e.org/a).", "https://e.org/a"),
         ("At https://e.org/A_(b).", "https://e.org/A_(b)"),
+        ("[https://e.org/a](https://e.org/a)", "https://e.org/a"),
+        ("https://e.org/a,https://e.org/b", "https://e.org/a"),
         ("node.js", None),
         ("cell wall", None),
     ],

@@ -215,6 +215,8 @@ def test_an_import_and_a_round_work_without_javascript(visit):
     page.goto("/library/import/")
     content = bookmarks(folder("Old links", link("https://example.org/old", "An old link")))
     page.get_by_label("File").set_input_files({"name": "b.html", "mimeType": "text/html", "buffer": content})
+    click(page, "button", "Preview")
+    expect(page.get_by_role("heading", name="An old link")).to_be_visible()
     click(page, "button", "Import")
     expect(page.get_by_text("1 added, 0 merged, 0 skipped.")).to_be_visible()
 
@@ -289,3 +291,20 @@ def test_the_bookmarklet_then_a_change_to_several_posts(visit):
     page.get_by_label("Tags to add").fill("revision")
     page.get_by_role("button", name="Tag", exact=True).click()
     expect(page.get_by_text("Changed 3 posts.")).to_be_visible()
+
+
+def test_an_import_is_previewed_confirmed_and_undone(visit):
+    page = visit(PHONE, "dark")
+    click(page, "button", "Ms Okafor")
+    page.goto("/library/import/")
+    content = b"Title;Link;Tags\nCells;https://example.org/cells;biology\nNo link;;"
+    page.get_by_label("File").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": content})
+
+    for button, outcome in [
+        ("Preview", "1 new, 0 to merge, 1 to skip."),
+        ("Import", "1 added"),
+        ("Undo", "is undone"),
+    ]:
+        click(page, "button", button)
+        expect(page.get_by_text(outcome)).to_be_visible()
+        check(page)

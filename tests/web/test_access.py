@@ -40,6 +40,8 @@ TABLE = [
     ("GET", "deleted", "", SIGNED_IN),
     ("GET", "upload", "", SIGNED_IN),
     ("GET", "import", "job", ANA),
+    ("POST", "import_confirm", "job", ANA),
+    ("POST", "import_undo", "job", ANA),
     ("GET", "export_formats", "", SIGNED_IN),
     ("GET", "export_formats", "", TEAM, {"activity": "{project}"}),
     ("GET", "export", "format", SIGNED_IN),
@@ -140,7 +142,7 @@ def things(school):
         "bens_membership": school.ben.memberships.get(group=school.team),
         "round": current,
         "exploration": current.exploration,
-        "job": queue_import(owner=ana, file=SimpleUploadedFile("a.html", b"a"), audience=""),
+        "job": queue_import(owner=ana, file=SimpleUploadedFile("a.html", b"a")),
     }
     return {name: row.pk for name, row in rows.items()} | {
         "format": "csv",
@@ -200,7 +202,8 @@ OUR_MODELS = [model for model in apps.get_models() if model.__module__.startswit
 
 @pytest.mark.usefixtures("things")
 def test_every_model_is_in_the_admin_site_for_admins_only(school):
-    school.post(school.ana, text="A text")
+    text = school.post(school.ana, text="A text")
+    school.ana.imports.get().journal.create(post=text, revision=text.revision)
     snapshots.rebuild()
     school.publish()
     root, ana = school.browser(school.user("root", admin=True)), school.browser(school.ana)

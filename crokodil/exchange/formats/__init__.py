@@ -23,8 +23,12 @@ from crokodil.exchange.formats import (
 from crokodil.exchange.values import unpack
 
 # The first that recognises a file reads it, so the loosest come last.
-_READ = (xlsx, cartridge, zipped_tables, library_json, catalogue, pinboard, bookmark_html, pocket_html)
-FORMATS: list[Format] = [module.FORMAT for module in (*_READ, ris, bibtex, delimited, link_list)]
+FORMATS: list[Format] = [
+    *(module.FORMAT for module in (xlsx, cartridge, zipped_tables, library_json, catalogue, pinboard)),
+    *(module.FORMAT for module in (bookmark_html, pocket_html)),
+    delimited.HEADED,
+    *(module.FORMAT for module in (ris, bibtex, delimited, link_list)),
+]
 WRITERS = {
     "json": library_json.WRITER,
     "html": bookmark_html.WRITER,
@@ -57,5 +61,5 @@ def _recognise(sample: Sample) -> Format:
     for candidate in FORMATS:
         if candidate.recognises(sample):
             return candidate
-    names = "; ".join(str(candidate.name) for candidate in FORMATS)
+    names = "; ".join(dict.fromkeys(str(candidate.name) for candidate in FORMATS))
     raise ValidationError(_("The file is not in a format that can be imported. Those are: %s.") % names)

@@ -38,16 +38,17 @@ def read(content: bytes) -> Iterator[Entry]:
 
 def _link(entry: model.Entry) -> Link:
     fields = {field.key.lower(): str(field.value) for field in entry.fields}
-    published = re.search(r"\\url\{([^{}]*)\}", fields.get("howpublished", ""))
-    url = fields.get("url") or (published[1] if published else "")
+    elsewhere = re.search(r"https?://[^\s{}]+", f"{fields.get('howpublished')} {fields.get('note')}")
+    url = fields.get("url") or (elsewhere[0] if elsewhere else "")
     if not url:
         raise ValidationError(_("It has no web address."))
+    keywords = _plain(fields.get("keywords", ""))
     draft = Draft.of(
         re.sub(r"\\([_%&#~])", r"\1", url.removeprefix(r"\url").strip('{}"')),
         title=_plain(fields.get("title", "")),
         note=_plain(fields.get("annote") or fields.get("annotation") or fields.get("note", "")),
         text=_plain(fields.get("abstract", "")),
-        tags=parse_tags(_plain(fields.get("keywords", "")).replace(";", ",")),
+        tags=parse_tags(keywords if "," in keywords else keywords.replace(";", ",")),
     )
     return Link(draft)
 
@@ -58,18 +59,24 @@ def _plain(latex: str) -> str:
     # People write % and & bare, and would lose the rest of the line.
     latex = re.sub(r"(?<!\\)([%&])", r"\\\1", within(Post.MAX_NOTE, latex, _("A field")))
     latex = latex.replace(_AS_TEXT["{"], r"\{").replace(_AS_TEXT["}"], r"\}")
+    # pylatexenc drops the text of commands that it does not know, and makes ^ an accent.
+    latex = re.sub(r"\\(?:text(?:tt|sf|up|md|normal)|mbox|href\{[^{}]*\})(?=\{)", "", latex)
+    latex = latex.replace(_AS_TEXT["^"], "^")
     try:
         return str(LatexNodes2Text().latex_to_text(latex))
     except (RecursionError, LookupError, AttributeError, TypeError, ValueError):
-        raise ValidationError(_("Its LaTeX cannot be read.")) from None
+        return latex
+
+
+def _latex(text: str) -> str:
+    """Empty braces keep two hyphens from becoming a dash, and two apostrophes a quotation mark."""
+    return re.sub(r"([-'`])(?=\1)", r"\1{}", one_line(text).translate(str.maketrans(_AS_TEXT)))
 
 
 def write(scope: Scope) -> Iterator[str]:
     for post in scope.posts():
         texts = {"title": str(post), "annote": post.note, "keywords": format_tags(tags_of(post))}
-        fields = {
-            name: one_line(text).translate(str.maketrans(_AS_TEXT)) for name, text in texts.items() if text
-        }
+        fields = {name: _latex(text) for name, text in texts.items() if text}
         fields["title"] = f"{{{fields['title']}}}"  # Keeps its capitals.
         fields["url"] = re.sub(r"[\\{} ]", lambda found: f"%{ord(found[0]):02X}", post.url)
         fields["urldate"] = f"{post.saved_at:%Y-%m-%d}"

@@ -19,7 +19,7 @@ from crokodil.library.models import Activity, Audience, Post
 from crokodil.library.paths import check_depth, clean_path
 from crokodil.library.tags import TypedTag, tags_of
 
-_MARK = rb"netscape-bookmark-file|<dt>\s*<(a|h3)\b"
+_MARK = rb"(?s)\A(?=<).*?(netscape-bookmark-file|<dt>\s*<(a|h3)\b)"
 _LIST_TAG = re.compile(rb"<(/?)(?:dl|ul)\b", re.IGNORECASE)
 _UNFILED = 0
 _TOP = """<!DOCTYPE NETSCAPE-Bookmark-file-1>

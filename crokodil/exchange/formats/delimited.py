@@ -2,15 +2,16 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, starmap
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from crokodil.exchange.entries import Entry, Format, Sample, Writer
-from crokodil.exchange.formats import tables
+from crokodil.exchange.formats import cells, tables
 from crokodil.exchange.scope import Scope
 from crokodil.exchange.values import MAX_BYTES, decode
 from crokodil.library.tags import format_tags, tags_of
@@ -27,22 +28,28 @@ def _separator(text: str) -> str | None:
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text[:_HEAD], newline=""), delimiter=separator, skipinitialspace=True)
         rows = list(islice((row for row in reader if "".join(row).strip()), tables.LOOKED_AT))
-        linked = [row for row in rows if any(map(tables.is_url, row))]
-        if headers := [row for row in rows if tables.is_header(row)]:
-            widths[separator] = (True, max(map(len, headers)))
-        elif _is_table(linked, separator):
-            widths[separator] = (False, len(linked[0]))
-    best = max(widths, key=lambda separator: widths[separator], default=None)
-    # Under a lone header, a comma belongs to the address.
-    return "\t" if best and widths[best][1] == 1 else best
+        linked = [row for row in rows if any(map(cells.is_url, row))]
+        strength = max(map(tables.header_strength, rows), default=0)
+        # Under a heading such as "Links:", lines with more than an address are a list, not a table.
+        is_list = strength == 1 and all(len(row) == 1 for row in rows if tables.header_strength(row))
+        if strength and not is_list:
+            widths[separator] = (strength, max(map(len, rows)))
+        elif _is_table(linked):
+            widths[separator] = (0, len(linked[0]))
+    return max(widths, key=lambda separator: widths[separator], default=None)
 
 
-def _is_table(rows: list[list[str]], separator: str) -> bool:
-    """A list of addresses that happen to hold commas is not."""
-    is_cut = all(tables.is_url(separator.join(row)) for row in rows) and not any(
-        row[-1][:1].isupper() for row in rows
-    )
-    return len({len(row) for row in rows[: max(1, len(rows) - 1)]}) == 1 and len(rows[0]) > 1 and not is_cut
+def _is_table(rows: list[list[str]]) -> bool:
+    """Addresses that happen to hold commas are not one: what follows the comma is no word."""
+    if len({len(row) for row in rows[: max(1, len(rows) - 1)]}) != 1 or len(rows[0]) < 2:
+        return False
+    return not cells.is_url(rows[0][0]) or any(row[1][:1].isalpha() for row in rows if len(row) > 1)
+
+
+def _starts_with_header(sample: Sample) -> bool:
+    """Then it is a table whatever its cells hold, a BibTeX entry for example."""
+    line = sample.head.decode("latin-1").partition("\n")[0]
+    return tables.header_strength(re.split(r"[,;\t|]", line.replace('"', ""))) > 1
 
 
 def recognises(sample: Sample) -> bool:
@@ -53,17 +60,26 @@ def recognises(sample: Sample) -> bool:
 
 def read(content: bytes, sheet: str = "") -> Iterator[Entry]:
     text = decode(content)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=_separator(text) or ",", skipinitialspace=True, strict=True
-    )
-    rows: list[tuple[int, list[str]]] = []
+    separator = _separator(text) or ","
     try:
-        rows.extend(enumerate(reader, 1))
+        rows = _rows(text, separator, quoted=True)
+    except ValidationError:
+        if separator != "\t":
+            raise
+        rows = _rows(text, separator, quoted=False)  # Between tabs, most writers quote nothing.
+    return tables.read_rows(rows, sheet, may_shift=True)
+
+
+def _rows(text: str, separator: str, *, quoted: bool) -> list[tables.Row]:
+    lines, quote = io.StringIO(text, newline=""), '"' if quoted else None
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
+    rows: list[tables.Row] = []
+    try:
+        rows.extend(starmap(tables.Row, enumerate(reader, 1)))
     except csv.Error:
-        raise ValidationError(
-            _("Row %d has a quotation mark that does not close its cell.") % (len(rows) + 1)
-        ) from None
-    return tables.read_rows(rows, sheet)
+        message = _("Row %d has a quotation mark that does not close its cell.")
+        raise ValidationError(message % (len(rows) + 1)) from None
+    return rows
 
 
 def write(scope: Scope) -> Iterator[str]:
@@ -85,13 +101,12 @@ def write(scope: Scope) -> Iterator[str]:
         )
 
 
-def _line(cells: list[str]) -> str:
-    """A cell that a spreadsheet would take for a formula gets an apostrophe, which importing removes."""
+def _line(values: list[str]) -> str:
     line = io.StringIO()
-    guarded = (f"'{cell}" if cell.startswith(tuple("'=+-@\t\r")) else cell for cell in cells)
-    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(guarded)
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(cells.guard, values))
     return line.getvalue()
 
 
 FORMAT = Format(gettext_lazy("a table with a column of links (CSV)"), recognises, read)
+HEADED = Format(FORMAT.name, _starts_with_header, read)
 WRITER = Writer(gettext_lazy("CSV, for a spreadsheet"), "csv", "text/csv", write)

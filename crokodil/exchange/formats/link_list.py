@@ -13,7 +13,7 @@ from crokodil.library.drafts import Draft
 from crokodil.library.links import find_link, find_links
 
 _BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
-_AROUND_TITLE = " \t-–—:|,;[]()<>"
+_AROUND_TITLE = " \t-–—:|,;[]()<>*"
 
 
 def recognises(sample: Sample) -> bool:
@@ -25,13 +25,19 @@ def recognises(sample: Sample) -> bool:
 
 def read(content: bytes) -> Iterator[Entry]:
     for number, line in enumerate(decode(content).splitlines(), 1):
-        line = _BULLET.sub("", line).strip()
-        links = find_links(line)
-        title = line.replace(links[0], "").strip(_AROUND_TITLE) if len(links) == 1 else ""
+        title, links = split_line(line)
         for url in links:
-            yield or_skipped(url, partial(_link, url, title.strip(".") and title))
-        if line and not links:
+            yield or_skipped(url, partial(_link, url, title))
+        if line.strip() and not links:
             yield Skipped(_("Line %d") % number, _("It has no web address."))
+
+
+def split_line(line: str) -> tuple[str, list[str]]:
+    """Its title, if it has one link and other words, and its links."""
+    line = _BULLET.sub("", line).strip()
+    links = list(dict.fromkeys(find_links(line)))
+    title = line.replace(links[0], "").strip(_AROUND_TITLE) if len(links) == 1 else ""
+    return title if title.strip(".") else "", links
 
 
 def _link(url: str, title: str) -> Link:

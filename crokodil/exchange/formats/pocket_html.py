@@ -27,6 +27,6 @@ def _link(node: LexborNode) -> Link:
 
 FORMAT = Format(
     gettext_lazy("a Pocket export (HTML)"),
-    marked_by(rb"<title>\s*pocket export|<a\s[^<>]*time_added\s*="),
+    marked_by(rb"(?s)\A(?=<).*?(<title>\s*pocket export|<a\s[^<>]*time_added\s*=)"),
     read,
 )

@@ -10,7 +10,8 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from crokodil.exchange.entries import Entry, Format, Link, Skipped, marked_by, or_skipped
+from crokodil.exchange.entries import Entry, Format, Link, marked_by, or_skipped
+from crokodil.exchange.formats import cells
 from crokodil.exchange.values import decode
 from crokodil.library.drafts import Draft
 from crokodil.library.tags import TypedTag
@@ -27,12 +28,12 @@ class _Parser(rispy.RisParser):
 
 def read(content: bytes) -> Iterator[Entry]:
     text = _TAG.sub(r"\1  - ", "\n".join(decode(content).splitlines()))
-    records = _Parser().parse(text)
+    # A record that lacks its end would swallow the next.
+    starts = re.split(r"(?m)^(?=TY  - )", re.sub(r"(?m)^ER  - .*", "", text))[1:]
+    records = _Parser().parse("".join(f"{record}\nER  - \n" for record in starts))
     for number, record in enumerate(records, 1):
         title = str(record.get("title") or record.get("primary_title") or "")
         yield or_skipped(title or _("Record %d") % number, partial(_link, record, title))
-    if len(re.findall("^TY  - ", text, re.MULTILINE)) > len(records):
-        yield Skipped(_("A record"), _("It has no “ER” line at its end."))
 
 
 def _link(record: dict[str, Any], title: str) -> Link:
@@ -41,7 +42,7 @@ def _link(record: dict[str, Any], title: str) -> Link:
     draft = Draft.of(
         re.split(r";\s*(?=https?://)", record["urls"][0])[0],
         title=title,
-        note="\n\n".join(record.get("notes", [])),
+        note="\n\n".join(map(cells.note, record.get("notes", []))),
         text=record.get("abstract") or record.get("notes_abstract") or "",
         tags=map(TypedTag.of, record.get("keywords", [])),
     )

@@ -1,154 +1,165 @@
-"""Rows of links, from CSV or a spreadsheet. Columns are found by their header, or else by what they hold."""
+"""Rows of links, from CSV or a spreadsheet. Columns are found by their header."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from crokodil.exchange.entries import Entry, Link, or_skipped
-from crokodil.exchange.values import read_time, unix_time
+from crokodil.exchange.entries import Entry, Link, Remark, Skipped, or_skipped
+from crokodil.exchange.formats import cells
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Audience
 from crokodil.library.paths import clean_path
-from crokodil.library.tags import TypedTag, parse_tags
 
-Row = Sequence[str]
-
-LINK_TEXT = "link text"
-HEADERS = {  # In order of preference. Notes and tags come from all their columns.
-    "url": ["url", "link", "href", "uri", "web address", "address", "website", "links", "urls"],
-    "title": ["title", "name", "titel", LINK_TEXT],
-    "note": ["note", "notes", "description", "comment", "comments", "annotations", "highlights", "selection"],
-    "text": ["abstract note", "abstract", "excerpt", "summary"],
-    "tags": ["tags", "tag", "keywords", "labels", "manual tags", "automatic tags"],
-    "folder": ["activities", "activity", "folder", "collection", "category"],
-    "date": ["saved at", "time added", "date added", "created at", "created", "added", "timestamp", "date"],
-    "private": ["private", "audience"],
+_HEADERS = {  # In order of preference.
+    "url": "url, link, href, uri, web address, address, website, links, urls",
+    "title": "title, name, titel",
+    "note": "note, notes, description, comment, comments, annotations, "
+    "highlights, selection, notiz, beschreibung",
+    "text": "abstract note, abstract, excerpt, summary",
+    "tags": "tags, tag, keywords, labels, manual tags, automatic tags, schlagwörter",
+    "folder": "activities, activity, folder, collection, category, ordner",
+    "date": "saved at, time added, date added, created at, created, added, timestamp, date, datum",
+    "private": "private, privat",
+    "audience": "audience",
 }
+HEADERS = {part: names.split(", ") for part, names in _HEADERS.items()}
+_FROM_ALL_COLUMNS = ("note", "tags", "private", "audience")
+_KNOWN = {name for names in HEADERS.values() for name in names}
+# Headers that only Pocket, Zotero and we write, and what then separates tags.
+_TAG_SEPARATORS = {"time added": "|", "manual tags": ";", "saved by": ","}
+# Any other value counts as private.
+_NOT_PRIVATE = {
+    "private": ("", "no", "n", "false", "0", "nein"),
+    "audience": ("", "public", *Audience.values[1:]),
+}
+
 PATH_SEPARATOR = " › "
 LOOKED_AT = 50
 """How many rows may come before the first link."""
-_URL = re.compile(r"(https?://|www\.)\S+", re.IGNORECASE)
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
-_GUARDED = re.compile(r"^'(?=['=+\-@\t\r])")
 
 
-def is_url(cell: str) -> bool:
-    return bool(_URL.fullmatch(cell.strip()))
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: Sequence[str]
+    targets: Mapping[int, str] = field(default_factory=dict)
+    """The links behind cells, by column."""
+
+    def linked(self) -> list[int]:
+        return [at for at, cell in enumerate(self.cells) if at in self.targets or cells.is_url(cell)]
 
 
-def is_header(row: Row) -> bool:
-    return any(_name(cell) in HEADERS["url"] for cell in row) and not any(map(is_url, row))
+def header_strength(row: Sequence[str]) -> int:
+    """How many known columns it names. A lone word is a header only if it names the links."""
+    names = _KNOWN.intersection(map(_name, row))
+    is_header = sum(map(bool, row)) > 1 or names.intersection(HEADERS["url"])
+    return len(names) if is_header and not any(map(cells.is_url, row)) else 0
 
 
 def _name(cell: str) -> str:
-    return " ".join(cell.replace("_", " ").lower().split()).rstrip(":*")
+    return " ".join(cell.replace("_", " ").lower().split()).rstrip(":*?")
 
 
-def read_rows(rows: Iterable[tuple[int, Row]], sheet: str = "") -> Iterator[Entry]:
-    """Takes rows with their numbers. A table without links gives nothing."""
-    filled = [(number, [cell.strip() for cell in row]) for number, row in rows if "".join(row).strip()]
-    top = [row for _number, row in filled[:LOOKED_AT]]
-    first_link = next((at for at, row in enumerate(top) if any(map(is_url, row))), len(top))
-    named = [at for at, row in enumerate(top[:first_link]) if is_header(row)]
-    if not named and first_link == len(top):
+def read_rows(rows: Iterable[Row], sheet: str = "", *, may_shift: bool = False) -> Iterator[Entry]:
+    """A table without links gives nothing. `may_shift` is for CSV, where a stray separator moves cells."""
+    filled = [
+        replace(row, cells=[cell.strip() for cell in row.cells]) for row in rows if "".join(row.cells).strip()
+    ]
+    top = filled[:LOOKED_AT]
+    named = max(range(len(top)), key=lambda at: header_strength(top[at].cells), default=None)
+    first_link = next((at for at, row in enumerate(top) if row.linked()), None)
+    if named is not None and header_strength(top[named].cells):
+        start = named + 1
+    elif first_link is not None:
+        start, may_shift = first_link, False
+    else:
         return
-    at = max(named, key=lambda at: (sum(map(bool, top[at])), at)) if named else first_link - 1
-    header = top[at] if at >= 0 else []
-    body = [(number, row) for number, row in filled[at + 1 :] if row != header]
-    columns = _Columns(header, [row for _number, row in body])
-    for number, row in body:
-        place = _("Row %d") % number
-        yield or_skipped(f"{sheet}: {place}" if sheet else place, partial(columns.link, row))
+    header = filled[start - 1].cells if start else []
+    body = [row for row in filled[start:] if row.cells != header]
+    columns = _Columns(header, body)
+
+    def place(row: Row) -> str:
+        return (f"{sheet}: " if sheet else "") + _("Row %d") % row.number
+
+    yield from (Skipped(place(row), _("It is above the header.")) for row in filled[:start] if row.linked())
+    shifted = {row.number for row in body if may_shift and any(row.cells[len(header) :])}
+    for row in body:
+        if row.number in shifted:
+            yield Skipped(
+                place(row), _("It has more cells than the header. Is a separator missing its quotes?")
+            )
+        else:
+            yield from (or_skipped(place(row), partial(columns.link, row, url)) for url in columns.urls(row))
+    if unused := columns.unused([row for row in body if row.number not in shifted]):
+        yield Remark(sheet or _("Columns"), _("These columns were left out: %s.") % ", ".join(unused)[:300])
 
 
 class _Columns:
-    def __init__(self, header: Row, rows: Sequence[Row]) -> None:
-        self.names = [_name(cell) for cell in header]
-        self.width = len(header) if is_header(header) else None
+    def __init__(self, header: Sequence[str], rows: Sequence[Row]) -> None:
+        self.header, names = header, [_name(cell) for cell in header]
         self.at = {
-            part: [self.names.index(name) for name in names if name in self.names]
-            for part, names in HEADERS.items()
+            part: [at for name in wanted for at, other in enumerate(names) if other == name]
+            for part, wanted in HEADERS.items()
         }
-        links = Counter(at for row in rows[:LOOKED_AT] for at, cell in enumerate(row) if is_url(cell))
         # A column called "Website" or "Address" need not be the one with the links.
-        self.at["url"] = (
-            [at for at in self.at["url"] if links[at]]
-            or [at for at, _n in links.most_common(1)]
-            or self.at["url"]
-        )
-        if not self.at["title"] and rows:
-            taken = {at for columns in self.at.values() for at in columns}
+        links = Counter(at for row in rows[:LOOKED_AT] for at in row.linked())
+        self.at["url"] = [
+            *(at for at in self.at["url"] if links[at]),
+            *(at for at, _n in links.most_common(1)),
+            *self.at["url"],
+        ]
+        if not header:  # Under a header that we do not know, a column could hold anything.
+            first = rows[0].cells
             self.at["title"] = [
-                at for at, cell in enumerate(rows[0]) if at not in taken and re.search(r"[^\W\d]", cell)
+                at for at, cell in enumerate(first) if re.search(r"[^\W\d]", cell) and not cells.is_url(cell)
             ]
-        self.day_first = _day_first(self.cell(row, "date") for row in rows)
+        self.at = {part: found if part in _FROM_ALL_COLUMNS else found[:1] for part, found in self.at.items()}
+        self.day_first = cells.is_day_first(self._cell(row, "date") for row in rows)
+        self.tag_separator = next((_TAG_SEPARATORS[name] for name in names if name in _TAG_SEPARATORS), None)
+        self.path_separator = PATH_SEPARATOR if "activities" in names else " / "
 
-    def cells(self, row: Row, part: str) -> list[str]:
-        return [_GUARDED.sub("", row[at]) if at < len(row) else "" for at in self.at[part]]
+    def _cells(self, row: Row, part: str) -> list[str]:
+        return [cells.unguard(row.cells[at]) for at in self.at[part] if at < len(row.cells)]
 
-    def cell(self, row: Row, part: str) -> str:
-        return next(iter(self.cells(row, part)), "")
+    def _cell(self, row: Row, part: str) -> str:
+        return next(iter(self._cells(row, part)), "")
 
-    def link(self, row: Row) -> Link:
-        if self.width and any(row[self.width :]):
-            raise ValidationError(_("It has more cells than the header. Is a separator missing its quotes?"))
-        if not self.cell(row, "url"):
+    def unused(self, rows: Sequence[Row]) -> list[str]:
+        used = {at for found in self.at.values() for at in found}
+        filled = {at for row in rows for at, cell in enumerate(row.cells) if cell}
+        return [next(iter(self.header[at : at + 1]), "") or str(at + 1) for at in sorted(filled - used)]
+
+    def urls(self, row: Row) -> list[str]:
+        """A link behind the title or the address counts for more than what a cell shows."""
+        behind = (row.targets[at] for part in ("title", "url") for at in self.at[part] if at in row.targets)
+        return [target] if (target := next(behind, None)) else cells.addresses(self._cell(row, "url"))
+
+    def link(self, row: Row, url: str) -> Link:
+        if not url:
             raise ValidationError(_("It has no web address."))
-        is_private = self.cell(row, "private").lower() in ("private", "yes", "true", "1", "x")
+        shown = self._cell(row, "url")
+        is_private = any(
+            cell.lower() not in no for part, no in _NOT_PRIVATE.items() for cell in self._cells(row, part)
+        )
         draft = Draft.of(
-            self.cell(row, "url"),
-            title=next((cell for cell in self.cells(row, "title") if cell != self.cell(row, "url")), ""),
-            note="\n\n".join(filter(None, self.cells(row, "note"))),
-            text=self.cell(row, "text"),
-            tags=[tag for cell in self.cells(row, "tags") for tag in self._tags(cell)],
+            url,
+            title=self._cell(row, "title") or (shown if row.targets and not cells.is_url(shown) else ""),
+            note="\n\n".join(map(cells.note, filter(None, self._cells(row, "note")))),
+            text=self._cell(row, "text"),
+            tags=[tag for cell in self._cells(row, "tags") for tag in cells.tags(cell, self.tag_separator)],
             audience=Audience.PRIVATE if is_private else None,
         )
-        folders = self.cell(row, "folder").splitlines()
         paths = (
-            clean_path(line.split(PATH_SEPARATOR if "activities" in self.names else " / "))
-            for line in folders
+            clean_path(line.split(self.path_separator)) for line in self._cell(row, "folder").splitlines()
         )
         link = Link(draft, tuple(filter(None, paths)))
         try:
-            return replace(link, draft=replace(draft, saved_at=self._time(self.cell(row, "date"))))
+            saved_at = cells.time(self._cell(row, "date"), self.day_first)
         except ValidationError as error:
             return replace(link, remark=_("Imported without its date. %s") % error.messages[0])
-
-    def _tags(self, cell: str) -> Iterable[TypedTag]:
-        if cell == "no_tag":  # Diigo
-            return ()
-        if cell.startswith("["):  # Instapaper
-            with suppress(ValueError, RecursionError):
-                return [TypedTag.parse(str(label)) for label in json.loads(cell)]
-        # Pocket's and Zotero's labels may hold commas. Our own may hold anything.
-        known = {"time added": "|", "manual tags": ";", "saved at": ","}
-        separators = [known[name] for name in self.names if name in known] + [s for s in ",;|" if s in cell]
-        if separators and separators[0] != ",":
-            return map(TypedTag.parse, cell.split(separators[0]))
-        return parse_tags(cell)
-
-    def _time(self, cell: str) -> datetime | None:
-        if re.fullmatch(r"[0-9]{5}(\.[0-9]+)?", cell):  # A spreadsheet's count of days.
-            return datetime(1899, 12, 30, tzinfo=UTC) + timedelta(seconds=round(float(cell) * 86_400))
-        if re.fullmatch(r"0|[0-9]{9,19}(\.[0-9]*)?", cell):
-            return unix_time(cell)
-        return read_time(cell, self.day_first) if cell else None
-
-
-def _day_first(dates: Iterable[str]) -> bool | None:
-    """What the column as a whole shows about dates like 01/02/2024, if anything."""
-    shown = set()
-    for found in filter(None, map(_DAY_AND_MONTH.match, dates)):
-        if int(found[1]) > 12 or found[2] == ".":
-            shown.add(True)
-        if int(found[3]) > 12:
-            shown.add(False)
-    return shown.pop() if len(shown) == 1 else None
+        return replace(link, draft=replace(draft, saved_at=saved_at))

@@ -15,7 +15,7 @@ from crokodil.exchange import archives
 from crokodil.exchange.entries import Entry, Format
 from crokodil.exchange.formats import tables
 
-_FORMULA = re.compile(r'=HYPERLINK\("([^"]+)"', re.IGNORECASE)
+_FORMULA = re.compile(r'=HYPERLINK\("([^"]+)"\s*[,)]', re.IGNORECASE)
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _MAX_COLUMNS = 200
 
@@ -36,7 +36,7 @@ def read(content: bytes) -> Iterator[Entry]:
         yield from tables.read_rows(rows, title if len(sheets) > 1 else "")
 
 
-def _sheets(content: bytes) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
+def _sheets(content: bytes) -> Iterator[tuple[str, list[tables.Row]]]:
     from openpyxl import load_workbook  # Slow to import, and seldom needed.
 
     values, formulas = (
@@ -47,25 +47,20 @@ def _sheets(content: bytes) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]
             yield shown.title, _rows(shown, written, _hyperlinks(content, shown._worksheet_path))
 
 
-def _rows(shown: Any, written: Any, hyperlinks: dict[str, str]) -> list[tuple[int, list[str]]]:
-    """Where a cell's text is not its link, the link takes its place and the text goes to a last column."""
+def _rows(shown: Any, written: Any, hyperlinks: dict[str, str]) -> list[tables.Row]:
     for sheet in (shown, written):
         sheet.reset_dimensions()  # Some writers state them wrongly.
-    rows, labels = [], {}
+    rows = []
     for number, (values, cells) in enumerate(zip(shown.values, written.rows, strict=True), 1):
-        row = ["" if value is None else str(value) for value in values[:_MAX_COLUMNS]]
+        texts, targets = ["" if value is None else str(value) for value in values[:_MAX_COLUMNS]], {}
         for at, cell in enumerate(cells[:_MAX_COLUMNS]):
             formula = _FORMULA.match(str(cell.value))
-            link = formula[1] if formula else hyperlinks.get(getattr(cell, "coordinate", ""))
-            if link and link.lower().startswith("http") and not any(map(tables.is_url, row)):
-                labels[number], row[at] = row[at], link
-        if any(row):
-            rows.append((number, row))
-    if not labels:
-        return rows
-    width = max(len(row) for _number, row in rows)
-    heading = {number: tables.LINK_TEXT for number, _row in rows if number < min(labels)}
-    return [(n, [*row, *[""] * (width - len(row)), labels.get(n, heading.get(n, ""))]) for n, row in rows]
+            link = formula[1] if formula else hyperlinks.get(getattr(cell, "coordinate", ""), "")
+            if link.lower().startswith("http"):
+                targets[at], texts[at] = link, texts[at] or link
+        if any(texts):
+            rows.append(tables.Row(number, texts, targets))
+    return rows
 
 
 def _hyperlinks(content: bytes, sheet: str) -> dict[str, str]:

@@ -4,8 +4,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from crokodil.exchange.formats.link_list import split_line
 from crokodil.library.drafts import Draft
-from crokodil.library.links import find_links
 from crokodil.library.models import Audience
 from crokodil.library.tags import TypedTag, parse_tags
 from crokodil.web.forms.base import ActivityField, ForestForm
@@ -22,19 +22,20 @@ class ManyLinksForm(PostForm):
         label=_("Links"), help_text=_("One on each line."), widget=forms.Textarea({"rows": 6, "wrap": "off"})
     )
 
-    def clean_links(self) -> list[str]:
+    def clean_links(self) -> list[tuple[str, str]]:
         found = []
         for line in filter(str.strip, self.cleaned_data["links"].splitlines()):
-            if not (on_line := find_links(line)):
+            title, urls = split_line(line)
+            if not urls:
                 raise ValidationError(_("“%s” holds no web address.") % line[:80])
-            found += on_line
+            found += [(url, title) for url in urls]
         if len(found) > MAX_LINKS:
             raise ValidationError(_("For more than %d links, import them as a text file.") % MAX_LINKS)
         return found
 
     def drafts(self) -> list[Draft]:
         common = {name: value for name, value in self.cleaned_data.items() if name != "links"}
-        return [Draft.of(url, **common) for url in self.cleaned_data["links"]]
+        return [Draft.of(url, title=title, **common) for url, title in self.cleaned_data["links"]]
 
 
 class SelectionForm(ForestForm):

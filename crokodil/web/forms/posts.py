@@ -95,7 +95,7 @@ class LibraryFilter(ForestForm):
     activity = ActivityField(label=_("Activity"), none=_("Any"))
 
 
-class ImportForm(forms.Form):
+class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("File"),
         help_text=_(
@@ -103,6 +103,9 @@ class ImportForm(forms.Form):
             "a spreadsheet or a text file with links; or a course exported as a Common Cartridge."
         ),
     )
+
+
+class ImportForm(forms.Form):
     audience = forms.ChoiceField(
         label=_("Who may see the new links"),
         required=False,

@@ -1,18 +1,18 @@
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.exchange.formats import WRITERS
 from crokodil.exchange.scope import Scope
-from crokodil.exchange.uploads import queue_import
-from crokodil.web.forms.base import errors_on
-from crokodil.web.forms.posts import ImportForm
+from crokodil.exchange.uploads import confirm_import, queue_import, undo_import
+from crokodil.web.forms.base import cleaned, errors_on
+from crokodil.web.forms.posts import ImportForm, UploadForm
 from crokodil.web.http import Request, chosen_activity, submitted
 
 
 def upload(request: Request) -> HttpResponse:
-    form = ImportForm(submitted(request), request.FILES or None)
+    form = UploadForm(submitted(request), request.FILES or None)
     if form.is_valid():
         with errors_on(form, "file"):
             return redirect(queue_import(owner=request.user, **form.cleaned_data))
@@ -25,8 +25,24 @@ def upload(request: Request) -> HttpResponse:
 def progress(request: Request, pk: int) -> HttpResponse:
     job = get_object_or_404(request.user.imports, pk=pk)
     return render(
-        request, "library/import.html#progress" if request.htmx else "library/import.html", {"job": job}
+        request,
+        "library/import.html#progress" if request.htmx else "library/import.html",
+        {"job": job, "form": ImportForm()},
     )
+
+
+@require_POST
+def confirm(request: Request, pk: int) -> HttpResponse:
+    job = get_object_or_404(request.user.imports, pk=pk)
+    confirm_import(job, **cleaned(ImportForm(request.POST)))
+    return redirect(job)
+
+
+@require_POST
+def undo(request: Request, pk: int) -> HttpResponse:
+    job = get_object_or_404(request.user.imports, pk=pk)
+    undo_import(job)
+    return redirect(job)
 
 
 @require_safe

@@ -1,0 +1,76 @@
+"""What an import did, so that it can be undone without touching what its owner has done since."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.utils import timezone
+
+from crokodil.exchange.importer import BATCH, Stored
+from crokodil.exchange.models import Import, ImportedPost
+from crokodil.library import writer
+from crokodil.library.forest import Forest
+from crokodil.library.models import Activity, Post, Share
+from crokodil.library.tags import TypedTag, tags_of
+
+
+def record(job: Import, stored: Stored) -> None:
+    rows = [
+        ImportedPost(job=job, post=post, revision=post.revision, before=earlier and _state(earlier))
+        for post, earlier in stored.posts
+    ]
+    # A link that is in the file twice keeps what was there before the first.
+    ImportedPost.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["job", "post"], update_fields=["revision"]
+    )
+    job.activities += stored.activities
+
+
+def _state(post: Post) -> dict[str, Any]:
+    return {
+        "title": post.title,
+        "note": post.note,
+        "had_text": bool(post.excerpt),
+        "tags": [asdict(tag) for tag in tags_of(post)],
+        "activities": [filing.activity_id for filing in post.filings.all()],
+    }
+
+
+def undo_batch(job: Import) -> bool:
+    """Return whether that was the last. A post that has changed since the import is left as it is."""
+    writer.lock(job.owner)
+    rows = {row.post_id: row for row in job.journal.order_by("pk")[:BATCH]}
+    if not rows:
+        _delete_unused_activities(job)
+        return True
+    live = writer.Change.load(Post.objects.live().filter(pk__in=rows))
+    changes = [change for change in live if change.post.revision == rows[change.post.pk].revision]
+    forest = Forest.visible_to(job.owner)
+    for change in changes:
+        _revert(change, rows[change.post.pk].before, forest)
+    writer.write(job.owner, changes)
+    job.journal.filter(post__in=rows).delete()
+    job.done, job.kept = job.done + len(rows), job.kept + len(live) - len(changes)
+    return False
+
+
+def _revert(change: writer.Change, before: dict[str, Any] | None, forest: Forest) -> None:
+    post = change.post
+    if before is None:
+        post.deleted_at = timezone.now()
+        return
+    post.title, post.note = before["title"], before["note"]
+    change.tags = tuple(TypedTag(**tag) for tag in before["tags"])
+    change.activities = {pk for pk in change.activities if pk in before["activities"] or pk not in forest}
+    if not before["had_text"]:
+        change.drop_text()
+
+
+def _delete_unused_activities(job: Import) -> None:
+    """Of those that the import made, the ones with nothing left in them or below them."""
+    forest = Forest(Activity.objects.managed_by(job.owner).live())
+    made = {pk for pk in job.activities if pk in forest}
+    in_use = {activity.pk for activity, _depth in forest.walk()} - made
+    in_use.update(Share.objects.filter(activity__in=made).values_list("activity", flat=True))
+    in_use.update(Post.objects.visible_to(job.owner).values_list("filings__activity", flat=True).distinct())
+    unused = made - {above.pk for pk in in_use if pk in forest for above in forest.lineage(pk)}
+    Activity.objects.filter(pk__in=unused).update(deleted_at=timezone.now(), deleted_by=job.owner)

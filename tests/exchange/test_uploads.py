@@ -1,0 +1,130 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from crokodil.core.jobs import run_unfinished
+from crokodil.exchange import importer, uploads
+from crokodil.exchange.models import Import
+from crokodil.library.activities import add_activity
+from crokodil.library.models import Post
+from tests.exchange.helpers import bookmarks, counts, export, folder, link
+
+FILE = bookmarks(
+    folder(
+        "A",
+        folder("B", link("https://e.org/new", "New", 'TAGS="x"')) + folder("C", link("https://e.org/other")),
+    )
+    + folder("Old", link("https://e.org/old", "Title", 'TAGS="y"') + "<DD>More" + link("javascript:x"))
+)
+
+
+class Upload:
+    def __init__(self, school, content):
+        self.browser = school.browser(school.dee)
+        self.url = self.browser.post("/library/import/", {"file": SimpleUploadedFile("a.html", content)}).url
+
+    def page(self):
+        return self.browser.get(self.url).text
+
+    def do(self, action, **form):
+        run_unfinished()
+        for _ in range(2):  # A double click.
+            self.browser.post(f"{self.url}{action}/", form)
+        return self
+
+
+def test_an_upload_is_previewed_and_then_imported_in_the_background(school):
+    school.post(school.dee, url="https://e.org/old")
+    upload = Upload(school, FILE)
+    stored = Import.objects.get().file
+    assert "<progress" in upload.page()
+
+    run_unfinished()
+    assert "2 new, 1 to merge, 1 to skip." in upload.page()
+    assert "A › B" in upload.page()
+    upload.do("confirm", audience="friends")
+    assert Post.objects.count() == 1
+
+    run_unfinished()
+    assert "2 added, 1 merged, 1 skipped." in upload.page()
+    assert Post.objects.filter(audience="friends").count() == 2
+    assert not stored.storage.exists(stored.name)
+
+
+def test_an_unreadable_upload_says_why(school):
+    upload = Upload(school, b"Just some words").do("confirm")
+
+    assert run_unfinished() == 0
+    assert "not in a format" in upload.page()
+
+
+def test_undoing_gives_the_library_back_as_it_was(school, monkeypatch):
+    monkeypatch.setattr(uploads, "BATCH", 2)
+    school.post(
+        school.dee,
+        url="https://e.org/old",
+        note="Mine",
+        tags="a",
+        into=[add_activity(user=school.dee, name="A")],
+    )
+    before = export(school.dee)
+    upload = Upload(school, FILE + link("https://e.org/old", "", 'TAGS="z"').encode()).do("confirm")
+    run_unfinished()
+    assert export(school.dee) != before
+
+    upload.do("undo")
+    run_unfinished()
+
+    assert "undone" in upload.page()
+    assert export(school.dee) == before
+
+
+def test_undoing_leaves_what_was_changed_since(school):
+    upload = Upload(school, FILE).do("confirm")
+    run_unfinished()
+    school.post(school.dee, url="https://e.org/new", note="Worth keeping")
+
+    upload.do("undo")
+    run_unfinished()
+
+    library = export(school.dee)
+    assert [post["note"] for post in library["posts"]] == ["Worth keeping"]
+    assert [activity["path"] for activity in library["activities"]] == [["A"], ["A", "B"]]
+    assert "1 post that you have changed" in upload.page()
+
+
+def test_an_interrupted_import_goes_on_where_it_stopped(school, monkeypatch):
+    Upload(school, bookmarks("".join(link(f"https://e.org/{n}") for n in range(importer.BATCH + 5)))).do(
+        "confirm"
+    )
+
+    def dies_in_the_second_batch(owner, entries, audience, summary):
+        stored = importer.store(owner, entries, audience, summary)
+        if len(entries) == 5:
+            raise KeyboardInterrupt
+        return stored
+
+    with monkeypatch.context() as patch:
+        patch.setattr(uploads, "store", dies_in_the_second_batch)
+        with pytest.raises(KeyboardInterrupt):
+            run_unfinished()
+    assert Post.objects.count() == importer.BATCH
+    run_unfinished()
+
+    assert counts(importer.Summary(**Import.objects.get().summary)) == (importer.BATCH + 5, 0, 0)
+
+
+def test_a_file_that_is_never_confirmed_is_removed_after_a_day(school):
+    upload = Upload(school, FILE)
+    run_unfinished()
+    stored = Import.objects.get().file
+    uploads.remove_expired()
+    assert stored.storage.exists(stored.name)
+
+    Import.objects.update(created_at=timezone.now() - timedelta(hours=25))
+    uploads.remove_expired()
+
+    assert not stored.storage.exists(stored.name)
+    assert "not confirmed" in upload.page()
