@@ -11,12 +11,16 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("", text).strip()
+
+
 def paragraphs(text: str) -> str:
-    return _UNSTORABLE.sub("", text).replace("\r\n", "\n").strip()
+    return unicodedata.normalize("NFC", storable(text)).replace("\r\n", "\n")
 
 
 def one_line(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(paragraphs(text).split()))
+    return " ".join(paragraphs(text).split())
 
 
 def caseless(text: str) -> str:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from url_normalize import url_normalize
 
-from crokodil.core.text import paragraphs, within
+from crokodil.core.text import storable, within
 
 MAX_URL = 8000
 
@@ -35,7 +35,7 @@ class Kind(TextChoices):
 
 def clean_url(raw: str) -> str:
     """Return the address as it will be stored: as given, but with a scheme and without a password."""
-    url = within(MAX_URL, re.sub("[\t\r\n]", "", paragraphs(raw)), _("The address"))
+    url = within(MAX_URL, re.sub("[\t\r\n]", "", storable(raw)), _("The address"))
     if scheme := _SCHEME.match(url):
         if scheme[1].lower() not in _SCHEMES:
             message = _("Only http and https links can be saved, not “%s:” addresses.")
@@ -68,7 +68,7 @@ def match_key(url: str) -> str:
         key += f"?{query}"
     fragment = _without_trackers(unquote(parts.fragment))
     if re.search("[!/=]", fragment):
-        key += f"#{paragraphs(fragment)}"
+        key += f"#{storable(fragment)}"
     return key
 
 

@@ -83,6 +83,14 @@ def test_the_library_filters_by_tag_type_and_activity(ana, school):
     def found(**filters):
         return listed(ana.get("/library/", filters))
 
+    every_filter = {
+        "q": "not",
+        "scope": "all",
+        "tag": "france",
+        "type": "topic",
+        "activity": school.project.pk,
+    }
+    assert found(**every_filter) == ["Not mine"]
     assert found(tag="paris") == ["Prince", "City"]
     assert found(tag="person:paris") == found(type="person") == ["Prince"]
     assert found(tag=["paris", "france"]) == found(activity=school.team.root.pk) == ["City"]
