@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 MAX_ATTEMPTS = 5
+_MAX_DOUBLINGS = 5
 
 
 class Job(models.Model):
@@ -27,7 +28,7 @@ class Job(models.Model):
         abstract = True
 
     def next_due(self) -> datetime:
-        return timezone.now() + self.patience * (1 << min(self.resends, MAX_ATTEMPTS))
+        return timezone.now() + self.patience * (1 << min(self.resends, _MAX_DOUBLINGS))
 
     def enqueue(self) -> None:
         """Record that this row needs work, and tell a worker once that is committed."""

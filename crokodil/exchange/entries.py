@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from django.core.exceptions import ValidationError
 from django.utils.functional import Promise
@@ -50,6 +51,8 @@ Entry = Link | Folder | Skipped | Remark
 @dataclass(frozen=True)
 class Sample:
     """What a format is recognised by: the start of a file, or the names in a zip."""
+
+    HEAD_SIZE: ClassVar[int] = 64 * 1024
 
     head: bytes = b""
     members: Sequence[str] = ()

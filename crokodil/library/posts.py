@@ -76,7 +76,7 @@ def changing(post: Post) -> Iterator[Change]:
     """Change a post from its stored state, whatever has happened since `post` was read."""
     with transaction.atomic():
         writer.lock(post.owner)
-        [change] = Change.load(Post.objects.filter(pk=post.pk))
+        change = Change.of(post)
         yield change
         writer.write(post.owner, [change])
     post.refresh_from_db()

@@ -58,13 +58,19 @@ class Change:
     @classmethod
     def load(cls, posts: QuerySet[Post]) -> list["Change"]:
         """Begin changes from how these posts are stored."""
-        taggings = Prefetch("taggings", Tagging.objects.select_related("tag").order_by("pk"))
+        taggings = Prefetch("taggings", Tagging.objects.select_related("tag"))
         changes = []
         for post in posts.prefetch_related(taggings, "filings"):
             filed = {filing.activity_id for filing in post.filings.all()}
             was_public = post.audience == Audience.EVERYONE
             changes.append(cls(post, tags_of(post), filed, "", frozenset(filed), was_public))
         return changes
+
+    @classmethod
+    def of(cls, post: Post) -> "Change":
+        """Begin a change from how this post is stored, whatever has happened since it was read."""
+        [change] = cls.load(Post.objects.filter(pk=post.pk))
+        return change
 
     def drop_text(self) -> None:
         if self.post.excerpt:

@@ -36,7 +36,6 @@ WRITERS = {
     "bibtex": bibtex.WRITER,
     "sources": source_list.WRITER,
 }
-_HEAD = 64 * 1024
 
 
 def read_entries(content: bytes) -> list[Entry]:
@@ -54,7 +53,7 @@ def _sample(content: bytes) -> Sample:
         with archives.opened(content) as archive:
             return Sample(members=archive.names)
     # Formats are told apart by ASCII marks, which UTF-16 only spreads out with zeros.
-    return Sample(head=content[:_HEAD].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n"))
+    return Sample(head=content[: Sample.HEAD_SIZE].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n"))
 
 
 def _recognise(sample: Sample) -> Format:

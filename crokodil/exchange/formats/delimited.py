@@ -18,7 +18,6 @@ from crokodil.library.tags import format_tags, tags_of
 
 csv.field_size_limit(MAX_BYTES)  # A post's own limits apply to its cells, and cost only their row.
 
-_HEAD = 64 * 1024
 _COLUMNS = ["url", "title", "note", "tags", "activities", "saved_at", "saved_by", "audience"]
 
 
@@ -26,7 +25,9 @@ def _separator(text: str) -> str | None:
     """The one that gives a header, or else rows of one length with a link in a cell of its own."""
     widths = {}
     for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text[:_HEAD], newline=""), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(text[: Sample.HEAD_SIZE], newline=""), delimiter=separator, skipinitialspace=True
+        )
         rows = list(islice((row for row in reader if "".join(row).strip()), tables.LOOKED_AT))
         linked = [row for row in rows if any(map(cells.is_url, row))]
         strength = max(map(tables.header_strength, rows), default=0)

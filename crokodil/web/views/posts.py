@@ -61,7 +61,7 @@ def new(request: Request) -> HttpResponse:
     form = PostForm(data, initial=initial, forest=Forest.visible_to(request.user))
     if request.method == "POST" and form.is_valid():
         with errors_on(form):
-            return _save(request, form.draft())
+            return _save(request, form.draft(), form.forest)
     context = {
         "form": form,
         "next": _origin(request),
@@ -76,12 +76,12 @@ def _known_title(request: Request, key: str) -> str:
     return next((face.post.title for face in faces(request.user, resources).values()), "")
 
 
-def _save(request: Request, draft: Draft) -> HttpResponse:
+def _save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
     draft = replace(draft, title=draft.title or _known_title(request, draft.key))
     if earlier := posts.own_post_at(request.user, draft.key):
-        change = _stored(earlier)
+        change = Change.of(earlier)
         if posts.merge(change, replace(draft, audience=Audience.narrowest(earlier.audience, draft.audience))):
-            return _propose(request, change)
+            return _propose(request, change, forest)
     post = earlier or actions.save_post(owner=request.user, draft=draft).post
     confirm(request, _("Saved “%s”.") % post)
     if "activity" in request.GET:
@@ -89,11 +89,11 @@ def _save(request: Request, draft: Draft) -> HttpResponse:
     return redirect(post)
 
 
-def _propose(request: Request, merged: Change) -> HttpResponse:
+def _propose(request: Request, merged: Change, forest: Forest) -> HttpResponse:
     """A merge could show an old note to new people, so the learner sees it before it is saved."""
     url = reverse("post_edit", args=[merged.post.pk])
     values = PostForm.values_of(merged) | {"typed_by": request.user.pk}
-    values["activities"] = list(filter(Forest.visible_to(request.user).__contains__, merged.activities))
+    values["activities"] = [pk for pk in merged.activities if pk in forest]
     keep_input(request, url, QueryDict(urlencode(values, doseq=True)))
     messages.info(
         request, _("You had saved this link before. Here are both in one post: check it, then save.")
@@ -101,15 +101,10 @@ def _propose(request: Request, merged: Change) -> HttpResponse:
     return redirect(url)
 
 
-def _stored(post: Post) -> Change:
-    [change] = Change.load(Post.objects.filter(pk=post.pk))
-    return change
-
-
 @keeps_input
 def edit(request: Request, pk: int) -> HttpResponse:
     post, forest = own_post(request, pk), Forest.visible_to(request.user)
-    stored = _stored(post)
+    stored = Change.of(post)
     form = PostForm(
         submitted(request) or kept_input(request), initial=PostForm.values_of(stored), forest=forest
     )
