@@ -1,0 +1,1 @@
+"""What a saved page or an uploaded file says: fetching it, and reading its text."""
