@@ -104,8 +104,8 @@ def split_into_classes() -> None:
         group = create_group(user=members[0], name=f"Class {start // CLASS_SIZE + 1}")
         for member in members:
             join_group(user=member, group=group)
-        posts = Post.objects.filter(owner__in=members).values_list("pk", flat=True)
-        Filing.objects.bulk_create(Filing(post_id=pk, activity=group.root) for pk in posts)
+        posts = Post.objects.filter(owner__in=members).values_list("pk", "owner")
+        Filing.objects.bulk_create(Filing(post_id=pk, owner=by, activity=group.root) for pk, by in posts)
     Post.objects.update(audience=Audience.ACTIVITY)
 
 

@@ -1,5 +1,6 @@
 """Settings. With nothing set this is the embedded site; see docs/running.md for the variables."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,9 @@ from csp.constants import NONE, SELF
 from crokodil.core.folders import default_data_dir, prepare_data_dir, stored_secret_key
 
 env = environ.Env()
+
+# Python would look for cycles after every 700 new objects, which takes a tenth of a large job's time.
+gc.set_threshold(50_000)
 
 DATA_DIR = prepare_data_dir(Path(env.str("CROKODIL_DATA_DIR", "") or default_data_dir()))
 REDIS_URL = env.str("REDIS_URL", "")
@@ -93,6 +97,7 @@ _database: dict[str, Any] = (
 )
 if _database["ENGINE"].endswith("sqlite3"):
     # Writers queue for the lock up front, instead of failing halfway through a transaction.
+    _database["ENGINE"] = "crokodil.core.sqlite"
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,

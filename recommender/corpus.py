@@ -5,7 +5,7 @@ A corpus is a large base, shared by all viewers, less the posts `removed` from i
 built afresh, at the cost of the difference.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -27,6 +27,7 @@ class Post:
     resource: int
     tags: Collection[int] = ()
     text: str = ""
+    gist: Mapping[str, int] = field(default_factory=dict)  # More words, already counted.
 
 
 class Kind(IntEnum):
@@ -78,19 +79,27 @@ class Part:
         resources = nodes.add_all([_key(Kind.RESOURCE, post.resource) for post in posts])
         tags = _count([[_key(Kind.TAG, tag) for tag in post.tags] for post in posts], nodes)
         counts = _count([split_words(post.text) for post in posts], words, is_telling)
+        if times := [n for post in posts for n in post.gist.values()]:
+            more = _count([list(post.gist) for post in posts], words, times=_ints(times))
+            counts = padded(counts, more.shape) + more
         return cls(
             nodes.added, words.added, Table(_ints(post.id for post in posts), users, resources, tags, counts)
         )
 
 
 def _count(
-    rows: Sequence[list[Key]], index: Index[Key], wanted: Callable[[Key], bool] | None = None
+    rows: Sequence[list[Key]],
+    index: Index[Key],
+    wanted: Callable[[Key], bool] | None = None,
+    times: Ints | None = None,
 ) -> csr_array:
-    """How often each key occurs in each row."""
+    """How often each key occurs in each row. `times` gives each occurrence a count other than one."""
     columns = index.add_all(list(chain.from_iterable(rows)), wanted)
     owners = np.repeat(np.arange(len(rows)), _ints(map(len, rows)))
     kept = columns != ABSENT
-    return summed(owners[kept], columns[kept], 1, (len(rows), len(index))).astype(np.int32)
+    return summed(
+        owners[kept], columns[kept], 1 if times is None else times[kept], (len(rows), len(index))
+    ).astype(np.int32)
 
 
 def _renumbered(table: Table, nodes: Ints, words: Ints) -> Table:

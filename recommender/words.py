@@ -3,13 +3,16 @@
 import re
 import threading
 import unicodedata
+from collections import Counter
 from functools import lru_cache
+from itertools import islice
 
 from Stemmer import Stemmer
 
 _WORD = re.compile(r"\w\w+(?:\+\+|#)?|\w(?:\+\+|#)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _MAX_WORD = 40
+_GIST_WORDS = 150
 _stemmers = threading.local()  # A stemmer must not be used by two threads at once.
 
 # Function words only. Longer lists drop words that are school subjects, such as "fire" and "computer".
@@ -39,6 +42,12 @@ def split_words(text: str) -> list[str]:
 def is_telling(word: str) -> bool:
     """Not a stop word, and not a number unless it could be a year."""
     return word not in STOP_WORDS and len(word) <= _MAX_WORD and (len(word) == 4 or not word.isdigit())
+
+
+def gist(text: str) -> dict[str, int]:
+    """The commonest telling words, with their counts. It stands for a long text, and is quick to read."""
+    counted = (pair for pair in Counter(split_words(text)).most_common() if is_telling(pair[0]))
+    return dict(islice(counted, _GIST_WORDS))
 
 
 @lru_cache(maxsize=200_000)

@@ -11,11 +11,12 @@ from crokodil.api.base import Endpoint, Pagination, validated
 from crokodil.exchange.formats.library_json import describe
 from crokodil.library import writer
 from crokodil.library.drafts import Draft
+from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.links import clean_url
 from crokodil.library.models import Audience, Post, TagType
 from crokodil.library.paths import PathFinder, clean_path
-from crokodil.library.search import narrow
+from crokodil.library.search.results import search
 from crokodil.library.tags import TypedTag
 from crokodil.usage import actions
 
@@ -71,7 +72,9 @@ class Posts(Endpoint):
         """The posts that the user may see, last added first."""
         wanted = validated(PostFilter, request)
         posts = self.user.posts.live() if wanted["mine"] else Post.objects.visible_to(self.user)
-        posts = narrow(posts, words=wanted["q"], tags=wanted["tag"])
+        posts = narrow(posts, tags=wanted["tag"])
+        if wanted["q"]:
+            posts = posts.filter(id__among=search(posts, wanted["q"]).listing.first)
         page = self.paginate_queryset(posts.for_display(self.user)) or []
         if wanted["q"] and "cursor" not in request.query_params:
             actions.record_search(user=self.user, words=wanted["q"], results=posts.count())

@@ -8,7 +8,10 @@ from django.utils.translation import gettext as _
 
 # PostgreSQL refuses NUL, and a lone surrogate cannot be encoded at all.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\u00ad]")  # And soft hyphens.
+# Letters that Unicode does not take apart, but people type without their strokes.
+_STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"}
+_STROKES = re.compile(f"[{''.join(_STROKED)}]")
 
 
 def storable(text: str) -> str:
@@ -16,11 +19,11 @@ def storable(text: str) -> str:
 
 
 def paragraphs(text: str) -> str:
-    return unicodedata.normalize("NFC", storable(text)).replace("\r\n", "\n")
+    return text and unicodedata.normalize("NFC", storable(text)).replace("\r\n", "\n")
 
 
 def one_line(text: str) -> str:
-    return " ".join(paragraphs(text).split())
+    return " ".join((text if text.isascii() and text.isprintable() else paragraphs(text)).split())
 
 
 def caseless(text: str) -> str:
@@ -29,11 +32,13 @@ def caseless(text: str) -> str:
 
 def searchable(text: str) -> str:
     """Fold case and accents."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return _STROKES.sub(lambda letter: _STROKED[letter[0]], bare)
 
 
 def within(limit: int, text: str, what: str) -> str:
+    """`what` is translated only if it is needed, so mark it with `gettext_noop`."""
     if len(text) > limit:
         message = _("%(what)s is longer than %(limit)s characters.")
-        raise ValidationError(message % {"what": what, "limit": f"{limit:,}"})
+        raise ValidationError(message % {"what": _(what), "limit": f"{limit:,}"})
     return text

@@ -13,13 +13,11 @@ from crokodil.library.drafts import Draft
 from crokodil.library.paths import Path
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Link:
     draft: Draft
     """Its audience is set only where the file decides that."""
     paths: tuple[Path, ...] = ()
-    remark: str = ""
-    """What of the entry could not be read."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Remark:
-    """Something that was left out, though no link."""
+    """Something that was left out, but cost no link."""
 
     what: str
     reason: str

@@ -1,8 +1,8 @@
 """Storing entries in somebody's library. Storing the same ones again adds nothing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Q
@@ -10,18 +10,17 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line, paragraphs
-from crokodil.core.turns import taking_turns
 from crokodil.exchange.entries import Entry, Folder, Link, Remark, Skipped
 from crokodil.library import writer
+from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
-from crokodil.library.links import digest_of
 from crokodil.library.models import Activity, Audience, Post
-from crokodil.library.paths import PathFinder
-from crokodil.library.posts import save_posts
-from crokodil.library.tags import tags_of
+from crokodil.library.paths import Path, PathFinder
+from crokodil.library.posts import Batch, Saved
 
-BATCH = 300
+BATCH = 2000
 """Entries to a transaction: few enough that other people's saves do not wait long on SQLite."""
+_BATCH_CHARACTERS = 1_000_000
 _REMARKS_KEPT = 100
 
 
@@ -33,106 +32,137 @@ class Summary:
     remarks: list[list[str]] = field(default_factory=list)
     """Pairs of an entry and what was wrong with it, for the first hundred."""
 
-    def remark(self, what: str, reason: str) -> None:
+    def note(self, problem: Skipped | Remark) -> None:
+        self.skipped += isinstance(problem, Skipped)
         if len(self.remarks) < _REMARKS_KEPT:
-            self.remarks.append([one_line(what[:120]), one_line(reason)])
+            self.remarks.append([one_line(problem.what[:120]), one_line(problem.reason)])
+
+    def count(self, saved: Saved) -> None:
+        if saved.refusal:
+            self.note(Skipped(saved.post.url, saved.refusal))
+        else:
+            self.added += saved.created
+            self.merged += not saved.created
 
     def __str__(self) -> str:
         return _("%(added)d added, %(merged)d merged, %(skipped)d skipped.") % vars(self)
 
 
 class Stored(NamedTuple):
-    posts: list[tuple[Post, Post | None]]
-    """Those that were added or changed, each with how it was before."""
+    posts: list[tuple[Post, dict[str, Any] | None]]
+    """Those that were added or changed, each with what it held before."""
     activities: list[int]
     """Those that were made."""
 
 
+def batch_at(entries: Sequence[Entry], start: int) -> Sequence[Entry]:
+    """The entries for one transaction. Long texts make it shorter."""
+    batch, characters = entries[start : start + BATCH], 0
+    for number, entry in enumerate(batch, 1):
+        if isinstance(entry, Link):
+            characters += len(entry.draft.text) + len(entry.draft.note)
+            if characters > _BATCH_CHARACTERS:
+                return batch[:number]
+    return batch
+
+
 def batches(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
-    return taking_turns(entries[start : start + BATCH] for start in range(0, len(entries), BATCH))
+    start = 0
+    while batch := batch_at(entries, start):
+        yield batch
+        start += len(batch)
 
 
-@transaction.atomic
-def store(owner: User, entries: Sequence[Entry], audience: str | None, summary: Summary) -> Stored:
-    """Store one batch and add its outcome to the summary.
+class Importer:
+    """Stores one file's entries, a batch at a time.
 
     New posts get `audience`, except that a link marked private stays so; without one, they get
     what the file says, or are private. A post that the owner already has keeps its audience.
     """
-    writer.lock(owner)
-    earlier = _Earlier(owner, [entry.draft.key for entry in entries if isinstance(entry, Link)])
-    # The name of a folder is private too, so it goes into a shared activity only if sharing was chosen.
-    avoid = earlier.shared_activities if audience in (None, Audience.PRIVATE) else set()
-    finder = PathFinder(owner, own_only=True, avoid=avoid)
-    drafts = []
-    for entry in entries:
-        match entry:
-            case Skipped(what, reason):
-                summary.skipped += 1
-                summary.remark(what, reason)
-            case Remark(what, reason):
-                summary.remark(what, reason)
-            case Folder(path, description, done) if not finder.sees(path):
-                finder.find(path, description=paragraphs(description), done=done)
-            case Link(draft, paths, remark):
-                if remark:
-                    summary.remark(draft.url, remark)
-                chosen = draft.audience if draft.audience == Audience.PRIVATE else audience or draft.audience
-                draft = replace(draft, audience=chosen or Audience.PRIVATE)
-                filed = earlier.paths(draft.key, finder)
-                wanted = (finder.find(path) for path in paths if tuple(map(caseless, path)) not in filed)
-                draft = replace(draft, activities=frozenset(activity.pk for activity in wanted))
-                drafts.append(earlier.discreet(draft, summary))
-    before = {post.pk: post for post in earlier.posts.values()}
-    changed = {}
-    for post, created, refusal in save_posts(owner=owner, drafts=drafts):
-        if post.pk not in before or post.revision != before[post.pk].revision:
-            changed[post.pk] = post, before.get(post.pk)
-        if refusal:
-            summary.skipped += 1
-            summary.remark(post.url, refusal)
-        else:
-            summary.added += created
-            summary.merged += not created
-    return Stored(list(changed.values()), finder.made)
 
+    def __init__(self, owner: User, audience: str | None) -> None:
+        self._owner, self._audience = owner, audience
+        self._shared: set[int] = set()
+        self._finder: PathFinder | None = None
 
-class _Earlier:
-    """The owner's posts at the addresses in a batch, including those that the batch itself makes."""
+    @transaction.atomic
+    def store(self, entries: Sequence[Entry], summary: Summary) -> Stored:
+        """Store one batch and add its outcome to the summary."""
+        writer.lock(self._owner)
+        finder = self._current_finder()
+        batch = Batch(self._owner, (entry.draft.key for entry in entries if isinstance(entry, Link)))
+        before: dict[int, dict[str, Any]] = {}
+        for entry in entries:
+            match entry:
+                case Link(draft, paths):
+                    earlier = batch.earlier(draft.key)
+                    if earlier and earlier.post.pk and earlier.post.pk not in before:
+                        before[earlier.post.pk] = _contents(earlier)
+                    summary.count(batch.add(self._placed(draft, paths, earlier, finder, summary)))
+                case Folder(path, description, done) if not finder.sees(path):
+                    finder.find(path, description=paragraphs(description), done=done)
+                case Skipped() | Remark():
+                    summary.note(entry)
+        made, finder.made = finder.made, []
+        return Stored([(post, before.get(post.pk)) for post in batch.write()], made)
 
-    def __init__(self, owner: User, keys: list[str]) -> None:
-        posts = owner.posts.live().filter(resource__digest__in=map(digest_of, keys))
-        self.posts = {post.resource.key: post for post in posts.for_display(owner).select_related("resource")}
-        self.audiences = {key: post.audience for key, post in self.posts.items()}
-        sharing = Activity.objects.reachable_by(owner).filter(
+    def _current_finder(self) -> PathFinder:
+        """That of the last batch, unless activities were added, deleted or shared since."""
+        visible = Activity.objects.visible_to(self._owner)
+        sharing = Activity.objects.reachable_by(self._owner).filter(
             Q(group__isnull=False) | Q(shares__isnull=False)
         )
-        self.shared_activities = set(Activity.objects.at_or_below(sharing).values_list("pk", flat=True))
+        shared = set(Activity.objects.at_or_below(sharing).values_list("pk", flat=True))
+        ids = set(visible.values_list("pk", flat=True))
+        if self._finder is None or shared != self._shared or ids != self._finder.forest.ids():
+            # A folder's name is private too, so it goes into a shared activity only if sharing was chosen.
+            avoid = shared if self._audience in (None, Audience.PRIVATE) else set()
+            self._finder, self._shared = PathFinder(self._owner, own_only=True, avoid=avoid), shared
+        return self._finder
 
-    def paths(self, key: str, finder: PathFinder) -> set[tuple[str, ...]]:
-        filings = self.posts[key].filings.all() if key in self.posts else ()
-        return {tuple(map(caseless, finder.forest.path(filing.activity_id))) for filing in filings}
+    def _placed(
+        self,
+        draft: Draft,
+        paths: Sequence[Path],
+        earlier: Change | None,
+        finder: PathFinder,
+        summary: Summary,
+    ) -> Draft:
+        """With its audience and its activities."""
+        chosen = draft.audience if draft.audience == Audience.PRIVATE else self._audience or draft.audience
+        if earlier:
+            forest = finder.forest
+            filed = {tuple(map(caseless, forest.path(pk))) for pk in earlier.activities if pk in forest}
+            paths = [path for path in paths if tuple(map(caseless, path)) not in filed]
+        activities = frozenset([finder.find(path).pk for path in paths])
+        draft = draft._replace(audience=chosen or Audience.PRIVATE, activities=activities)
+        return self._discreet(draft, earlier, summary) if earlier else draft
 
-    def discreet(self, draft: Draft, summary: Summary) -> Draft:
+    def _discreet(self, draft: Draft, earlier: Change, summary: Summary) -> Draft:
         """Keep an earlier post's audience, and add nothing to it that was meant for fewer people."""
-        if draft.key not in self.audiences:
-            self.audiences[draft.key] = draft.audience or Audience.PRIVATE
-            return draft
-        post = self.posts.get(draft.key)
-        is_wider = self.audiences[draft.key] != Audience.narrowest(draft.audience, self.audiences[draft.key])
-        if is_wider and self._seen_by_others(draft, post):
-            known = {tag.identity for tag in tags_of(post)} if post else set()
-            if draft.note not in (post.note if post else "") or {tag.identity for tag in draft.tags} - known:
-                summary.remark(
-                    draft.url,
-                    _("More people see your post of this link, so its note and tags were left out."),
-                )
-            unshared = draft.activities - self.shared_activities
-            draft = replace(draft, title="", note="", text="", tags=(), activities=unshared)
-        return replace(draft, audience=None)
+        audience = earlier.post.audience
+        is_wider = audience != Audience.narrowest(draft.audience, audience)
+        is_unseen = audience == Audience.ACTIVITY and self._shared.isdisjoint(
+            draft.activities | earlier.activities
+        )
+        if is_wider and not is_unseen:
+            known = {tag.identity for tag in earlier.tags}
+            if draft.note not in earlier.post.note or {tag.identity for tag in draft.tags} - known:
+                reason = _("More people see your post of this link, so its note and tags were left out.")
+                summary.note(Remark(draft.url, reason))
+            unshared = draft.activities - self._shared
+            draft = draft._replace(title="", note="", text="", tags=(), activities=unshared)
+        return draft._replace(audience=None)
 
-    def _seen_by_others(self, draft: Draft, post: Post | None) -> bool:
-        if self.audiences[draft.key] != Audience.ACTIVITY or post is None:
-            return True
-        filed = draft.activities | {filing.activity_id for filing in post.filings.all()}
-        return not filed.isdisjoint(self.shared_activities)
+
+def _contents(change: Change) -> dict[str, Any]:
+    """What an import can add to."""
+    post = change.post
+    return {
+        "title": post.title,
+        "title_found": post.title_found,
+        "note": post.note,
+        "had_text": bool(post.excerpt),
+        "tags": [[tag.label, tag.type] for tag in change.tags],
+        "activities": sorted(change.activities),
+    }

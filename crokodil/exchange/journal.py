@@ -1,49 +1,44 @@
 """What an import did, so that it can be undone without touching what its owner has done since."""
 
-from dataclasses import asdict
 from typing import Any
 
 from django.utils import timezone
 
-from crokodil.exchange.importer import BATCH, Stored
+from crokodil.core import bulk
+from crokodil.exchange.importer import Stored
 from crokodil.exchange.models import Import, ImportedPost
 from crokodil.library import writer
+from crokodil.library.changes import Change
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post, Share
-from crokodil.library.tags import TypedTag, tags_of
+from crokodil.library.tags import TypedTag
+
+_UNDONE_AT_ONCE = 1000
 
 
 def record(job: Import, stored: Stored) -> None:
-    rows = [
-        ImportedPost(job=job, post=post, revision=post.revision, before=earlier and _state(earlier))
-        for post, earlier in stored.posts
-    ]
-    # A link that is in the file twice keeps what was there before the first.
-    ImportedPost.objects.bulk_create(
-        rows, update_conflicts=True, unique_fields=["job", "post"], update_fields=["revision"]
+    """A link that is in the file twice keeps what was there before the first."""
+    changed = [post.pk for post, before in stored.posts if before]
+    again = set(job.journal.filter(post__id__among=changed).values_list("post", flat=True) if changed else ())
+    bulk.insert(
+        ImportedPost,
+        ("job", "post", "edited_at", "before"),
+        ((job.pk, post.pk, post.edited_at, before) for post, before in stored.posts if post.pk not in again),
     )
+    if again:
+        job.journal.filter(post__id__among=again).update(edited_at=stored.posts[0][0].edited_at)
     job.activities += stored.activities
-
-
-def _state(post: Post) -> dict[str, Any]:
-    return {
-        "title": post.title,
-        "note": post.note,
-        "had_text": bool(post.excerpt),
-        "tags": [asdict(tag) for tag in tags_of(post)],
-        "activities": [filing.activity_id for filing in post.filings.all()],
-    }
 
 
 def undo_batch(job: Import) -> bool:
     """Return whether that was the last. A post that has changed since the import is left as it is."""
     writer.lock(job.owner)
-    rows = {row.post_id: row for row in job.journal.order_by("pk")[:BATCH]}
+    rows = {row.post_id: row for row in job.journal.order_by("pk")[:_UNDONE_AT_ONCE]}
     if not rows:
         _delete_unused_activities(job)
         return True
-    live = writer.Change.load(Post.objects.live().filter(pk__in=rows))
-    changes = [change for change in live if change.post.revision == rows[change.post.pk].revision]
+    live = Change.load(Post.objects.live().filter(pk__in=rows))
+    changes = [change for change in live if change.post.edited_at == rows[change.post.pk].edited_at]
     forest = Forest.visible_to(job.owner)
     for change in changes:
         _revert(change, rows[change.post.pk].before, forest)
@@ -53,16 +48,18 @@ def undo_batch(job: Import) -> bool:
     return False
 
 
-def _revert(change: writer.Change, before: dict[str, Any] | None, forest: Forest) -> None:
+def _revert(change: Change, before: dict[str, Any] | None, forest: Forest) -> None:
     post = change.post
     if before is None:
         post.deleted_at = timezone.now()
         return
-    post.title, post.note = before["title"], before["note"]
-    change.tags = tuple(TypedTag(**tag) for tag in before["tags"])
+    post.note = before["note"]
+    if not post.title_found:
+        post.title, post.title_found = before["title"], before["title_found"]
+    change.tags = tuple(TypedTag(*tag) for tag in before["tags"])
     change.activities = {pk for pk in change.activities if pk in before["activities"] or pk not in forest}
-    if not before["had_text"]:
-        change.drop_text()
+    if post.excerpt and not before["had_text"]:
+        change.give_text("")
 
 
 def _delete_unused_activities(job: Import) -> None:

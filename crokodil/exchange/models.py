@@ -63,7 +63,7 @@ class ImportedPost(models.Model):
 
     job = models.ForeignKey(Import, models.CASCADE, related_name="journal", db_index=False)
     post = models.ForeignKey(Post, models.CASCADE, related_name="+")
-    revision = models.BigIntegerField()
+    edited_at = models.DateTimeField()
     before = models.JSONField(null=True)
 
     class Meta:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Prefetch
+
 from crokodil.accounts.models import User
+from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
-from crokodil.library.models import Activity, Post
-from crokodil.library.search import narrow
+from crokodil.library.models import Activity, Post, PostText
 
 
 class Scope:
@@ -21,7 +23,9 @@ class Scope:
 
     def posts(self) -> Iterator[Post]:
         """Oldest first."""
-        posts = self._posts.for_display(self.user).select_related("full_text")
+        posts = self._posts.for_display(self.user).prefetch_related(
+            Prefetch("texts", PostText.objects.filter(origin=PostText.Origin.GIVEN))
+        )
         return posts.order_by("saved_at", "pk").iterator(chunk_size=500)
 
     def places(self, post: Post) -> list[int]:

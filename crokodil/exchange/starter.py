@@ -1,6 +1,5 @@
 """The starter catalogue: links to open learning pages, with model-written descriptions and tags."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from crokodil.accounts.models import User
@@ -17,5 +16,5 @@ def starter_links() -> list[Link]:
 
 def add_starter_catalogue() -> int:
     """Return how many links were new."""
-    drafts = [replace(link.draft, audience=Audience.EVERYONE) for link in starter_links()]
+    drafts = [link.draft._replace(audience=Audience.EVERYONE) for link in starter_links()]
     return sum(saved.created for saved in save_posts(owner=User.objects.catalogue(), drafts=drafts))

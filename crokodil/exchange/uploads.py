@@ -19,7 +19,7 @@ from crokodil.core.turns import taking_turns
 from crokodil.exchange import journal
 from crokodil.exchange.entries import Entry, Link, Remark, Skipped
 from crokodil.exchange.formats import read_entries
-from crokodil.exchange.importer import BATCH, Summary, store
+from crokodil.exchange.importer import Importer, Summary, batch_at
 from crokodil.exchange.models import Import
 from crokodil.exchange.values import check_size
 from crokodil.library.links import readable
@@ -68,7 +68,11 @@ def run(job: Import) -> None:
     if job.stage == Stage.READING:
         _in_steps(job, partial(_preview, entries), then=Stage.PREVIEWED)
     else:
-        _in_steps(job, partial(_store_batch, entries), then=Stage.IMPORTED)
+        _in_steps(
+            job,
+            partial(_store_batch, Importer(job.owner, job.audience or None), entries),
+            then=Stage.IMPORTED,
+        )
         job.file.delete(save=False)
         job.save(update_fields=["file"])
 
@@ -91,9 +95,8 @@ def _preview(entries: list[Entry], job: Import) -> bool:
     owned = set(job.owner.posts.live().values_list("resource__key", flat=True))
     problems = Summary()
     for entry in entries:
-        problems.skipped += isinstance(entry, Skipped)
         if isinstance(entry, Skipped | Remark):
-            problems.remark(entry.what, entry.reason)
+            problems.note(entry)
     job.total = len(entries)
     job.preview = {
         **asdict(problems),
@@ -113,10 +116,10 @@ def _example(link: Link) -> dict[str, Any]:
     }
 
 
-def _store_batch(entries: list[Entry], job: Import) -> bool:
+def _store_batch(importer: Importer, entries: list[Entry], job: Import) -> bool:
     summary = Summary(**job.summary)
-    batch = entries[job.done : job.done + BATCH]
-    journal.record(job, store(job.owner, batch, job.audience or None, summary))
+    batch = batch_at(entries, job.done)
+    journal.record(job, importer.store(batch, summary))
     job.done, job.summary = job.done + len(batch), asdict(summary)
     return job.done >= len(entries)
 

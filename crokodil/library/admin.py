@@ -17,6 +17,7 @@ from crokodil.library.models import (
     PostText,
     PublicChange,
     Resource,
+    SearchEntry,
     Share,
     Tag,
     Tagging,
@@ -54,7 +55,8 @@ class PostAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Post, form: forms.ModelForm, change: bool) -> None:
         with posts.changing(obj) as edit:
-            edit.post.title, edit.post.note, edit.post.audience = obj.title, obj.note, obj.audience
+            edit.give_title(obj.title)
+            edit.post.note, edit.post.audience = obj.note, obj.audience
             edit.tags = form.cleaned_data["tags"]
 
     def delete_model(self, request: HttpRequest, obj: Post) -> None:
@@ -108,7 +110,7 @@ class KeyedAdmin(PartAdmin):
     search_fields = ["key"]
 
 
-@admin.register(Tagging, PostText)
+@admin.register(Tagging, PostText, SearchEntry)
 class PostPartAdmin(PartAdmin):
     list_display = ["__str__", "post"]
 

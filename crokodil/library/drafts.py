@@ -1,11 +1,12 @@
 """A post before it is stored, as forms, the API and importers all describe it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from crokodil.core.text import one_line, paragraphs, within
 from crokodil.library.links import clean_url, match_key
@@ -13,8 +14,7 @@ from crokodil.library.models import Post, PostText
 from crokodil.library.tags import TypedTag, distinct
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(NamedTuple):
     url: str
     key: str
     title: str
@@ -46,9 +46,9 @@ class Draft:
         return cls(
             url=url,
             key=match_key(url),
-            title=within(Post.MAX_TITLE, one_line(title), _("The title")),
-            note=within(Post.MAX_NOTE, paragraphs(note), _("The note")),
-            text=within(PostText.MAX_LENGTH, paragraphs(text), _("The text")),
+            title=within(Post.MAX_TITLE, one_line(title), gettext_noop("The title")),
+            note=within(Post.MAX_NOTE, paragraphs(note), gettext_noop("The note")),
+            text=within(PostText.MAX_LENGTH, paragraphs(text), gettext_noop("The text")),
             tags=tags,
             activities=frozenset(activities),
             audience=audience,

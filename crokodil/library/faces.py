@@ -22,7 +22,7 @@ def faces(viewer: User, resources: Collection[int]) -> dict[int, Face]:
     """By resource id, leaving out those of which the viewer may see no post.
 
     The title is the viewer's own, else the catalogue's, else the first that anybody gave. The
-    summary is from a text that came with a post, else from a note.
+    summary is from a text that came with a post, else from the page, else from a note.
     """
     curated = Q(owner__in=User.objects.filter(username=CATALOGUE_USERNAME))
     titled = ~Q(title="")
@@ -39,13 +39,18 @@ def faces(viewer: User, resources: Collection[int]) -> dict[int, Face]:
                 Min("pk", filter=titled),
                 Min("pk"),
             ),
-            described=Coalesce(Min("pk", filter=~Q(excerpt="")), Min("pk", filter=~Q(note="")), Min("pk")),
+            described=Coalesce(
+                Min("pk", filter=~Q(excerpt="")),
+                Min("pk", filter=~Q(description="")),
+                Min("pk", filter=~Q(note="")),
+                Min("pk"),
+            ),
         )
     )
     posts = Post.objects.in_bulk({row[key] for row in rows for key in ("best", "described")})
     found = {}
     for row in rows:
         described = posts[row["described"]]
-        summary = described.excerpt or described.note
+        summary = described.excerpt or described.description or described.note
         found[row["resource"]] = Face(posts[row["best"]], summary, row["savers"], row["own"])
     return found

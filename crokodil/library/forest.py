@@ -1,7 +1,7 @@
 """The activities that one person may see, arranged in memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 from crokodil.accounts.models import User
@@ -39,6 +39,9 @@ class Forest:
 
     def __contains__(self, pk: object) -> bool:
         return pk in self._by_id
+
+    def ids(self) -> Set[int]:
+        return self._by_id.keys()
 
     def add(self, activity: Activity) -> None:
         self._by_id[activity.pk] = activity

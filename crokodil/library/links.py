@@ -1,13 +1,13 @@
 """Web addresses: which are accepted, and when two are the same resource."""
 
-import hashlib
 import re
-from urllib.parse import unquote, urlsplit
+from functools import lru_cache
+from urllib.parse import quote, unquote, urlsplit
 
 from django.core.exceptions import ValidationError
 from django.db.models import TextChoices
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, gettext_noop
 from url_normalize import url_normalize
 
 from crokodil.core.text import storable, within
@@ -23,6 +23,14 @@ _TRACKER = re.compile(
     r"(utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|xtor|at_(medium|campaign))(=.*)?",
     re.IGNORECASE,
 )
+# Most addresses need neither tidying nor normalising, which would be the slowest step of an import.
+_PLAIN = re.compile(
+    r"https?://(?P<host>(?:(?!xn--)[a-z0-9]{1,20}(?:-[a-z0-9]{1,12}){0,3}\.)+[a-z]{2,20})"
+    r"(?P<path>(?:/[\w~-][\w.~-]*)*)/?(?:\?(?P<query>\w+=[\w.~-]+(?:&\w+=[\w.~-]+)*))?",
+    re.ASCII,
+)
+_MAX_PLAIN = 250  # So that the host cannot be too long for a name.
+_FILE = re.compile(r"(/files/[0-9a-f]{64})/[\w.~%-]+", re.ASCII)
 _PUNCTUATION = ".,;:!?'’”*"
 _VIDEO_SITES = ("youtube.com", "youtu.be", "vimeo.com")
 
@@ -31,11 +39,22 @@ class Kind(TextChoices):
     PAGE = "page", gettext_lazy("Page")
     PDF = "pdf", gettext_lazy("PDF")
     VIDEO = "video", gettext_lazy("Video")
+    AUDIO = "audio", gettext_lazy("Audio")
+    IMAGE = "image", gettext_lazy("Image")
+    SLIDES = "slides", gettext_lazy("Slides")
+    DOCUMENT = "document", gettext_lazy("Document")
+    CAPTIONS = "captions", gettext_lazy("Captions")
+
+
+_KINDS = {"pdf": Kind.PDF, "pptx": Kind.SLIDES, "mp4": Kind.VIDEO, "webm": Kind.VIDEO, "mp3": Kind.AUDIO}
+_ENDING = re.compile(rf"[^?#]*\.({'|'.join(_KINDS)})(?:[?#]|$)", re.IGNORECASE)
 
 
 def clean_url(raw: str) -> str:
     """Return the address as it will be stored: as given, but with a scheme and without a password."""
-    url = within(MAX_URL, re.sub("[\t\r\n]", "", storable(raw)), _("The address"))
+    if (len(raw) <= _MAX_PLAIN and _PLAIN.fullmatch(raw)) or (len(raw) <= MAX_URL and is_file(raw)):
+        return raw
+    url = within(MAX_URL, re.sub("[\t\r\n]", "", storable(raw)), gettext_noop("The address"))
     if scheme := _SCHEME.match(url):
         if scheme[1].lower() not in _SCHEMES:
             message = _("Only http and https links can be saved, not “%s:” addresses.")
@@ -62,23 +81,34 @@ def match_key(url: str) -> str:
     parameters, and a fragment unless it is an application's route or state ("#/inbox", "#gid=2").
     Changing this needs a migration of every stored key.
     """
-    parts = urlsplit(url_normalize(url, strip_credentials=True, strip_text_fragment=True))
-    key = parts.netloc.removeprefix("www.") + parts.path.rstrip("/")
-    if query := _without_trackers(parts.query):
+    if file := _FILE.fullmatch(url):
+        return file[1]
+    if len(url) <= _MAX_PLAIN and (plain := _PLAIN.fullmatch(url)):
+        return _key(*plain.groups(""))
+    return _key(*urlsplit(url_normalize(url, strip_credentials=True, strip_text_fragment=True))[1:])
+
+
+def _key(host: str, path: str, query: str, fragment: str = "") -> str:
+    key = host.removeprefix("www.") + path.rstrip("/")
+    if query and (query := _without_trackers(query)):
         key += f"?{query}"
-    fragment = _without_trackers(unquote(parts.fragment))
-    if re.search("[!/=]", fragment):
+    if fragment and re.search("[!/=]", fragment := _without_trackers(unquote(fragment))):
         key += f"#{storable(fragment)}"
     return key
+
+
+def file_url(digest: str, name: str) -> str:
+    """An upload's address on this site. Its content identifies it, so the same file is one resource."""
+    return f"/files/{digest}/{quote(name, safe='')}"
+
+
+def is_file(url: str) -> bool:
+    return bool(_FILE.fullmatch(url))
 
 
 def _without_trackers(query: str) -> str:
     kept = [field for field in query.split("&") if field and not _TRACKER.fullmatch(field)]
     return "&".join(sorted(kept, key=lambda field: field.partition("=")[0]))
-
-
-def digest_of(key: str) -> str:
-    return hashlib.sha256(key.encode()).hexdigest()
 
 
 def find_link(text: str) -> str | None:
@@ -103,8 +133,11 @@ def _without_punctuation(link: str) -> str:
     return link
 
 
+@lru_cache(maxsize=100)
 def site_of(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
+    """Empty for an upload."""
+    plain = _PLAIN.fullmatch(url)
+    return (plain["host"] if plain else urlsplit(url).hostname or "").removeprefix("www.")
 
 
 def readable(url: str) -> str:
@@ -114,13 +147,20 @@ def readable(url: str) -> str:
 
 
 def readable_path(url: str) -> str:
-    return unquote(urlsplit(url).path).rstrip("/")
+    return unquote(url.rpartition("/")[2] if is_file(url) else urlsplit(url).path).rstrip("/")
 
 
 def kind_of(url: str) -> Kind:
-    path = urlsplit(url).path.lower()
-    if path.endswith(".pdf"):
-        return Kind.PDF
-    if path.endswith((".mp4", ".webm")) or site_of(url).removeprefix("m.") in _VIDEO_SITES:
-        return Kind.VIDEO
-    return Kind.PAGE
+    """As far as the address tells."""
+    if ending := _ENDING.match(url):
+        return _KINDS[ending[1].lower()]
+    return Kind.VIDEO if site_of(url).removeprefix("m.") in _VIDEO_SITES else Kind.PAGE
+
+
+def at_time(url: str, seconds: int) -> str:
+    """The address that starts a video there. Vimeo and plain media files take the time in the fragment."""
+    parts = urlsplit(url)
+    if site_of(url).removeprefix("m.") in ("youtube.com", "youtu.be"):
+        kept = [field for field in parts.query.split("&") if field and not field.startswith("t=")]
+        return parts._replace(query="&".join([*kept, f"t={seconds}"]), fragment="").geturl()
+    return parts._replace(fragment=f"t={seconds}").geturl()

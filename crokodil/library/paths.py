@@ -2,9 +2,11 @@
 
 import itertools
 from collections.abc import Container, Iterable
+from functools import cached_property
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line, within
@@ -20,7 +22,7 @@ def check_depth(levels: int) -> None:
 
 
 def clean_name(name: str) -> str:
-    return within(Activity.MAX_NAME, one_line(name), _("An activity's name"))
+    return within(Activity.MAX_NAME, one_line(name), gettext_noop("An activity's name"))
 
 
 def clean_path(names: Iterable[str]) -> Path:
@@ -43,6 +45,7 @@ class PathFinder:
         self.user = user
         self.forest = Forest.visible_to(user)
         self._found: dict[tuple[int | None, str], Activity] = {}
+        self._by_path: dict[Path, Activity] = {}
         roots = sorted(self.forest.children(None), key=lambda root: root.owner_id != user.pk)
         for root in roots:
             if root.owner_id == user.pk or not own_only:
@@ -50,16 +53,21 @@ class PathFinder:
                     parent = activity.parent_id if depth else None
                     self._found.setdefault((parent, caseless(activity.name)), activity)
 
+    @cached_property
+    def _seen(self) -> set[Path]:
+        return {tuple(map(caseless, self.forest.path(pk))) for pk in self.forest.ids()}
+
     def sees(self, path: Path) -> bool:
-        """Whether any activity that the user sees has this path."""
-        level = self.forest.children(None)
-        for name in path:
-            matching = [activity for activity in level if caseless(activity.name) == caseless(name)]
-            level = [child for activity in matching for child in self.forest.children(activity)]
-        return bool(matching)
+        """Whether any activity that the user saw when first asked has this path."""
+        return tuple(map(caseless, path)) in self._seen
 
     def find(self, path: Path, *, description: str = "", done: bool = False) -> Activity:
         """`description` and `done` are given to the last activity, if it has to be made."""
+        if path not in self._by_path:
+            self._by_path[path] = self._descend(path, description, done)
+        return self._by_path[path]
+
+    def _descend(self, path: Path, description: str, done: bool) -> Activity:
         parent: Activity | None = None
         for level, name in enumerate(path, 1):
             place = (parent.pk if parent else None, caseless(name))

@@ -1,6 +1,6 @@
 """Saving, editing, filing and deleting posts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -11,11 +11,12 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
 from crokodil.library import writer
+from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
-from crokodil.library.links import digest_of
+from crokodil.library.identities import resource_at, resources_for
+from crokodil.library.links import is_file
 from crokodil.library.models import Activity, Post
 from crokodil.library.tags import distinct
-from crokodil.library.writer import Change
 
 
 class Saved(NamedTuple):
@@ -25,29 +26,53 @@ class Saved(NamedTuple):
     """Why the draft could not be merged into the post."""
 
 
+class Batch:
+    """Drafts for these match keys, to be written together. Use it while holding the owner's lock."""
+
+    def __init__(self, owner: User, keys: Iterable[str]) -> None:
+        self._owner, self._resources, self._now = owner, resources_for(keys), timezone.now()
+        earlier = Change.load(owner.posts.live().filter(resource__id__among=self._resources.values()))
+        self._all = {change.post.resource_id: change for change in earlier}
+        self._changed: dict[int, Change] = {}
+
+    def earlier(self, key: str) -> Change | None:
+        """The owner's post of that resource, with what the batch has added so far."""
+        return self._all.get(self._resources[key])
+
+    def add(self, draft: Draft) -> Saved:
+        """One for a resource that the owner has is merged into that post."""
+        resource = self._resources[draft.key]
+        if created := resource not in self._all:
+            post = Post(
+                owner_id=self._owner.pk,
+                resource_id=resource,
+                url=draft.url,
+                saved_at=draft.saved_at or self._now,
+                edited_at=self._now,
+                revision=0,
+            )
+            self._all[resource] = Change(post)
+        change = self._all[resource]
+        try:
+            if merge(change, draft) or created:
+                self._changed[resource] = change
+        except ValidationError as error:
+            return Saved(change.post, created, " ".join(error.messages))
+        return Saved(change.post, created)
+
+    def write(self) -> list[Post]:
+        """Return the posts that were added or changed."""
+        writer.write(self._owner, self._changed.values())
+        return [change.post for change in self._changed.values()]
+
+
 @transaction.atomic
 def save_posts(*, owner: User, drafts: Sequence[Draft]) -> list[Saved]:
-    """Save up to a few hundred drafts. One for a resource that the owner has is merged into that post."""
+    """Save up to a thousand drafts or so."""
     writer.lock(owner)
-    resources = writer.resources_for(draft.key for draft in drafts)
-    earlier = Change.load(owner.posts.live().filter(resource__in=resources.values()))
-    changes = {change.post.resource_id: change for change in earlier}
-    changed: dict[int, Change] = {}
-    saved = []
-    for draft in drafts:
-        resource = resources[draft.key]
-        if created := resource not in changes:
-            saved_at = draft.saved_at or timezone.now()
-            changes[resource] = Change(
-                Post(owner=owner, resource_id=resource, url=draft.url, saved_at=saved_at)
-            )
-        try:
-            if merge(changes[resource], draft) or created:
-                changed[resource] = changes[resource]
-            saved.append(Saved(changes[resource].post, created))
-        except ValidationError as error:
-            saved.append(Saved(changes[resource].post, created, " ".join(error.messages)))
-    writer.write(owner, changed.values())
+    batch = Batch(owner, (draft.key for draft in drafts))
+    saved = list(map(batch.add, drafts))
+    batch.write()
     return saved
 
 
@@ -55,30 +80,31 @@ def merge(change: Change, draft: Draft) -> bool:
     """Add the draft to the post, replacing nothing that the owner wrote. Return whether that changed it."""
     post = change.post
     note = post.note if draft.note in post.note else f"{post.note}\n\n{draft.note}".strip()
-    tags = distinct([*change.tags, *draft.tags])
+    tags = distinct([*change.tags, *draft.tags]) if change.tags else draft.tags
     if len(note) > Post.MAX_NOTE or len(tags) > Post.MAX_TAGS:
         raise ValidationError(_("Your earlier post of this link has no room for this note or these tags."))
-    before = (post.title, post.note, post.audience, change.tags, len(change.activities))
-    post.title, post.note, post.audience = post.title or draft.title, note, draft.audience or post.audience
-    change.tags = tags
+    before = (post.title, post.note, post.audience, post.excerpt, change.tags, len(change.activities))
+    if draft.title and (post.title_found or not post.title):
+        change.give_title(draft.title)
+    if draft.text and not post.excerpt:
+        change.give_text(draft.text)
+    post.note, post.audience, change.tags = note, draft.audience or post.audience, tags
     change.activities |= draft.activities
-    change.text = change.text or draft.text
-    after = (post.title, post.note, post.audience, change.tags, len(change.activities))
-    return after != before or bool(draft.text and not post.excerpt)
+    return before != (post.title, post.note, post.audience, post.excerpt, change.tags, len(change.activities))
 
 
 def own_post_at(owner: User, key: str) -> Post | None:
-    return owner.posts.live().filter(resource__digest=digest_of(key)).first()
+    return owner.posts.live().filter(resource=resource_at(key)).first()
 
 
 @contextmanager
-def changing(post: Post) -> Iterator[Change]:
+def changing(post: Post, *, by_owner: bool = True) -> Iterator[Change]:
     """Change a post from its stored state, whatever has happened since `post` was read."""
     with transaction.atomic():
         writer.lock(post.owner)
         change = Change.of(post)
         yield change
-        writer.write(post.owner, [change])
+        writer.write(post.owner, [change], by_owner=by_owner)
     post.refresh_from_db()
 
 
@@ -88,10 +114,15 @@ def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
         if own_post_at(post.owner, draft.key) not in (None, post):
             raise ValidationError(_("You have another post with that address."))
         edited = change.post
-        edited.resource_id = writer.resources_for([draft.key])[draft.key]
+        change.give_title(draft.title)
         if not keep_text:
-            change.drop_text()
-        edited.url, edited.title, edited.note = draft.url, draft.title, draft.note
+            change.give_text("")
+        if draft.url != edited.url:
+            if is_file(edited.url):
+                raise ValidationError(_("An uploaded file's address cannot be changed."))
+            change.forget_reading()
+        edited.resource_id = resources_for([draft.key])[draft.key]
+        edited.url, edited.note = draft.url, draft.note
         edited.audience = draft.audience or edited.audience
         change.tags = draft.tags
         change.activities -= set(Activity.objects.visible_to(post.owner).values_list("pk", flat=True))

@@ -5,6 +5,7 @@ from django.db import transaction
 from crokodil.accounts.models import User
 from crokodil.core.turns import taking_turns
 from crokodil.library import writer
+from crokodil.library.changes import Change
 from crokodil.library.models import Tag, Tagging
 from crokodil.library.tags import TypedTag, distinct
 
@@ -17,7 +18,7 @@ def rename_tag(*, owner: User, tag: Tag, to: TypedTag) -> Tag | None:
     for start in taking_turns(range(0, len(ids), _BATCH)):
         with transaction.atomic():
             writer.lock(owner)
-            changes = writer.Change.load(owner.posts.filter(pk__in=ids[start : start + _BATCH]))
+            changes = Change.load(owner.posts.filter(pk__in=ids[start : start + _BATCH]))
             for change in changes:
                 change.tags = distinct(
                     to if old.identity == (tag.key, tag.type) else old for old in change.tags
@@ -28,5 +29,5 @@ def rename_tag(*, owner: User, tag: Tag, to: TypedTag) -> Tag | None:
     key, type = to.identity
     renamed = Tag.objects.get(key=key, type=type)
     # Writing keeps the owner's first spelling, and this is how they change it.
-    Tagging.objects.filter(tag=renamed, post__owner=owner).update(label=to.label)
+    Tagging.objects.filter(tag=renamed, owner=owner.pk).update(label=to.label)
     return renamed

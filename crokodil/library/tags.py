@@ -3,11 +3,13 @@
 import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import chain
 
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Min, Q, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line, within
@@ -36,21 +38,23 @@ class TypedTag:
     type: str = TagType.TOPIC
 
     @classmethod
+    @lru_cache(maxsize=20_000)
     def of(cls, label: str, type: str = TagType.TOPIC) -> "TypedTag":
         """Tidy and check a label from outside."""
         label = one_line(label)
-        within(Tag.MAX_LABEL, max(label, caseless(label), key=len), _("A tag"))
+        within(Tag.MAX_LABEL, max(label, caseless(label), key=len), gettext_noop("A tag"))
         if type not in TagType.values:
             message = _("“%(type)s” is not a tag type. Use one of: %(types)s.")
             raise ValidationError(message % {"type": type, "types": ", ".join(TagType.values)})
         return cls(label, type)
 
     @classmethod
+    @lru_cache(maxsize=20_000)  # An imported file names the same tags over and over.
     def parse(cls, typed: str) -> "TypedTag":
         type, label = split_type(typed)
         return cls.of(label, type or TagType.TOPIC)
 
-    @property
+    @cached_property
     def identity(self) -> tuple[str, str]:
         return caseless(self.label), self.type
 
@@ -78,7 +82,7 @@ def distinct(tags: Iterable[TypedTag]) -> tuple[TypedTag, ...]:
 
 
 def parse_tags(typed: str) -> tuple[TypedTag, ...]:
-    line = within(MAX_TYPED, one_line(typed), _("The list of tags"))
+    line = within(MAX_TYPED, one_line(typed), gettext_noop("The list of tags"))
     items = next(csv.reader([line], skipinitialspace=True))
     parts = (item[1:].split(" #") if item.startswith("#") else [item] for item in items)  # "#bio #cells"
     return distinct(map(TypedTag.parse, chain.from_iterable(parts)))
@@ -100,12 +104,15 @@ class TagUse:
     posts: int
 
 
-def tag_uses(posts: QuerySet[Post], viewer: User, matching: Q | None = None, limit: int = 50) -> list[TagUse]:
+def tag_uses(
+    posts: QuerySet[Post] | list[int], viewer: User, matching: Q | None = None, limit: int = 50
+) -> list[TagUse]:
     """The commonest tags on these posts, in the viewer's spelling where they have one."""
+    on_posts = Q(post__id__among=posts) if isinstance(posts, list) else Q(post__in=posts)
     rows = (
-        Tagging.objects.filter(matching or Q(), post__in=posts)
+        Tagging.objects.filter(on_posts, matching or Q())
         .values_list("tag", "tag__type")
-        .annotate(posts=Count("pk"), own=Min("label", filter=Q(post__owner=viewer)), anyones=Min("label"))
+        .annotate(posts=Count("pk"), own=Min("label", filter=Q(owner=viewer.pk)), anyones=Min("label"))
         .order_by("-posts", "tag__key", "tag__type")
     )
     return [TagUse(pk, TypedTag(own or anyones, type), n) for pk, type, n, own, anyones in rows[:limit]]

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line
+from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post, Tag
-from crokodil.library.search import narrow
 from crokodil.recommendations.models import RoundItem
 from recommender import explore
 from recommender.scoring import Query

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from crokodil.accounts.models import User
+from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post
-from crokodil.library.search import narrow
 from crokodil.recommendations import newcomers
 from crokodil.recommendations.cards import Card, cards
 from crokodil.recommendations.interests import Learner

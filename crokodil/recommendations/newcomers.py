@@ -38,12 +38,12 @@ def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> li
 
 
 def popular(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
-    """What most people saved. Ties go by digest, which spreads a bare catalogue over its subjects."""
+    """What most people saved. Ties go by id, a hash, which spreads a bare catalogue over its subjects."""
     rows = (
         Post.objects.visible_to(viewer)
-        .values_list("resource", "resource__digest")
+        .values_list("resource")
         .annotate(posts=Count("pk"), first=Min("pk"))
-        .order_by("-posts", "resource__digest")
+        .order_by("-posts", "resource")
     )
-    chosen = [(pk, first) for pk, _, _, first in rows[: limit + len(exclude)] if pk not in exclude][:limit]
+    chosen = [(pk, first) for pk, _, first in rows[: limit + len(exclude)] if pk not in exclude][:limit]
     return [Pick(resource, 0, (Ground(POPULAR, (first,)),)) for resource, first in chosen]

@@ -8,14 +8,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from crokodil.accounts.models import User
-from crokodil.core.text import searchable
 from crokodil.library.faces import Face
-from crokodil.library.links import readable_path
 from crokodil.library.models import Activity, Filing, Post, Tagging
+from crokodil.library.search.terms import terms_in
 from crokodil.recommendations.newcomers import POPULAR, SHARED
 from crokodil.recommendations.picks import Ground, Role
 from recommender.scoring import Link
-from recommender.words import split_words, stem
 
 _TITLE_LENGTH = 70
 _SENTENCES: dict[str, Promise] = {
@@ -42,7 +40,10 @@ class Explainer:
     def __init__(self, viewer: User, grounds: Collection[Ground], faces: Mapping[int, Face]) -> None:
         self.faces = faces
         visible = Post.objects.visible_to(viewer).filter(pk__in={pk for g in grounds for pk in g.posts})
-        self.posts = {post.pk: post for post in visible.select_related("owner")}
+        self.posts = {
+            post.pk: post
+            for post in visible.select_related("owner", "search_entry").defer("search_entry__body")
+        }
         taggings = Tagging.objects.filter(post__in=self.posts, tag__in={g.tag for g in grounds if g.tag})
         self.labels = {
             (post, tag): label for post, tag, label in taggings.values_list("post", "tag", "label")
@@ -76,14 +77,16 @@ class Explainer:
         )
 
     def _says(self, ground: Ground, word: str, resource: int | None) -> bool:
-        """Whether a cited post of the resource still has the word. An imported text cannot be edited."""
+        """Whether a cited post of the resource still has the word. Its texts cannot be edited."""
         cited = (self.posts[pk] for pk in ground.posts if self.posts[pk].resource_id == resource)
-        wanted = stem(searchable(word))
+        wanted = set(terms_in(word))
         return resource is None or any(
-            post.excerpt
-            or wanted in map(stem, split_words(post.search_text + " " + searchable(readable_path(post.url))))
-            for post in cited
+            post.excerpt or post.description or wanted <= self._terms(post) for post in cited
         )
+
+    def _terms(self, post: Post) -> set[str]:
+        entry = post.search_entry
+        return set(f"{entry.title} {entry.tags} {entry.notes}".split())
 
     def _sentence(self, resource: int, ground: Ground) -> str:
         owner = self.posts[ground.posts[0]].owner

@@ -1,13 +1,14 @@
 """Stored posts as the recommender reads them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from django.db.models import QuerySet
+from django.db.models.functions import Length
 
 from crokodil.accounts.models import CATALOGUE_USERNAME, User
 from crokodil.library import links
-from crokodil.library.models import Post, Tagging, TagType
+from crokodil.library.models import Post, PostText, Tagging, TagType
 from recommender import corpus
 
 Selection = tuple[tuple[int, int], ...]
@@ -15,7 +16,7 @@ Selection = tuple[tuple[int, int], ...]
 
 _BATCH = 5000
 _POSTS_PER_PART, _TEXTS_PER_PART = 509, 127  # On average.
-_FIELDS = "pk", "revision", "owner", "resource", "url", "title", "note", "full_text__text"
+_FIELDS = "pk", "revision", "owner", "resource", "url", "title", "note", "description"
 
 
 def select(posts: QuerySet[Post]) -> list[Selection]:
@@ -25,7 +26,7 @@ def select(posts: QuerySet[Post]) -> list[Selection]:
     """
     plain: list[list[tuple[int, int]]] = [[]]
     with_text: list[list[tuple[int, int]]] = [[]]
-    for pk, revision, text in posts.order_by("pk").values_list("pk", "revision", "full_text"):
+    for pk, revision, text in posts.order_by("pk").values_list("pk", "revision", Length("excerpt")):
         parts, size = (with_text, _TEXTS_PER_PART) if text else (plain, _POSTS_PER_PART)
         parts[-1].append((pk, revision))
         if pk % size == 0:
@@ -39,13 +40,20 @@ def read(selection: Selection) -> Iterator[corpus.Post]:
     for start in range(0, len(selection), _BATCH):
         revisions = dict(selection[start : start + _BATCH])
         tags, labels = defaultdict(list), defaultdict(list)
-        taggings = Tagging.objects.filter(post__in=revisions)
+        taggings = Tagging.objects.filter(post__id__among=revisions)
         for post, tag, type, label in taggings.values_list("post", "tag", "tag__type", "label"):
             tags[post].append(tag)
             if type != TagType.GENRE:  # "Textbook" is not what a page is about.
                 labels[post].append(label)
-        rows = Post.objects.filter(pk__in=revisions).values_list(*_FIELDS)
-        for pk, revision, owner, resource, url, title, note, text in rows:
+        texts = PostText.objects.filter(post__id__among=revisions)
+        given = dict(texts.filter(origin=PostText.Origin.GIVEN).values_list("post", "text"))
+        gists: dict[int, Counter[str]] = defaultdict(Counter)
+        for post, gist in texts.exclude(origin=PostText.Origin.GIVEN).values_list("post", "gist"):
+            gists[post].update(gist)
+        rows = Post.objects.filter(id__among=revisions).values_list(*_FIELDS)
+        for pk, revision, owner, resource, url, title, note, description in rows:
             if revision == revisions[pk]:
-                words = "\n".join([title or links.readable_path(url), *labels[pk], note, text or ""])
-                yield corpus.Post(pk, None if owner == catalogue else owner, resource, tags[pk], words)
+                named = title or links.readable_path(url)
+                words = "\n".join([named, *labels[pk], note, given.get(pk, description)])
+                user = None if owner == catalogue else owner
+                yield corpus.Post(pk, user, resource, tags[pk], words, gists.get(pk, {}))

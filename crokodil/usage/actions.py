@@ -8,9 +8,9 @@ from django.db import transaction
 from crokodil.accounts.models import User
 from crokodil.core.text import one_line
 from crokodil.library import posts, writer
+from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Post
-from crokodil.library.writer import Change
 from crokodil.usage.models import Event
 
 

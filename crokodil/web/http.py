@@ -1,7 +1,6 @@
 """Small things that many views need."""
 
 from django.contrib import messages
-from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -10,11 +9,8 @@ from django_htmx.middleware import HtmxDetails
 from crokodil.accounts.models import User
 from crokodil.library.faces import Face, faces
 from crokodil.library.models import Activity, Post
-from crokodil.library.models.posts import PostQuerySet
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.explorations import ContextForm
-
-PAGE_SIZE = 25
 
 
 class Request(HttpRequest):
@@ -44,19 +40,6 @@ def go_back(request: HttpRequest) -> HttpResponse:
 def confirm(request: HttpRequest, message: str, *, undo: str = "") -> None:
     """Tell the user what was done. `undo` is an address to which a POST reverses it."""
     messages.success(request, message, extra_tags=undo)
-
-
-def page_of_posts(request: Request, posts: PostQuerySet) -> Page:
-    """A post with no text of its own is shown with the excerpt that everyone may see, if there is one."""
-    ordered = posts.for_display(request.user).newest_first()
-    page = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
-    described = (
-        Post.objects.public().filter(resource__in=[post.resource_id for post in page]).exclude(excerpt="")
-    )
-    excerpts = dict(described.order_by("-pk").values_list("resource", "excerpt"))
-    for post in page:
-        post.excerpt = post.excerpt or excerpts.get(post.resource_id, "")
-    return page
 
 
 def visible_activity(request: Request, pk: int) -> Activity:

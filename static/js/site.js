@@ -20,6 +20,11 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// So that results found while typing can be reloaded, bookmarked and come back to.
+document.addEventListener("htmx:afterRequest", ({ target, detail: { successful, xhr } }) => {
+  if (successful && "keepsAddress" in target.dataset) history.replaceState(null, "", xhr.responseURL);
+});
+
 function reportOpening(event) {
   const link = event.target.closest("[data-opened]");
   if (!link || event.button > 1) return;

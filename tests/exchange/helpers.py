@@ -1,7 +1,7 @@
 import json
 
 from crokodil.exchange.formats import library_json, read_entries
-from crokodil.exchange.importer import Summary, batches, store
+from crokodil.exchange.importer import Importer, Summary, batches
 from crokodil.exchange.scope import Scope
 
 
@@ -18,9 +18,9 @@ def link(url, title="", attributes=""):
 
 
 def import_file(user, content, audience=None):
-    summary = Summary()
+    importer, summary = Importer(user, audience), Summary()
     for batch in batches(read_entries(content)):
-        store(user, batch, audience, summary)
+        importer.store(batch, summary)
     return summary
 
 

@@ -72,7 +72,11 @@ def test_a_private_import_adds_its_note_only_to_a_post_that_nobody_else_sees(sch
     summary = import_file(school.ana, bookmarks(link(post.url, "", 'TAGS="secret"') + "<DD>Secret"))
 
     post.refresh_from_db()
-    assert (post.audience, "secret" in post.search_text, not summary.remarks) == (audience, merged, merged)
+    assert (post.audience, "secret" in str(vars(post.search_entry)), not summary.remarks) == (
+        audience,
+        merged,
+        merged,
+    )
 
 
 def test_a_private_import_puts_no_post_or_folder_where_others_see_it(school):

@@ -139,10 +139,10 @@ def test_instapaper():
     ],
 )
 def test_a_date_is_read_as_its_column_shows_or_else_left_out_with_a_remark(first, other, day):
-    link, _ = read(f"url,date\nhttps://e.org/1,{first}\nhttps://e.org/2,{other}")
+    link, following, *_ = read(f"url,date\nhttps://e.org/1,{first}\nhttps://e.org/2,{other}")
 
     assert (link.draft.saved_at and link.draft.saved_at.date()) == day
-    assert ("two ways" in link.remark) == (day is None)
+    assert ("two ways" in getattr(following, "reason", "")) == (day is None)
 
 
 def test_a_bad_row_is_named_and_the_others_are_kept():

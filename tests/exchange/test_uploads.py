@@ -61,7 +61,7 @@ def test_an_unreadable_upload_says_why(school):
 
 
 def test_undoing_gives_the_library_back_as_it_was(school, monkeypatch):
-    monkeypatch.setattr(uploads, "BATCH", 2)
+    monkeypatch.setattr(importer, "BATCH", 2)
     school.post(
         school.dee,
         url="https://e.org/old",
@@ -100,14 +100,16 @@ def test_an_interrupted_import_goes_on_where_it_stopped(school, monkeypatch):
         "confirm"
     )
 
-    def dies_in_the_second_batch(owner, entries, audience, summary):
-        stored = importer.store(owner, entries, audience, summary)
+    store = importer.Importer.store
+
+    def dies_in_the_second_batch(self, entries, summary):
+        stored = store(self, entries, summary)
         if len(entries) == 5:
             raise KeyboardInterrupt
         return stored
 
     with monkeypatch.context() as patch:
-        patch.setattr(uploads, "store", dies_in_the_second_batch)
+        patch.setattr(importer.Importer, "store", dies_in_the_second_batch)
         with pytest.raises(KeyboardInterrupt):
             run_unfinished()
     assert Post.objects.count() == importer.BATCH

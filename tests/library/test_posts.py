@@ -5,10 +5,10 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.utils import timezone
 
 from crokodil.accounts.memberships import end_membership
-from crokodil.library import posts, trash, writer
+from crokodil.library import identities, posts, trash
 from crokodil.library.drafts import Draft
+from crokodil.library.filters import narrow
 from crokodil.library.models import Post
-from crokodil.library.search import narrow
 from crokodil.library.tags import format_tags, tags_of
 from crokodil.usage.models import Event
 from tests.school import rolled_back
@@ -92,16 +92,6 @@ def test_only_what_was_deleted_long_ago_is_removed_for_good(school):
 
 
 @pytest.mark.parametrize(
-    ("words", "found"), [("почта", ["Почта"]), ("GODEL", ["Gödel"]), ('"c++ (', []), ("%", [])]
-)
-def test_search_ignores_case_and_accents_and_has_no_syntax_to_break(school, words, found):
-    school.post(school.ana, "Почта")
-    school.post(school.ana, "Gödel")
-
-    assert [post.title for post in narrow(Post.objects.visible_to(school.ana), words=words)] == found
-
-
-@pytest.mark.parametrize(
     "fields", [{"title": "x" * 2001}, {"note": "x" * 50_001}, {"url": "https://e.org/" + "x" * 8000}]
 )
 def test_what_is_too_long_is_refused_with_the_limit(fields):
@@ -141,7 +131,7 @@ def test_ids_do_not_show_what_was_saved_before(school):
 
 
 def test_two_addresses_with_the_same_id_stay_apart(school, monkeypatch):
-    monkeypatch.setattr(writer, "_ID_DIGITS", 1)
+    monkeypatch.setattr(identities, "_ID_DIGITS", 1)
 
     assert len({school.post(school.ana).resource_id for _ in range(12)}) == 12
 

@@ -203,7 +203,7 @@ OUR_MODELS = [model for model in apps.get_models() if model.__module__.startswit
 @pytest.mark.usefixtures("things")
 def test_every_model_is_in_the_admin_site_for_admins_only(school):
     text = school.post(school.ana, text="A text")
-    school.ana.imports.get().journal.create(post=text, revision=text.revision)
+    school.ana.imports.get().journal.create(post=text, edited_at=text.edited_at)
     snapshots.rebuild()
     school.publish()
     root, ana = school.browser(school.user("root", admin=True)), school.browser(school.ana)

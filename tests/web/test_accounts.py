@@ -89,7 +89,7 @@ def test_an_admins_edit_of_a_post_reaches_search_and_recommendations(school):
         f"/admin/library/post/{post.pk}/change/", {"title": "Lava", "audience": "everyone", "tags": "rock"}
     )
 
-    assert Post.objects.filter(search_text__contains="rock").get() == post
+    assert Post.objects.filter(search_entry__tags__contains="rock").get() == post
     assert lists.for_you(school.ana)[0].reasons == ["Shares the word “lava” with “Lava” from your library."]
 
 

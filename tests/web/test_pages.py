@@ -52,8 +52,8 @@ def test_the_box_saves_a_link_and_searches_for_anything_else(ana, school):
     found = ana.get("/go/", {"q": "lava"}, follow=True)
 
     assert form.context["form"]["url"].value() == "https://e.org/a?x=1&y=2"
-    assert listed(found) == ["Lava of the team", "Lava of mine"]
-    assert re.search(">Ben<.*>You<", found.text, re.DOTALL)
+    assert listed(found) == ["Lava of mine", "Lava of the team"]
+    assert re.search(">You<.*>Ben<", found.text, re.DOTALL)
     assert Event.objects.values_list("text", "value").get(action="search") == ("lava", 2)
 
 
@@ -294,4 +294,4 @@ def test_an_imported_text_is_shown_in_the_form_and_can_be_removed(ana, school):
     ana.post(url, FORM)
     assert "细胞分裂" in ana.get(url).text
     ana.post(url, {**FORM, "drop_text": "on"})
-    assert Post.objects.values_list("excerpt", "full_text").get() == ("", None)
+    assert Post.objects.values_list("excerpt", "texts").get() == ("", None)

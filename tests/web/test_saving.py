@@ -5,7 +5,7 @@ from django.test import Client
 
 from crokodil.library.activities import mark_done
 from crokodil.library.models import Post
-from crokodil.library.search import narrow
+from crokodil.library.search.results import search
 from crokodil.library.tags import format_tags, tags_of
 from tests.school import notices
 
@@ -114,7 +114,7 @@ def test_renaming_merging_and_respelling_a_tag_changes_own_posts_only(ana, schoo
 
     assert page.status_code == 200
     assert [tags(post) for post in (*posts, others)] == [*results, "curie"]
-    assert narrow(school.ana.posts.live(), words=to.removeprefix("person:")).count() == 2
+    assert len(search(school.ana.posts.live(), to).listing.first) == 2
 
 
 def test_a_token_is_shown_once_and_works_until_it_is_revoked(ana):

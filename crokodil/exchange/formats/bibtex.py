@@ -8,7 +8,7 @@ from bibtexparser import model
 from bibtexparser.entrypoint import parse_string
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, gettext_noop
 from pylatexenc.latex2text import LatexNodes2Text
 
 from crokodil.core.text import one_line, within
@@ -57,7 +57,7 @@ def _plain(latex: str) -> str:
     if not _LATEX.search(latex):
         return latex
     # People write % and & bare, and would lose the rest of the line.
-    latex = re.sub(r"(?<!\\)([%&])", r"\\\1", within(Post.MAX_NOTE, latex, _("A field")))
+    latex = re.sub(r"(?<!\\)([%&])", r"\\\1", within(Post.MAX_NOTE, latex, gettext_noop("A field")))
     latex = latex.replace(_AS_TEXT["{"], r"\{").replace(_AS_TEXT["}"], r"\}")
     # pylatexenc drops the text of commands that it does not know, and makes ^ an accent.
     latex = re.sub(r"\\(?:text(?:tt|sf|up|md|normal)|mbox|href\{[^{}]*\})(?=\{)", "", latex)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from html import escape
 
 from django.core.exceptions import ValidationError
@@ -91,6 +91,7 @@ def _link(node: LexborNode, names: tuple[str, ...]) -> Link:
     return Link(draft, (path,) if path else ())
 
 
+@lru_cache(maxsize=1)
 def _path(names: tuple[str, ...]) -> tuple[str, ...]:
     """An overlong folder name is cut, rather than costing the links in it."""
     return clean_path(" ".join(name.split())[: Activity.MAX_NAME] for name in names)

@@ -33,7 +33,7 @@ def write(scope: Scope) -> Iterator[str]:
     ]
     yield f'{{"format_version": {VERSION},\n"activities": {json.dumps(activities)},\n"posts": ['
     for number, post in enumerate(scope.posts()):
-        text = {"text": post.full_text.text} if hasattr(post, "full_text") else {}
+        text = {"text": given[0].text} if (given := post.texts.all()) else {}
         yield ("," if number else "") + "\n" + json.dumps(describe(post, forest) | text)
     yield "\n]}\n"
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
 
 from django.core.exceptions import ValidationError
@@ -94,7 +95,7 @@ def read_rows(rows: Iterable[Row], sheet: str = "", *, may_shift: bool = False) 
                 place(row), _("It has more cells than the header. Is a separator missing its quotes?")
             )
         else:
-            yield from (or_skipped(place(row), partial(columns.link, row, url)) for url in columns.urls(row))
+            yield from columns.entries(row, place(row))
     if unused := columns.unused([row for row in body if row.number not in shifted]):
         yield Remark(sheet or _("Columns"), _("These columns were left out: %s.") % ", ".join(unused)[:300])
 
@@ -139,7 +140,16 @@ class _Columns:
         behind = (row.targets[at] for part in ("title", "url") for at in self.at[part] if at in row.targets)
         return [target] if (target := next(behind, None)) else cells.addresses(self._cell(row, "url"))
 
-    def link(self, row: Row, url: str) -> Link:
+    def entries(self, row: Row, place: str) -> list[Entry]:
+        saved_at, remarks = None, []
+        try:
+            saved_at = cells.time(self._cell(row, "date"), self.day_first)
+        except ValidationError as error:
+            remarks = [Remark(place, _("Imported without its date. %s") % error.messages[0])]
+        found = [or_skipped(place, partial(self._link, row, url, saved_at)) for url in self.urls(row)]
+        return [*found, *remarks] if any(isinstance(entry, Link) for entry in found) else found
+
+    def _link(self, row: Row, url: str, saved_at: datetime | None) -> Link:
         if not url:
             raise ValidationError(_("It has no web address."))
         shown = self._cell(row, "url")
@@ -153,13 +163,9 @@ class _Columns:
             text=self._cell(row, "text"),
             tags=[tag for cell in self._cells(row, "tags") for tag in cells.tags(cell, self.tag_separator)],
             audience=Audience.PRIVATE if is_private else None,
+            saved_at=saved_at,
         )
         paths = (
             clean_path(line.split(self.path_separator)) for line in self._cell(row, "folder").splitlines()
         )
-        link = Link(draft, tuple(filter(None, paths)))
-        try:
-            saved_at = cells.time(self._cell(row, "date"), self.day_first)
-        except ValidationError as error:
-            return replace(link, remark=_("Imported without its date. %s") % error.messages[0])
-        return replace(link, draft=replace(draft, saved_at=saved_at))
+        return Link(draft, tuple(filter(None, paths)))

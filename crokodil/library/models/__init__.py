@@ -1,5 +1,6 @@
 from crokodil.library.models.activities import Activity, Share
 from crokodil.library.models.posts import Audience, Filing, Post, PostText, PublicChange, Resource
+from crokodil.library.models.search import SearchEntry
 from crokodil.library.models.tags import Tag, Tagging, TagType
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "PostText",
     "PublicChange",
     "Resource",
+    "SearchEntry",
     "Share",
     "Tag",
     "TagType",

@@ -11,7 +11,7 @@ from crokodil.accounts.models import User
 from crokodil.core.subqueries import compiled_once
 from crokodil.library import links
 from crokodil.library.models.activities import Activity
-from crokodil.library.models.tags import Tagging
+from crokodil.library.models.tags import TO_PERMANENT, Tagging, copy_of_owner
 
 
 class Audience(models.TextChoices):
@@ -34,7 +34,6 @@ class Resource(models.Model):
     """
 
     key = models.TextField(help_text=_("The address without what does not identify the page."))
-    digest = models.CharField(max_length=64, unique=True)  # Keys can be too long to index.
 
     def __str__(self) -> str:
         return self.key
@@ -52,11 +51,17 @@ class PostQuerySet(models.QuerySet["Post"]):
 
     def visible_to(self, viewer: User) -> Self:
         """The one rule of visibility. Pages, API, search, exports and scores all start here."""
-        return self.live().filter(Q(audience=Audience.EVERYONE) | _in_circle(viewer))
+        return self.live().filter(Q(owner=viewer) | Q(audience=Audience.EVERYONE) | _shared_with(viewer))
+
+    def by_source(self, viewer: User) -> list[Self]:
+        """`visible_to` in three parts that do not overlap. Each can be read in order without a scan."""
+        others = self.exclude(owner=viewer)
+        return [self.live().filter(owner=viewer), others.public(), others.live().filter(_shared_with(viewer))]
 
     def in_circle_of(self, viewer: User) -> Self:
         """What the viewer may see beyond `public()`."""
-        return self.live().filter(_in_circle(viewer)).exclude(audience=Audience.EVERYONE)
+        allowed = Q(owner=viewer, audience=Audience.PRIVATE) | Q(audience__in=_SHARED)
+        return self.live().filter(allowed, pk__in=_circle(viewer.pk))
 
     def for_display(self, viewer: User) -> Self:
         """With owners, tags, and those filings whose activity the viewer may see."""
@@ -72,21 +77,32 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.order_by("-saved_at", "-pk")
 
 
-def _in_circle(viewer: User) -> Q:
-    return Q(pk__in=_near(viewer.pk)) & (Q(owner=viewer) | ~Q(audience=Audience.PRIVATE))
+_SHARED = (Audience.ACTIVITY, Audience.FRIENDS)
+
+
+def _shared_with(viewer: User) -> Q:
+    return Q(audience__in=_SHARED) & Q(pk__in=_near(viewer.pk))
+
+
+def _from_others(viewer: User) -> list[models.QuerySet]:
+    """Ids of the posts for the viewer as a friend, and of all that others filed in their activities.
+
+    Each part is a range of an index, so the viewer's own filings cost nothing, however many they are.
+    """
+    of_friends = Post.objects.filter(owner__in=viewer.friend_ids(), audience=Audience.FRIENDS).values("pk")
+    filed = Filing.objects.filter(activity__in=Activity.objects.visible_to(viewer)).values("post")
+    return [of_friends, filed.filter(Q(owner__lt=viewer.pk) | Q(owner__gt=viewer.pk))]
 
 
 @compiled_once
 def _near(viewer_id: int) -> models.QuerySet:
-    """Ids of the viewer's posts, those for them as a friend, and all that are filed in their activities.
+    return models.QuerySet.union(*_from_others(User(pk=viewer_id)), all=True)
 
-    A union, so that each part is read from an index.
-    """
-    viewer = User(pk=viewer_id)
-    own = Post.objects.filter(owner=viewer).exclude(audience=Audience.EVERYONE)
-    of_friends = Post.objects.filter(owner__in=viewer.friend_ids(), audience=Audience.FRIENDS)
-    filed = Filing.objects.filter(activity__in=Activity.objects.visible_to(viewer))
-    return own.values("pk").union(of_friends.values("pk"), filed.values("post"), all=True)
+
+@compiled_once
+def _circle(viewer_id: int) -> models.QuerySet:
+    own = Post.objects.filter(owner=viewer_id).exclude(audience=Audience.EVERYONE).values("pk")
+    return own.union(*_from_others(User(pk=viewer_id)), all=True)
 
 
 def new_revision() -> int:
@@ -101,29 +117,48 @@ class Post(models.Model):
     MAX_TAGS = 200
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="posts", db_index=False)
-    resource = models.ForeignKey(Resource, models.PROTECT, related_name="posts")
+    resource = models.ForeignKey(Resource, related_name="posts", **TO_PERMANENT)
     url = models.TextField()
     title = models.TextField(blank=True)
     note = models.TextField(blank=True)
     audience = models.CharField(max_length=10, choices=Audience, default=Audience.ACTIVITY)
     saved_at = models.DateTimeField(default=timezone.now)
+    edited_at = models.DateTimeField(default=timezone.now, editable=False)  # By its owner.
     deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
 
-    excerpt = models.TextField(blank=True, editable=False)  # The start of its PostText.
-    search_text = models.TextField(blank=True, editable=False)
+    excerpt = models.TextField(blank=True, editable=False)  # The start of the text that was given with it.
     revision = models.BigIntegerField(default=new_revision, editable=False)  # New with every change.
+
+    # What reading its page or file has shown. It is on the post, so that it is no more visible than that.
+    unread = models.BooleanField(default=True, editable=False)
+    dead = models.BooleanField(default=False, editable=False)
+    title_found = models.BooleanField(default=False, editable=False)  # Then one that is given replaces it.
+    description = models.TextField(blank=True, editable=False)
+    found_kind = models.CharField(max_length=10, choices=links.Kind, blank=True, editable=False)
+    language = models.CharField(max_length=10, blank=True, editable=False)
+    minutes = models.PositiveIntegerField(default=0, editable=False)
 
     objects = PostQuerySet.as_manager()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["owner", "resource"], condition=Q(deleted_at=None), name="one_post_per_resource"
+                fields=["resource", "owner"], condition=Q(deleted_at=None), name="one_post_per_resource"
             )
         ]
         indexes = [
             models.Index(fields=["owner", "audience"]),
-            models.Index(fields=["saved_at", "id"]),
+            models.Index(
+                fields=["saved_at", "id", "owner"],
+                condition=Q(audience=Audience.EVERYONE, deleted_at=None),
+                name="public_order",
+            ),
+            models.Index(
+                fields=["owner", "saved_at", "id"], condition=Q(deleted_at=None), name="library_order"
+            ),
+            models.Index(
+                fields=["owner", "id"], condition=Q(unread=True, deleted_at=None), name="unread_posts"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -134,24 +169,37 @@ class Post(models.Model):
 
     @property
     def site(self) -> str:
-        return links.site_of(self.url)
+        return links.site_of(self.url) or str(_("Uploaded"))
 
     @property
     def kind(self) -> links.Kind:
-        return links.kind_of(self.url)
+        return links.Kind(self.found_kind) if self.found_kind else links.kind_of(self.url)
 
     @property
     def summary(self) -> str:
-        return self.note or self.excerpt
+        return self.note or self.excerpt or self.description
 
 
 class PostText(models.Model):
-    """The full text that came with a post. It is as visible as the post, and too long for lists."""
+    """A full text of a post. It is as visible as the post, and too long for lists."""
+
+    class Origin(models.TextChoices):
+        GIVEN = "given", _("Saved or imported with it")
+        PAGE = "page", _("Fetched")
+        FILE = "file", _("Uploaded")
 
     MAX_LENGTH = 1_000_000
 
-    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="full_text")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="texts", db_index=False)
+    origin = models.CharField(max_length=5, choices=Origin)
+    gist = models.JSONField(default=dict, help_text=_("For recommendations: its commonest words, counted."))
+    cues = models.JSONField(
+        default=list, help_text=_("For captions: where in the text each starts, and when.")
+    )
     text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["post", "origin"], name="one_text_per_origin")]
 
     def __str__(self) -> str:
         return str(self.post)
@@ -159,11 +207,13 @@ class PostText(models.Model):
 
 class Filing(models.Model):
     post = models.ForeignKey(Post, models.CASCADE, related_name="filings", db_index=False)
-    activity = models.ForeignKey(Activity, models.CASCADE, related_name="filings")
+    activity = models.ForeignKey(Activity, models.CASCADE, related_name="filings", db_index=False)
+    owner = copy_of_owner()
     filed_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["post", "activity"], name="one_filing_per_activity")]
+        indexes = [models.Index(fields=["activity", "owner", "post"])]
 
     def __str__(self) -> str:
         return f"{self.post} in {self.activity}"

@@ -1,6 +1,11 @@
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+
+TO_PERMANENT: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False, "db_index": False}
+"""For a key to a resource or a tag. Those are never deleted, and checking for them slows an import."""
 
 
 class TagType(models.TextChoices):
@@ -30,13 +35,19 @@ class Tag(models.Model):
         return reverse("tag", args=[self.pk])
 
 
+def copy_of_owner() -> models.BigIntegerField:
+    return models.BigIntegerField(editable=False, help_text=_("The post's owner again, for an index."))
+
+
 class Tagging(models.Model):
     post = models.ForeignKey("library.Post", models.CASCADE, related_name="taggings", db_index=False)
-    tag = models.ForeignKey(Tag, models.CASCADE, related_name="taggings")
+    tag = models.ForeignKey(Tag, related_name="taggings", **TO_PERMANENT)
+    owner = copy_of_owner()
     label = models.CharField(max_length=Tag.MAX_LABEL, help_text=_("As the post's owner first spelt it."))
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["post", "tag"], name="one_tagging_per_post")]
+        indexes = [models.Index(fields=["tag", "owner", "post"])]
 
     def __str__(self) -> str:
         return self.label

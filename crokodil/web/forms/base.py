@@ -1,9 +1,13 @@
+import html
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.forms.utils import flatatt
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.library.forest import Forest
@@ -25,8 +29,25 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     return form.cleaned_data
 
 
+class LongSelect(forms.Select):
+    """Django renders a template for each option, which for hundreds takes longer than the rest of a page."""
+
+    def render(
+        self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None
+    ) -> SafeString:
+        chosen = self.format_value(value)
+        rows = ((pk, " selected" if str(pk) in chosen else "", label) for pk, label in self.choices)
+        options = "".join(
+            f'<option value="{pk}"{mark}>{html.escape(str(label))}</option>' for pk, mark, label in rows
+        )
+        attributes = flatatt({**self.build_attrs(self.attrs, attrs), "name": name})
+        return format_html("<select{}>{}</select>", attributes, mark_safe(options))
+
+
 class ActivityField(forms.TypedChoiceField):
     """One of the viewer's activities, or None."""
+
+    widget = LongSelect
 
     def __init__(self, *, none: Any = "", **kwargs: Any) -> None:
         gone = {"invalid_choice": _("That activity was deleted, or is no longer shared with you.")}

@@ -4,13 +4,13 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
+from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.forest import Forest
 from crokodil.library.links import clean_url, find_link
 from crokodil.library.models import Audience, Post, TagType
-from crokodil.library.search import MAX_QUERY
+from crokodil.library.search.syntax import MAX_QUERY
 from crokodil.library.tags import TypedTag, format_tags, parse_tags
-from crokodil.library.writer import Change
 from crokodil.web.forms.base import ActivityField, ForestForm
 
 AUDIENCE_HINTS = {
@@ -87,7 +87,12 @@ class PostForm(forms.Form):
 
 
 class LibraryFilter(ForestForm):
-    q = forms.CharField(label=_("Search"), required=False, max_length=MAX_QUERY, widget=forms.SearchInput)
+    q = forms.CharField(
+        label=_("Search"),
+        required=False,
+        max_length=MAX_QUERY,
+        widget=forms.SearchInput({"autocomplete": "off", "autocapitalize": "off"}),
+    )
     scope = forms.ChoiceField(
         label=_("Saved by"), required=False, choices=[("", _("Me")), ("all", _("Anybody"))]
     )

@@ -8,11 +8,18 @@ from django import template
 from django.template.defaultfilters import date
 from django.templatetags.static import static
 from django.utils import timezone
+from django.utils.formats import number_format
 from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
+from crokodil.library import links
+from crokodil.library.listings import WINDOW
 from crokodil.library.models import TagType
+from crokodil.library.search.snippets import Marked
+from crokodil.web.pages import Page
 
 register = template.Library()
 
@@ -51,3 +58,26 @@ def at(mapping: Mapping[Any, Any], key: Any) -> Any:
 @register.filter
 def tag_type(value: str) -> str:
     return str(TagType(value).label)
+
+
+@register.filter
+def posts_in(page: Page) -> str:
+    if page.count is None:
+        return _("More than %s posts") % number_format(WINDOW, force_grouping=True)
+    return ngettext("%s post", "%s posts", page.count) % number_format(page.count, force_grouping=True)
+
+
+@register.filter
+def marked(pieces: Marked) -> str:
+    return mark_safe("".join(format_html("<mark>{}</mark>" if hit else "{}", text) for text, hit in pieces))
+
+
+@register.filter
+def clock(seconds: float) -> str:
+    """As a player shows it: 4:07, or 1:04:07."""
+    return str(timedelta(seconds=int(seconds))).removeprefix("0:").removeprefix("0")
+
+
+@register.filter
+def at_time(url: str, seconds: float) -> str:
+    return links.at_time(url, int(seconds))

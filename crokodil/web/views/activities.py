@@ -1,4 +1,4 @@
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -7,14 +7,16 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.accounts.models import User
 from crokodil.library import activities
+from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
-from crokodil.library.models import Activity, Filing, Post
-from crokodil.library.search import narrow
+from crokodil.library.models import Activity, Post
+from crokodil.library.search.results import search
 from crokodil.recommendations import lists
 from crokodil.web.forms.activities import ActivityForm, MoveForm, NewActivityForm
 from crokodil.web.forms.base import errors_on
-from crokodil.web.http import Request, confirm, page_of_posts, submitted, visible_activity
+from crokodil.web.http import Request, confirm, submitted, visible_activity
 from crokodil.web.middleware import keeps_input, kept_input
+from crokodil.web.pages import page_of_posts, page_of_results
 
 
 def post_counts(viewer: User) -> dict[int, int]:
@@ -107,11 +109,10 @@ def done(request: Request, pk: int) -> HttpResponse:
 def filing(request: Request, pk: int) -> HttpResponse:
     """The learner's own posts, each to be filed here or taken out."""
     activity = visible_activity(request, pk)
-    posts = narrow(request.user.posts.live(), words=request.GET.get("q", ""))
-    posts = posts.annotate(filed=Exists(Filing.objects.filter(post=OuterRef("pk"), activity=activity)))
-    return render(
-        request, "activities/filing.html", {"activity": activity, "page": page_of_posts(request, posts)}
-    )
+    page = page_of_results(request, search(request.user.posts.live(), request.GET.get("q", "")))
+    filed = set(activity.filings.filter(post__in=page.posts).values_list("post", flat=True))
+    rows = [(post, post.pk in filed) for post in page]
+    return render(request, "activities/filing.html", {"activity": activity, "page": page, "rows": rows})
 
 
 @require_POST

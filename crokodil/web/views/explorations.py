@@ -13,7 +13,8 @@ from crokodil.recommendations.models import Round
 from crokodil.recommendations.origins import origin_names
 from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.forms.explorations import KeepForm, OriginForm
-from crokodil.web.http import PAGE_SIZE, Request, confirm, submitted, visible_activity, visible_face
+from crokodil.web.http import Request, confirm, submitted, visible_activity, visible_face
+from crokodil.web.pages import PAGE_SIZE
 from crokodil.web.path_picture import draw_path
 from recommender.explore import LIKED_FROM
 

@@ -2,50 +2,66 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
+from django.views.decorators.vary import vary_on_headers
 
-from crokodil.accounts.models import Group
+from crokodil.accounts.models import Group, User
 from crokodil.library import trash
 from crokodil.library.activities import restorable_by
+from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
+from crokodil.library.listings import Listing
 from crokodil.library.models import Post
-from crokodil.library.search import narrow
-from crokodil.library.tags import TypedTag, tag_uses
-from crokodil.usage import actions
+from crokodil.library.search.results import search
+from crokodil.library.tags import TagUse, TypedTag, tag_uses
+from crokodil.usage.searches import record_search
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.bulk import SelectionForm
 from crokodil.web.forms.posts import LibraryFilter
-from crokodil.web.http import Request, page_of_posts
+from crokodil.web.http import Request
+from crokodil.web.pages import page_of_results
 
 _TAGS_OFFERED = 16
+_POSTS_SAMPLED = 300
 _DELETED_SHOWN = 200
 
 
 @require_safe
+@vary_on_headers("HX-Request")
 def library(request: Request) -> HttpResponse:
     user, forest = request.user, Forest.visible_to(request.user)
     form = LibraryFilter(request.GET, forest=forest)
     wanted, tags = cleaned(form), list(dict.fromkeys(filter(None, request.GET.getlist("tag"))))
+    is_filtered = bool(tags or wanted["q"] or wanted["type"] or wanted["activity"])
     posts = Post.objects.visible_to(user) if wanted["scope"] else user.posts.live()
-    posts = narrow(posts, words=wanted["q"], tags=tags, tag_type=wanted["type"], activity=wanted["activity"])
-    page = page_of_posts(request, posts)
+    posts = narrow(posts, tags=tags, tag_type=wanted["type"], activity=wanted["activity"])
+    results = search(posts, wanted["q"], seen_by=user if wanted["scope"] else None)
+    if wanted["scope"] and wanted["q"]:
+        results = results._replace(listing=results.listing.one_per_resource(user))
+    page = page_of_results(request, results, count=None if is_filtered or wanted["scope"] else posts.count())
     if wanted["q"] and "page" not in request.GET:
-        actions.record_search(
-            user=user, words=wanted["q"], results=page.paginator.count, activity=wanted["activity"]
-        )
+        record_search(user=user, words=wanted["q"], found=results.listing, activity=wanted["activity"])
 
-    uses = tag_uses(posts, user, Q(tag__type=wanted["type"]) if wanted["type"] else None, _TAGS_OFFERED)
-    offered = [(use, f"{use.tag.type}:{use.tag.label}") for use in uses]
     context = {
         "form": form,
         "page": page,
         "selection": None if wanted["scope"] else SelectionForm(forest=forest, auto_id="selection_%s"),
         "wanted": wanted,
-        "is_filtered": bool(tags or wanted["q"] or wanted["type"] or wanted["activity"]),
+        "is_filtered": is_filtered,
         # Each chip comes with the tags that following it filters by.
         "chosen_tags": [(tag, TypedTag.parse(tag), [t for t in tags if t != tag]) for tag in tags],
-        "offered_tags": [(use, [*tags, typed]) for use, typed in offered if typed not in tags],
+        "offered_tags": _offered_tags(user, results.listing, wanted["type"], chosen=tags),
     }
-    return render(request, "library/library.html", context)
+    return render(request, "library/library.html#found" if request.htmx else "library/library.html", context)
+
+
+def _offered_tags(
+    user: User, listing: Listing, type: str, chosen: list[str]
+) -> list[tuple[TagUse, list[str]]]:
+    """The commonest in the list or, if it is long, at its start."""
+    posts = listing.first if listing.is_whole else listing.first[:_POSTS_SAMPLED]
+    uses = tag_uses(posts, user, Q(tag__type=type) if type else None, _TAGS_OFFERED)
+    offered = ((use, f"{use.tag.type}:{use.tag.label}") for use in uses)
+    return [(use, [*chosen, typed]) for use, typed in offered if typed not in chosen]
 
 
 @require_safe

@@ -11,7 +11,8 @@ from crokodil.library.models import Post
 from crokodil.library.tags import tag_uses
 from crokodil.web.forms.accounts import FriendForm
 from crokodil.web.forms.base import cleaned
-from crokodil.web.http import Request, confirm, go_back, page_of_posts
+from crokodil.web.http import Request, confirm, go_back
+from crokodil.web.pages import page_of_posts
 
 
 @require_safe

@@ -1,6 +1,5 @@
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -13,12 +12,13 @@ from django.views.decorators.http import require_POST
 
 from crokodil.accounts.models import User
 from crokodil.library import posts
+from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.faces import faces
 from crokodil.library.forest import Forest
-from crokodil.library.links import digest_of, find_link
-from crokodil.library.models import Activity, Audience, Post, Resource
-from crokodil.library.writer import Change
+from crokodil.library.identities import resource_at
+from crokodil.library.links import find_link
+from crokodil.library.models import Activity, Audience, Post
 from crokodil.usage import actions
 from crokodil.usage.recent import last_activity
 from crokodil.web.forms.base import errors_on
@@ -55,7 +55,7 @@ def new(request: Request) -> HttpResponse:
                 messages.info(request, _("You have saved this link before. Here is your post."))
                 return redirect("post_edit", earlier.pk)
             initial["title"] = initial["title"] or _known_title(request, key)
-            saved = Post.objects.visible_to(request.user).filter(resource__digest=digest_of(key))
+            saved = Post.objects.visible_to(request.user).filter(resource=resource_at(key))
             teammates = request.user.acquaintances().filter(pk__in=saved.values("owner"))
 
     form = PostForm(data, initial=initial, forest=Forest.visible_to(request.user))
@@ -72,15 +72,14 @@ def new(request: Request) -> HttpResponse:
 
 
 def _known_title(request: Request, key: str) -> str:
-    resources = list(Resource.objects.filter(digest=digest_of(key)).values_list("pk", flat=True))
-    return next((face.post.title for face in faces(request.user, resources).values()), "")
+    return next((face.post.title for face in faces(request.user, [resource_at(key) or 0]).values()), "")
 
 
 def _save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
-    draft = replace(draft, title=draft.title or _known_title(request, draft.key))
+    draft = draft._replace(title=draft.title or _known_title(request, draft.key))
     if earlier := posts.own_post_at(request.user, draft.key):
         change = Change.of(earlier)
-        if posts.merge(change, replace(draft, audience=Audience.narrowest(earlier.audience, draft.audience))):
+        if posts.merge(change, draft._replace(audience=Audience.narrowest(earlier.audience, draft.audience))):
             return _propose(request, change, forest)
     post = earlier or actions.save_post(owner=request.user, draft=draft).post
     confirm(request, _("Saved “%s”.") % post)

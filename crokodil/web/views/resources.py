@@ -13,9 +13,9 @@ from crokodil.web.http import (
     chosen_activity,
     confirm,
     go_back,
-    page_of_posts,
     visible_face,
 )
+from crokodil.web.pages import page_of_posts
 
 
 @require_safe

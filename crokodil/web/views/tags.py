@@ -9,7 +9,8 @@ from django.views.decorators.http import require_POST, require_safe
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
 from crokodil.library.tags import complete_tag, parse_tags, tag_uses
-from crokodil.web.http import Request, confirm, page_of_posts
+from crokodil.web.http import Request, confirm
+from crokodil.web.pages import page_of_posts
 
 _SHOWN_PER_TYPE = 100
 

@@ -5,8 +5,9 @@ from typing import Any
 from crokodil.accounts.models import User
 from crokodil.accounts.people import find_user
 from crokodil.core.commands import SiteCommand
+from crokodil.core.turns import taking_turns
 from crokodil.exchange.formats import read_entries
-from crokodil.exchange.importer import Summary, batches, store
+from crokodil.exchange.importer import Importer, Summary, batches
 from crokodil.exchange.values import check_size
 from crokodil.library.models import Audience
 
@@ -31,9 +32,9 @@ class Command(SiteCommand):
         )
         check_size(file.stat().st_size)
         entries = read_entries(file.read_bytes())
-        summary, done = Summary(), 0
-        for batch in batches(entries):
-            store(owner, batch, audience, summary)
+        importer, summary, done = Importer(owner, audience), Summary(), 0
+        for batch in taking_turns(batches(entries)):
+            importer.store(batch, summary)
             done += len(batch)
             self.progress(f"{done} of {len(entries)} entries")
         for what, reason in summary.remarks:

@@ -1,0 +1,120 @@
+"""Many rows at once, as tuples. The ORM spends more time on a value than the database does."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import chain, islice
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+
+Row = Sequence[Any]
+
+
+@models.CharField.register_lookup
+@models.IntegerField.register_lookup
+class Among(models.Lookup):
+    """`__in` for any number of plain strings or integers, which it sends as one value."""
+
+    lookup_name = "among"
+    prepare_rhs = False
+
+    def __init__(self, lhs: Any, rhs: Iterable[str | int]) -> None:
+        super().__init__(lhs, _Values(rhs))
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, json.dumps(self.rhs.values)]
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} = ANY(%s)", [*parameters, self.rhs.values]
+
+
+class _Values:
+    """Hides a list from the ORM, which would look into it."""
+
+    def __init__(self, values: Iterable[str | int]) -> None:
+        self.values = list(values)
+
+
+def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Row], *, chunk: int = 1) -> None:
+    """`chunk` is for SQLite, whose full-text index writes out what it has after each statement."""
+    table = _Table(model, names, rows)
+    if not table.rows:
+        return
+    with table.database.cursor() as cursor, table.database.wrap_database_errors:
+        if table.database.vendor == "postgresql":
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in table.rows:  # The server works on some while the next are made.
+                    copy.write_row(row)
+        elif chunk == 1:
+            cursor.executemany(f"INSERT INTO {table} VALUES {table.placeholders}", table.rows)
+        else:
+            while some := list(islice(table.rows, chunk)):
+                values = ", ".join([table.placeholders] * len(some))
+                cursor.execute(f"INSERT INTO {table} VALUES {values}", list(chain.from_iterable(some)))
+
+
+def insert_missing(model: type[models.Model], names: Sequence[str], rows: Iterable[Row]) -> int:
+    """Leave out the rows that would break a unique constraint, and return how many were stored."""
+    table = _Table(model, names, rows)
+    if not table.rows:
+        return 0
+    with table.database.cursor() as cursor:
+        if table.database.vendor == "postgresql":
+            arrays = ", ".join(f"%s::{field.cast_db_type(table.database)}[]" for field in table.fields)
+            columns = list(map(list, zip(*table.rows, strict=True)))
+            cursor.execute(
+                f"INSERT INTO {table} SELECT * FROM unnest({arrays}) ON CONFLICT DO NOTHING", columns
+            )
+        else:
+            sql = f"INSERT INTO {table} VALUES {table.placeholders} ON CONFLICT DO NOTHING"
+            cursor.executemany(sql, table.rows)
+        return int(cursor.rowcount)
+
+
+def update(model: type[models.Model], names: Sequence[str], rows: Iterable[Row]) -> None:
+    """The last name is that of the field which tells the row."""
+    table = _Table(model, names, rows)
+    if table.rows:
+        *assigned, key = (f"{column} = %s" for column in table.columns)
+        with table.database.cursor() as cursor:
+            cursor.executemany(f"UPDATE {table.name} SET {', '.join(assigned)} WHERE {key}", table.rows)
+
+
+class _Table:
+    """Some of a model's columns, and rows for them as the database takes them: None if there are none."""
+
+    def __init__(self, model: type[models.Model], names: Sequence[str], rows: Iterable[Row]) -> None:
+        self.database = connections[DEFAULT_DB_ALIAS]
+        self.fields: list[Any] = list(map(model._meta.get_field, names))
+        self.name = self.database.ops.quote_name(model._meta.db_table)
+        self.columns = [self.database.ops.quote_name(field.column) for field in self.fields]
+        self.placeholders = f"({', '.join(['%s'] * len(names))})"
+        rows = iter(rows)
+        first = next(rows, None)
+        self.rows: Any = None if first is None else self._adapted(chain([first], rows))
+
+    def __str__(self) -> str:
+        return f"{self.name} ({', '.join(self.columns)})"
+
+    def _adapted(self, rows: Iterator[Row]) -> Iterator[Row]:
+        adapters = [
+            (index, adapt) for index, field in enumerate(self.fields) if (adapt := self._adapter(field))
+        ]
+
+        def adapted(row: Row) -> Row:
+            values = list(row)
+            for index, adapt in adapters:
+                values[index] = adapt(values[index])
+            return values
+
+        return map(adapted, rows) if adapters else rows
+
+    def _adapter(self, field: models.Field) -> Callable[[Any], Any] | None:
+        if isinstance(field, models.DateTimeField):
+            return cache(self.database.ops.adapt_datetimefield_value)
+        if isinstance(field, models.JSONField):
+            return partial(field.get_db_prep_save, connection=self.database)
+        return None

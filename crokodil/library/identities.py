@@ -1,0 +1,55 @@
+"""The rows that posts share: resources and tags, made when they are first needed.
+
+An id is a hash of the row, and the row is found by it. Counted ids would show who saves a link
+that somebody else had privately saved it before. Where a hash is taken, the row has its next one,
+so these rows are never deleted.
+"""
+
+import hashlib
+import itertools
+from collections.abc import Iterable
+from typing import Any
+
+from crokodil.core import bulk
+from crokodil.library.models import Resource, Tag
+
+Row = tuple[str, ...]
+
+_ID_DIGITS = 11  # Hexadecimal ones. JavaScript can hold such a number.
+
+
+def resource_at(key: str) -> int | None:
+    """The id of the resource with this match key, if there is one."""
+    for attempt in itertools.count():
+        pk = _hashed(attempt, (key,))
+        stored = Resource.objects.filter(pk=pk).values_list("key", flat=True).first()
+        if stored in (key, None):
+            break
+    return pk if stored else None
+
+
+def resources_for(keys: Iterable[str]) -> dict[str, int]:
+    return {key: pk for (key,), pk in _ensure(Resource, ("key",), set(zip(keys))).items()}
+
+
+def tags_for(identities: Iterable[Row]) -> dict[Row, int]:
+    """By caseless label and type."""
+    return _ensure(Tag, ("key", "type"), set(identities))
+
+
+def _ensure(model: type[Resource | Tag], fields: Row, rows: set[Row]) -> dict[Row, int]:
+    ids: dict[Row, int] = {}
+    attempts = itertools.count()
+    while unplaced := rows - ids.keys():
+        attempt = next(attempts)
+        # In order, or two writers could deadlock.
+        tried: list[Any] = sorted((_hashed(attempt, row), *row) for row in unplaced)
+        if bulk.insert_missing(model, ("id", *fields), tried) < len(tried):
+            stored = model.objects.filter(id__among=[row[0] for row in tried]).values_list("id", *fields)
+            tried = list(set(stored).intersection(tried))
+        ids.update((tuple(row), pk) for pk, *row in tried)
+    return ids
+
+
+def _hashed(attempt: int, row: Row) -> int:
+    return 1 + int(hashlib.sha256(f"{attempt}:{':'.join(row)}".encode()).hexdigest()[:_ID_DIGITS], 16)

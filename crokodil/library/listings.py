@@ -1,0 +1,57 @@
+"""Posts in order, however many there are. Only their ids are read until a page of them is shown."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from crokodil.accounts.models import User
+from crokodil.library.models import Post
+from crokodil.library.models.posts import PostQuerySet
+
+WINDOW = 1000
+"""How far a list is read at once. Counting all of a longer one would take most of a page's time."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    first: list[int]
+    """Its start, which for most lists is everything."""
+    rest: PostQuerySet | None = None
+    """What follows, if anything may."""
+    others: Mapping[int, int] = field(default_factory=dict)
+    """How many more posts of its resource a post stands for."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.rest is None
+
+    def one_per_resource(self, viewer: User) -> "Listing":
+        """Each resource where its first post was, shown by the viewer's own if that is in the list."""
+        rows = Post.objects.filter(id__among=self.first).values_list("pk", "resource", "owner")
+        found = {pk: (resource, owner) for pk, resource, owner in rows}
+        posts: dict[int, list[int]] = defaultdict(list)
+        for pk in filter(found.__contains__, self.first):
+            resource, owner = found[pk]
+            posts[resource].insert(0 if owner == viewer.pk else len(posts[resource]), pk)
+        others = {ids[0]: len(ids) - 1 for ids in posts.values()}
+        return Listing(list(others), self.rest, others)
+
+    def posts(self, viewer: User, start: int, stop: int) -> list[Post]:
+        """Ready to be shown."""
+        ids, known = self.first[start:stop], len(self.first)
+        if self.rest is not None and stop > known:
+            ids += self.rest.values_list("pk", flat=True)[max(0, start - known) : stop - known]
+        found = Post.objects.live().filter(id__among=ids).for_display(viewer).in_bulk()
+        return [found[pk] for pk in ids if pk in found]
+
+
+def newest(posts: PostQuerySet, *, seen_by: User | None = None) -> Listing:
+    """Name the viewer for a list of all or most of what they see. It is then read source by source."""
+    if seen_by:
+        sources = (source.newest_first()[: WINDOW + 1] for source in posts.by_source(seen_by))
+        dated = [row for source in sources for row in source.values_list("saved_at", "pk")]
+        ids = [pk for _saved_at, pk in sorted(dated, reverse=True)]
+    else:
+        ids = list(posts.newest_first().values_list("pk", flat=True)[: WINDOW + 1])
+    first = ids[:WINDOW]
+    return Listing(first, posts.exclude(id__among=first).newest_first() if len(ids) > WINDOW else None)

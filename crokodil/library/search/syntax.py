@@ -1,0 +1,146 @@
+"""What a learner types into the search box. Nothing is a syntax error: what is no operator is words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import regex
+from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext_noop
+
+from crokodil.core.text import caseless, one_line, within
+from crokodil.library.links import Kind
+from crokodil.library.models import Filing, Tagging, TagType
+from crokodil.library.search.terms import UNSPACED, label_words, mark, term, words_in
+
+MAX_QUERY = 300
+
+_OPERATORS = "|".join([*TagType.values, "tag", "site", "by", "is"])
+_TOKEN = re.compile(
+    rf"(?P<minus>[-−])?(?:(?P<hash>#)|(?P<operator>{_OPERATORS}): ?)?"
+    r'(?:["“”„«»](?P<quoted>[^"“”„«»]*)["“”„«»]?|(?P<bare>[^\s"“”„«»]+))',
+    re.IGNORECASE,
+)
+_ADDRESS_START = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
+_IS_UNSPACED = regex.compile(UNSPACED).fullmatch
+# A question should find a page whose title is only the answer's subject.
+_FILLERS = frozenset(
+    "a an and are at do does for how in is of on or the to was what when where which why".split()  # noqa: SIM905
+)
+# What an unfinished word may lack, if its stem is shorter than what has been typed.
+_ENDINGS = "d e g l n r s t y al ed er ly ng nt on ss ty ent ess ion ity ment ness tion".split()  # noqa: SIM905
+_STATES = {
+    "dead": Q(dead=True),
+    "upload": Q(url__startswith="/"),
+    "untagged": Q(~Exists(Tagging.objects.filter(post=OuterRef("pk")))),
+    "unfiled": Q(~Exists(Filing.objects.filter(post=OuterRef("pk")))),
+}
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Terms in a row, often only one."""
+
+    terms: tuple[str, ...]
+    is_prefix: bool = False  # Only for a single term.
+
+    @property
+    def is_mark(self) -> bool:
+        return self.terms[0].startswith("~")
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Met by a post that has any of the phrases or, if `excluded`, none."""
+
+    phrases: tuple[Phrase, ...]
+    excluded: bool = False
+    word: str = ""  # If it is one unquoted word.
+
+
+@dataclass(frozen=True)
+class Query:
+    clauses: tuple[Clause, ...] = ()
+    conditions: tuple[Q, ...] = ()
+
+    @property
+    def required(self) -> list[Clause]:
+        telling = [clause for clause in self.clauses if clause.excluded or clause.word not in _FILLERS]
+        return telling if any(map(_is_text, telling)) else list(self.clauses)
+
+    @property
+    def ranked(self) -> list[Clause]:
+        """Those that ask for text."""
+        return list(filter(_is_text, self.clauses))
+
+    def completed(self) -> "Query | None":
+        """With its last word or tag taken as the start of one, if it can be."""
+        *others, last = self.clauses or [Clause((), excluded=True)]
+        if last.excluded or not (last.word or last.phrases[-1].is_mark):
+            return None
+        start = last.word or last.phrases[-1].terms[-1]
+        phrases = [*last.phrases, Phrase((start,), is_prefix=True)]
+        if len(last.word) > 3:
+            shorter = {term(start + ending) for ending in _ENDINGS}
+            phrases += [Phrase((root,)) for root in sorted(shorter) if not root.startswith(start)]
+        return replace(self, clauses=(*others, Clause(tuple(phrases))))
+
+
+def _is_text(clause: Clause) -> bool:
+    return not clause.excluded and not all(phrase.is_mark for phrase in clause.phrases)
+
+
+def parse(typed: str) -> Query:
+    """Raises ValidationError only if it is too long."""
+    clauses: list[Clause] = []
+    conditions, joins = [], False
+    for token in _TOKEN.finditer(within(MAX_QUERY, one_line(typed), gettext_noop("The search"))):
+        operator = "tag" if token["hash"] else (token["operator"] or "").lower()
+        value, excluded = token["quoted"] or token["bare"] or "", bool(token["minus"])
+        if token[0] == "OR" and clauses:
+            joins = True
+        elif condition := _condition(operator, value):
+            conditions.append(~condition if excluded else condition)
+        else:
+            for clause in _clauses(operator, value, is_whole=excluded or not token["bare"]):
+                if joins and not (excluded or clauses[-1].excluded):
+                    clause = Clause(clauses.pop().phrases + clause.phrases)
+                clauses.append(replace(clause, excluded=excluded))
+                joins = False
+    return Query(tuple(clauses), tuple(conditions))
+
+
+def _condition(operator: str, value: str) -> Q | None:
+    if operator == "by":
+        return Q(owner__username__iexact=value) | Q(owner__name__iexact=value)
+    return _STATES.get(caseless(value)) if operator == "is" else None
+
+
+def _clauses(operator: str, value: str, *, is_whole: bool) -> Iterator[Clause]:
+    if operator and value:
+        yield Clause((Phrase(_marks(operator, value)),))
+    elif words := words_in(_ADDRESS_START.sub("", value) or value):
+        for run in [words] if is_whole else _runs(words):
+            is_word = len(run) == 1 and not is_whole
+            yield Clause((Phrase(tuple(map(term, run))),), word=run[0] if is_word else "")
+
+
+def _marks(operator: str, value: str) -> tuple[str, ...]:
+    if operator == "site":
+        return (mark("site", words_in(re.split("[/:?]", _ADDRESS_START.sub("", value))[0])),)
+    if operator in ("tag", TagType.TOPIC):
+        return (mark("tag", label_words(value)),)
+    if operator == "is":
+        return (mark("is", [value.lower()] if value.lower() in Kind.values else []),)
+    return tuple(mark(operator, [word]) for word in label_words(value))
+
+
+def _runs(words: list[str]) -> list[list[str]]:
+    """Each word alone, but characters of a script without spaces together."""
+    runs: list[list[str]] = []
+    for word in words:
+        if runs and _IS_UNSPACED(word) and _IS_UNSPACED(runs[-1][-1]):
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return runs

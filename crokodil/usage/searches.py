@@ -1,0 +1,26 @@
+"""Recording what learners search for."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from crokodil.accounts.models import User
+from crokodil.core.text import caseless, one_line
+from crokodil.library.listings import Listing
+from crokodil.library.models import Activity
+from crokodil.usage.models import Event
+
+_STILL_TYPING = timedelta(seconds=8)
+
+
+def record_search(*, user: User, words: str, found: Listing, activity: Activity | None = None) -> None:
+    """Results come as the learner types, so a search that continues the last one takes its place."""
+    now, words = timezone.now(), one_line(words)
+    last = user.events.filter(at__gt=now - _STILL_TYPING).order_by("at", "pk").last()
+    event = Event(
+        user=user, action=Event.Action.SEARCH, at=now, text=words, value=len(found.first), activity=activity
+    )
+    if last and last.action == Event.Action.SEARCH:
+        shorter, longer = sorted(map(caseless, (last.text, words)), key=len)
+        event.pk = last.pk if longer.startswith(shorter) else None
+    event.save()
