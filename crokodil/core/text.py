@@ -1,5 +1,6 @@
 """Making users' text safe to store, and comparable."""
 
+import json
 import re
 import unicodedata
 
@@ -9,6 +10,15 @@ from django.utils.translation import gettext as _
 # PostgreSQL refuses NUL, and a lone surrogate cannot be encoded at all.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def decode(content: bytes) -> str:
+    """UTF-8 or UTF-16. Older encodings cannot be told apart, so they are refused."""
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ValidationError(_("Line %d is not UTF-8. Save the file as UTF-8.") % line) from None
 
 
 def storable(text: str) -> str:

@@ -15,8 +15,9 @@ from urllib.parse import quote
 from django.core.exceptions import ValidationError
 
 from crokodil.accounts.models import Friendship, User
+from crokodil.core.text import decode
 from crokodil.core.turns import taking_turns
-from crokodil.exchange.values import decode, read_time, unpack
+from crokodil.exchange.values import read_time, unpack
 from crokodil.library.drafts import Draft
 from crokodil.library.links import clean_url
 from crokodil.library.models import Audience

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import re
 import zlib
 from contextlib import suppress
@@ -31,15 +30,6 @@ def unpack(content: bytes) -> bytes:
             raise ValidationError(_("The gzip file is damaged or cut short.")) from None
     check_size(len(content))
     return content
-
-
-def decode(content: bytes) -> str:
-    """UTF-8 or UTF-16. Older encodings cannot be told apart, so they are refused."""
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ValidationError(_("Line %d is not UTF-8. Save the file as UTF-8.") % line) from None
 
 
 def unix_time(stamp: str) -> datetime | None:

@@ -11,10 +11,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from pylatexenc.latex2text import LatexNodes2Text
 
-from crokodil.core.text import one_line, within
+from crokodil.core.text import decode, one_line, within
 from crokodil.exchange.entries import Entry, Format, Link, Skipped, Writer, marked_by, or_skipped
 from crokodil.exchange.scope import Scope
-from crokodil.exchange.values import decode
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Post
 from crokodil.library.tags import format_tags, parse_tags, tags_of

@@ -8,10 +8,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from crokodil.core.text import one_line
+from crokodil.core.text import decode, one_line
 from crokodil.exchange.entries import Entry, Format, Link, marked_by, or_skipped
 from crokodil.exchange.formats.json_values import Record, as_names, parse
-from crokodil.exchange.values import decode
 from crokodil.library.drafts import Draft
 from crokodil.library.paths import clean_path
 

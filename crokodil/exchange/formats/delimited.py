@@ -10,10 +10,11 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from crokodil.core.text import decode
 from crokodil.exchange.entries import Entry, Format, Sample, Writer
 from crokodil.exchange.formats import cells, tables
 from crokodil.exchange.scope import Scope
-from crokodil.exchange.values import MAX_BYTES, decode
+from crokodil.exchange.values import MAX_BYTES
 from crokodil.library.tags import format_tags, tags_of
 
 csv.field_size_limit(MAX_BYTES)  # A post's own limits apply to its cells, and cost only their row.

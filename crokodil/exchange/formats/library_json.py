@@ -11,10 +11,11 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from crokodil.core.text import decode
 from crokodil.exchange.entries import Entry, Folder, Format, Link, Writer, marked_by, or_skipped
 from crokodil.exchange.formats.json_values import Record, as_names, parse
 from crokodil.exchange.scope import Scope
-from crokodil.exchange.values import decode, read_time
+from crokodil.exchange.values import read_time
 from crokodil.library.drafts import Draft
 from crokodil.library.forest import Forest
 from crokodil.library.models import Audience, Post

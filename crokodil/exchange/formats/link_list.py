@@ -7,8 +7,8 @@ from functools import partial
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from crokodil.core.text import decode
 from crokodil.exchange.entries import Entry, Format, Link, Sample, Skipped, or_skipped
-from crokodil.exchange.values import decode
 from crokodil.library.drafts import Draft
 from crokodil.library.links import find_link, find_links
 

@@ -8,9 +8,10 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from crokodil.core.text import decode
 from crokodil.exchange.entries import Entry, Format, Link, marked_by, or_skipped
 from crokodil.exchange.formats.json_values import Record, as_list, parse
-from crokodil.exchange.values import decode, read_time
+from crokodil.exchange.values import read_time
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Audience
 from crokodil.library.tags import TypedTag

@@ -10,9 +10,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from crokodil.core.text import decode
 from crokodil.exchange.entries import Entry, Format, Link, marked_by, or_skipped
 from crokodil.exchange.formats import cells
-from crokodil.exchange.values import decode
 from crokodil.library.drafts import Draft
 from crokodil.library.tags import TypedTag
 
