@@ -1,0 +1,144 @@
+"""Fetching an address that a user gave, within limits of reach, size and time."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from enum import Enum
+from urllib.parse import urljoin
+
+import requests
+import urllib3
+from django.utils import translation
+from django.utils.translation import gettext as _
+from requests_hardened.ip_filter import InvalidIPAddress
+
+from crokodil.enrichment.addresses import Networks
+from crokodil.enrichment.connections import GuardedSession
+from crokodil.enrichment.media_types import HEAD_SIZE, MAX_HTML, MediaType
+
+MAX_REDIRECTS = 10
+
+_CHUNK = 64 * 1024
+_ACCEPT = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8"}
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    """After redirects."""
+    content_type: str
+    content: bytes
+    """Empty for a type that has no text to read."""
+
+
+class Outcome(Enum):
+    GONE = "gone"
+    BUSY = "busy"
+    PASSING = "passing"
+    FINAL = "final"
+
+
+class DownloadError(Exception):
+    def __init__(self, reason: str, outcome: Outcome, retry_after: float | None = None) -> None:
+        super().__init__(reason, outcome, retry_after)
+        self.reason, self.outcome, self.retry_after = reason, outcome, retry_after
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+def download(
+    url: str, *, allowed: Networks = (), max_bytes: int = 50_000_000, seconds: float = 30
+) -> Download:
+    """Fetch from a public address, or from one in an `allowed` range, or raise DownloadError."""
+    session = GuardedSession(allowed, seconds)
+    # In a thread, since nothing can interrupt a name look-up.
+    thread = ThreadPoolExecutor(1, "download")
+    follow = translation.override(translation.get_language())(_follow)
+    try:
+        return thread.submit(follow, session, url, max_bytes).result(seconds)
+    except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+        raise _failure(error) from error
+    finally:
+        session.cut_off()
+        thread.shutdown(wait=False)
+
+
+def _follow(session: GuardedSession, url: str, max_bytes: int) -> Download:
+    with session:
+        for _hop in range(MAX_REDIRECTS + 1):
+            if not url.lower().startswith(("http://", "https://")):
+                raise DownloadError(_("The link leads to something other than a web address."), Outcome.FINAL)
+            with session.get(url, headers=_ACCEPT, stream=True) as response:
+                if not (target := session.get_redirect_target(response)):
+                    return _receive(response, max_bytes)
+                url = urljoin(response.url, target)
+    raise DownloadError(_("The link redirects too many times."), Outcome.FINAL)
+
+
+def _receive(response: requests.Response, max_bytes: int) -> Download:
+    if not 200 <= response.status_code < 300:
+        raise _refusal(response.status_code, response.headers.get("Retry-After", ""))
+    content_type = response.headers.get("Content-Type", "")
+    media_type = MediaType.parse(content_type)
+    content = _body(response, media_type, max_bytes) if media_type.may_have_text else b""
+    return Download(response.url, content_type, content)
+
+
+def _body(response: requests.Response, media_type: MediaType, max_bytes: int) -> bytes:
+    content = bytearray()
+    page_bytes = min(MAX_HTML, max_bytes)
+    for chunk in response.iter_content(_CHUNK):
+        content += chunk
+        if len(content) > page_bytes and media_type.is_html(bytes(content[:HEAD_SIZE])):
+            return bytes(content[:page_bytes])
+        if len(content) > max_bytes:
+            raise DownloadError(_("The file is larger than %g MB.") % (max_bytes / 1e6), Outcome.FINAL)
+    return bytes(content)
+
+
+def _refusal(status: int, retry_after: str) -> DownloadError:
+    if status in (404, 410):
+        return DownloadError(_("The site says that the page does not exist."), Outcome.GONE)
+    if status in (429, 503):
+        return DownloadError(_("The site is busy."), Outcome.BUSY, _seconds_until(retry_after.strip()))
+    if status == 408 or status >= 500:
+        return DownloadError(_("The site has a problem (error %d).") % status, Outcome.PASSING)
+    if status in (401, 403):
+        return DownloadError(_("The site asks for a sign-in, or does not let programs in."), Outcome.FINAL)
+    return DownloadError(_("The site did not send the page (error %d).") % status, Outcome.FINAL)
+
+
+def _seconds_until(retry_after: str) -> float | None:
+    if re.fullmatch("[0-9]{1,9}", retry_after):
+        return int(retry_after)
+    try:
+        time = parsedate_to_datetime(retry_after)
+    except (ValueError, OverflowError):
+        return None
+    return max(0, (time.replace(tzinfo=time.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
+
+
+def _failure(error: Exception) -> DownloadError:
+    """Never in the error's own words, which may hold an internal address."""
+    if isinstance(error, InvalidIPAddress):
+        return DownloadError(_("The link leads to an address that is not on the public web."), Outcome.FINAL)
+    if _is_bad_certificate(error):
+        return DownloadError(_("The site’s security certificate is not valid."), Outcome.FINAL)
+    if isinstance(error, requests.exceptions.ContentDecodingError):
+        return DownloadError(_("The site sent a damaged answer."), Outcome.FINAL)
+    if isinstance(error, ValueError):
+        return DownloadError(_("The link leads to something other than a web address."), Outcome.FINAL)
+    if isinstance(error, TimeoutError | requests.Timeout):
+        return DownloadError(_("The site took too long to answer."), Outcome.PASSING)
+    return DownloadError(_("The site could not be reached."), Outcome.PASSING)
+
+
+def _is_bad_certificate(error: Exception) -> bool:
+    """As against a handshake that broke off. requests and urllib3 each wrap the cause."""
+    cause = (
+        getattr(error.args[0], "reason", None) if isinstance(error, requests.exceptions.SSLError) else None
+    )
+    return "certificate" in repr(cause).lower()
