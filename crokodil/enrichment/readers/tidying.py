@@ -1,0 +1,58 @@
+"""From what a format's reader found to what a Document promises."""
+
+import math
+import re
+from dataclasses import replace
+
+from crokodil.core.text import one_line, paragraphs
+from crokodil.enrichment.documents import MAX_DESCRIPTION, MAX_TEXT, MAX_TITLE, Document
+
+WORDS_A_MINUTE = 230
+CHARACTERS_A_MINUTE = 350
+_EXCERPT = 300
+
+_LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+# With soft hyphens, which would split words for search, and overrides of direction, which disguise text.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\ud800-\udfff\ufeff\ufffe\uffff]")
+# Thai, kana and Chinese characters, which are written without spaces.
+_UNSPACED = re.compile("[\u0e01-\u0e30\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
+
+
+def tidy(document: Document) -> Document:
+    # Cues point into their text, which is clean already. Cleaning shortens, so it gets more than is kept.
+    text = document.text if document.cues else _clean_text(document.text[: 4 * MAX_TEXT])
+    text = text[:MAX_TEXT].rstrip()
+    return replace(
+        document,
+        title=_shorten(document.title, MAX_TITLE),
+        description=_shorten(document.description, MAX_DESCRIPTION) or _shorten(text, _EXCERPT),
+        text=text,
+        minutes=document.minutes or _reading_minutes(text),
+        cues=tuple(cue for cue in document.cues if cue[0] < len(text)),
+    )
+
+
+def clean_line(text: str) -> str:
+    return one_line(_visible(text))
+
+
+def _visible(text: str) -> str:
+    return _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
+
+
+def _clean_text(text: str) -> str:
+    lines = (" ".join(line.split()) for line in paragraphs(_visible(text)).split("\n"))
+    return re.sub("\n{3,}", "\n\n", "\n".join(lines))
+
+
+def _shorten(text: str, limit: int) -> str:
+    line = clean_line(text.lstrip()[: 10 * limit])
+    if len(line) <= limit:
+        return line
+    whole_words = line[:limit].rpartition(" ")[0]
+    return (whole_words if len(whole_words) > limit * 0.8 else line[: limit - 1]) + "…"
+
+
+def _reading_minutes(text: str) -> int:
+    spaced, characters = _UNSPACED.subn("", text)
+    return math.ceil(len(spaced.split()) / WORDS_A_MINUTE + characters / CHARACTERS_A_MINUTE)
