@@ -125,6 +125,10 @@ def test_text_reads_the_same_however_it_was_saved(encoding, newline):
     assert (found.title, found.text) == ("notes", f"Kürbis\n\n{PROSE}")
 
 
+def test_pasted_spaces_and_terminal_colours_do_not_hide_a_heading():
+    assert read_text("\x1b[31m#\xa0Cells\x1b[0m\nText", "a.md") == read_text("# Cells\nText", "a.md")
+
+
 def test_long_text_is_cut():
     found = read_text("words " * 200_000)
 

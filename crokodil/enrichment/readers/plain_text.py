@@ -4,6 +4,7 @@ import re
 
 from crokodil.enrichment.documents import MAX_TEXT, Document
 from crokodil.enrichment.readers.contract import Source
+from crokodil.enrichment.readers.tidying import clean_text
 from crokodil.enrichment.readers.titles import best_title
 
 _FRONT_MATTER = re.compile(r"---\n(\w+:.*?\n)---(\n|\Z)", re.DOTALL)
@@ -15,7 +16,7 @@ _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|`)(?=\S)([^*`\n]+)\1")
 
 
 def read(source: Source) -> Document:
-    text = "\n".join(line.rstrip() for line in source.text().lstrip()[: 4 * MAX_TEXT].splitlines())
+    text = clean_text(source.text().lstrip()[: 4 * MAX_TEXT])
     if source.name.lower().endswith((".md", ".markdown")):
         return _markdown(text, source.name)
     return Document("document", best_title(_heading(text), name=source.name), text=text)

@@ -12,6 +12,7 @@ CHARACTERS_A_MINUTE = 350
 _EXCERPT = 300
 
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # With soft hyphens, which would split words for search, and overrides of direction, which disguise text.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\ud800-\udfff\ufeff\ufffe\uffff]")
 # Thai, kana and Chinese characters, which are written without spaces.
@@ -20,7 +21,7 @@ _UNSPACED = re.compile("[\u0e01-\u0e30\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U0
 
 def tidy(document: Document) -> Document:
     # Cues point into their text, which is clean already. Cleaning shortens, so it gets more than is kept.
-    text = document.text if document.cues else _clean_text(document.text[: 4 * MAX_TEXT])
+    text = document.text if document.cues else clean_text(document.text[: 4 * MAX_TEXT])
     text = text[:MAX_TEXT].rstrip()
     return replace(
         document,
@@ -37,10 +38,10 @@ def clean_line(text: str) -> str:
 
 
 def _visible(text: str) -> str:
-    return _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
+    return _INVISIBLE.sub("", _LINE_BREAK.sub("\n", _TERMINAL_COLOUR.sub("", text)))
 
 
-def _clean_text(text: str) -> str:
+def clean_text(text: str) -> str:
     lines = (" ".join(line.split()) for line in paragraphs(_visible(text)).split("\n"))
     return re.sub("\n{3,}", "\n\n", "\n".join(lines))
 
