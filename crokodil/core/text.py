@@ -1,5 +1,6 @@
 """Making users' text safe to store, and comparable."""
 
+import json
 import re
 import unicodedata
 
@@ -12,6 +13,15 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\u00ad]")  # And 
 # Letters that Unicode does not take apart, but people type without their strokes.
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"}
 _STROKES = re.compile(f"[{''.join(_STROKED)}]")
+
+
+def decode(content: bytes) -> str:
+    """UTF-8 or UTF-16. Older encodings cannot be told apart, so they are refused."""
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ValidationError(_("Line %d is not UTF-8. Save the file as UTF-8.") % line) from None
 
 
 def storable(text: str) -> str:
