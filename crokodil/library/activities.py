@@ -6,7 +6,7 @@ other people's posts is for the tree's managers: its owner, or the managers of i
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,6 +20,12 @@ from crokodil.library.paths import check_depth, clean_name
 
 def manages(user: User, activity: Activity) -> bool:
     return Activity.objects.managed_by(user).filter(pk=activity.pk).exists()
+
+
+def post_counts(viewer: User) -> dict[int, int]:
+    """How many posts that the viewer may see are filed directly in each of their activities."""
+    posts = Post.objects.visible_to(viewer).filter(filings__activity__in=Activity.objects.visible_to(viewer))
+    return dict(posts.values_list("filings__activity").annotate(Count("pk")))
 
 
 def _require_manager(user: User, activity: Activity) -> None:
@@ -137,6 +143,12 @@ def seen_by(activity: Activity, viewer: User) -> list[User | Group]:
     """The people and groups that see it, apart from the viewer."""
     recipients = [holder_of(activity), *(share.user or share.group for share in shares_of(activity))]
     return [recipient for recipient in dict.fromkeys(recipients) if recipient and recipient != viewer]
+
+
+def let_in_by_move(activity: Activity, parent: Activity, viewer: User) -> list[User | Group]:
+    """Those who would newly see it under `parent`."""
+    present = seen_by(activity, viewer)
+    return [who for who in seen_by(parent, viewer) if who not in present]
 
 
 def share_activity(*, user: User, activity: Activity, recipient: User | Group) -> Share:

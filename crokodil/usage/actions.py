@@ -1,6 +1,7 @@
 """What learners do by hand: the library's services, with the events that they cause."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -12,6 +13,9 @@ from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Post
 from crokodil.library.writer import Change
 from crokodil.usage.models import Event
+
+MAX_AT_ONCE = 200
+"""How many links or posts one request may name."""
 
 
 @transaction.atomic
@@ -44,6 +48,37 @@ def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
     before = Change.of(post)
     posts.edit_post(post, draft, keep_text=keep_text)
     _record_growth(post, before)
+
+
+@transaction.atomic
+def amend_post(post: Post, *, keep_text: bool = True, **parts: Any) -> None:
+    """Replace these parts, named as in `Draft.of`, and keep the rest."""
+    writer.lock(post.owner)
+    stored = Change.of(post)
+    kept = {name: getattr(stored.post, name) for name in ("url", "title", "note")}
+    kept |= {"tags": stored.tags, "activities": stored.activities}
+    edit_post(post, Draft.of(**kept | parts), keep_text=keep_text)
+
+
+@transaction.atomic
+def add_to_posts(chosen: Iterable[Post], **parts: Any) -> int:
+    """Add `tags` or `activities` to those that are not deleted, or set their `audience`. Return how many."""
+    live = [post for post in chosen if not post.deleted_at]
+    for post in live:
+        save_post(owner=post.owner, draft=Draft.of(post.url, **parts))
+    return len(live)
+
+
+@transaction.atomic
+def delete_posts(chosen: Iterable[Post]) -> None:
+    for post in chosen:
+        posts.delete_post(post)
+
+
+@transaction.atomic
+def restore_posts(chosen: Iterable[Post]) -> None:
+    for post in chosen:
+        posts.restore_post(post)
 
 
 @transaction.atomic

@@ -8,10 +8,9 @@ from crokodil.exchange.formats.link_list import split_line
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Audience
 from crokodil.library.tags import TypedTag, parse_tags
+from crokodil.usage.actions import MAX_AT_ONCE
 from crokodil.web.forms.base import ActivityField, ForestForm
 from crokodil.web.forms.posts import PostForm
-
-MAX_LINKS = 200
 
 
 class ManyLinksForm(PostForm):
@@ -29,8 +28,8 @@ class ManyLinksForm(PostForm):
             if not urls:
                 raise ValidationError(_("“%s” holds no web address.") % line[:80])
             found += [(url, title) for url in urls]
-        if len(found) > MAX_LINKS:
-            raise ValidationError(_("For more than %d links, import them as a text file.") % MAX_LINKS)
+        if len(found) > MAX_AT_ONCE:
+            raise ValidationError(_("For more than %d links, import them as a text file.") % MAX_AT_ONCE)
         return found
 
     def drafts(self) -> list[Draft]:

@@ -1,11 +1,10 @@
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from crokodil.accounts.models import User
 from crokodil.library import activities
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Filing, Post
@@ -17,17 +16,13 @@ from crokodil.web.http import Request, confirm, page_of_posts, submitted, visibl
 from crokodil.web.middleware import keeps_input, kept_input
 
 
-def post_counts(viewer: User) -> dict[int, int]:
-    """How many posts that the viewer may see are filed directly in each of their activities."""
-    posts = Post.objects.visible_to(viewer).filter(filings__activity__in=Activity.objects.visible_to(viewer))
-    return dict(posts.values_list("filings__activity").annotate(Count("pk")))
-
-
 @require_safe
 def index(request: Request) -> HttpResponse:
     forest = Forest.visible_to(request.user)
     trees = [(root, forest.outline(root)) for root in forest.children(None)]
-    return render(request, "activities/index.html", {"trees": trees, "counts": post_counts(request.user)})
+    return render(
+        request, "activities/index.html", {"trees": trees, "counts": activities.post_counts(request.user)}
+    )
 
 
 @require_safe
@@ -41,7 +36,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "has_parts": bool(forest.children(activity)),
         "above": lineage[:-1],
         "outline": forest.outline(lineage[0]),
-        "counts": post_counts(user),
+        "counts": activities.post_counts(user),
         "audience": activities.seen_by(activity, user),
         "page": page_of_posts(request, narrow(Post.objects.visible_to(user), activity=activity)),
         "cards": lists.for_activity(user, activity, limit=6),
@@ -83,9 +78,9 @@ def move(request: Request, pk: int) -> HttpResponse:
     form = MoveForm(submitted(request), activity=activity, forest=Forest.visible_to(user))
     newcomers = []
     if form.is_valid():
-        parent, present = form.cleaned_data["parent"], activities.seen_by(activity, user)
+        parent = form.cleaned_data["parent"]
         if parent and request.POST.get("confirmed") != str(parent.pk):
-            newcomers = [who for who in activities.seen_by(parent, user) if who not in present]
+            newcomers = activities.let_in_by_move(activity, parent, user)
         if not newcomers:
             with errors_on(form, "parent"):
                 activities.move_activity(user=user, activity=activity, parent=parent)

@@ -11,8 +11,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from crokodil.library import posts
-from crokodil.library.drafts import Draft
 from crokodil.library.forest import Forest
 from crokodil.library.models import Post
 from crokodil.usage import actions
@@ -59,8 +57,7 @@ def change(request: Request) -> HttpResponse:
     wanted = cleaned(SelectionForm(request.POST, forest=Forest.visible_to(request.user)))
     ticked, action = _ticked(request, request.POST), wanted["action"]
     if action == "delete":
-        for post in ticked:
-            posts.delete_post(post)
+        actions.delete_posts(ticked)
         undo = reverse("posts_restore", query={"post": [post.pk for post in ticked]})
         confirm(
             request, ngettext("Deleted %d post.", "Deleted %d posts.", len(ticked)) % len(ticked), undo=undo
@@ -70,10 +67,8 @@ def change(request: Request) -> HttpResponse:
     addition: dict[str, Any] = {action: wanted[action]}
     if action == "activity":
         addition = {"activities": [wanted["activity"].pk]}
-    live = [post for post in ticked if not post.deleted_at]
-    for post in live:
-        actions.save_post(owner=request.user, draft=Draft.of(post.url, **addition))
-    confirm(request, ngettext("Changed %d post.", "Changed %d posts.", len(live)) % len(live))
+    changed = actions.add_to_posts(ticked, **addition)
+    confirm(request, ngettext("Changed %d post.", "Changed %d posts.", changed) % changed)
     return go_back(request)
 
 
@@ -81,7 +76,6 @@ def change(request: Request) -> HttpResponse:
 @transaction.atomic
 def restore(request: Request) -> HttpResponse:
     ticked = _ticked(request, request.GET)
-    for post in ticked:
-        posts.restore_post(post)
+    actions.restore_posts(ticked)
     confirm(request, ngettext("Restored %d post.", "Restored %d posts.", len(ticked)) % len(ticked))
     return go_back(request)

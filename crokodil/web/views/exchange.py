@@ -1,8 +1,8 @@
-from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
+from crokodil.exchange.downloads import download
 from crokodil.exchange.formats import WRITERS
 from crokodil.exchange.scope import Scope
 from crokodil.exchange.uploads import confirm_import, queue_import, undo_import
@@ -53,13 +53,4 @@ def formats(request: Request) -> HttpResponse:
 
 @require_safe
 def export(request: Request, format: str) -> StreamingHttpResponse:
-    if format not in WRITERS:
-        raise Http404
-    writer, scope = WRITERS[format], Scope(request.user, chosen_activity(request, request.GET))
-    response = StreamingHttpResponse(
-        writer.write(scope), content_type=f"{writer.content_type}; charset=utf-8"
-    )
-    if writer.extension:
-        name = slugify(str(scope.activity or ""))[:80] or "crokodil"
-        response["Content-Disposition"] = f'attachment; filename="{name}.{writer.extension}"'
-    return response
+    return download(Scope(request.user, chosen_activity(request, request.GET)), format)

@@ -8,13 +8,13 @@ from django.views.decorators.http import require_POST, require_safe
 from crokodil.accounts import memberships
 from crokodil.accounts.models import Group, Membership
 from crokodil.library import groups
+from crokodil.library.activities import post_counts
 from crokodil.library.forest import Forest
 from crokodil.library.models import Post
 from crokodil.library.search import narrow
 from crokodil.web.forms.accounts import GroupForm
 from crokodil.web.forms.base import cleaned
 from crokodil.web.http import Request, confirm, page_of_posts
-from crokodil.web.views.activities import post_counts
 
 
 def _own_group(request: Request, pk: int) -> Group:

@@ -1,5 +1,5 @@
 from django.db.models import Count
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
@@ -8,6 +8,7 @@ from crokodil.accounts.friends import befriend, unfriend
 from crokodil.accounts.models import Friendship, Group, User
 from crokodil.accounts.people import find_user
 from crokodil.library.models import Post
+from crokodil.library.profiles import people_visible_to
 from crokodil.library.tags import tag_uses
 from crokodil.web.forms.accounts import FriendForm
 from crokodil.web.forms.base import cleaned
@@ -32,18 +33,12 @@ def index(request: Request) -> HttpResponse:
 
 @require_safe
 def detail(request: Request, pk: int) -> HttpResponse:
-    """Somebody's page exists for those who know them or may see a post of theirs."""
-    user, person = request.user, get_object_or_404(User, pk=pk)
+    user, person = request.user, get_object_or_404(people_visible_to(request.user), pk=pk)
     posts = Post.objects.visible_to(user).filter(owner=person)
-    page = page_of_posts(request, posts)
-    friendship = None if person == user else Friendship.objects.of(user).of(person).first()
-    answered = friendship and (friendship.accepted or friendship.requester == person)
-    if not (person == user or page or answered or user.acquaintances().filter(pk=pk).exists()):
-        raise Http404
     context = {
         "person": person,
-        "page": page,
-        "friendship": friendship,
+        "page": page_of_posts(request, posts),
+        "friendship": None if person == user else Friendship.objects.of(user).of(person).first(),
         "tags": tag_uses(posts, user, limit=12),
     }
     return render(request, "people/detail.html", context)

@@ -3,7 +3,6 @@
 import json
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.templatetags.static import static
@@ -12,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from rest_framework.authtoken.models import Token
 
-from crokodil.library import writer
+from crokodil.accounts import credentials
 from crokodil.web.http import Request
 
 _BOOKMARKLET = (
@@ -24,14 +23,14 @@ _BOOKMARKLET = (
 @never_cache
 def index(request: Request) -> HttpResponse:
     """A token is shown once, when it is made."""
-    tokens, made = Token.objects.filter(user=request.user), None
-    if request.method == "POST":
-        with transaction.atomic():
-            writer.lock(request.user)
-            tokens.delete()
-            made = None if "revoke" in request.POST else Token.objects.create(user=request.user)
+    made = None
+    if "revoke" in request.POST:
+        credentials.revoke_token(request.user)
+    elif request.method == "POST":
+        made = credentials.replace_token(request.user)
+    token = Token.objects.filter(user=request.user).first()
     form = json.dumps(request.build_absolute_uri(reverse("post_new")))
-    context = {"bookmarklet": _BOOKMARKLET.format(form=form), "token": tokens.first(), "made": made}
+    context = {"bookmarklet": _BOOKMARKLET.format(form=form), "token": token, "made": made}
     return render(request, "account/tools.html", context)
 
 
