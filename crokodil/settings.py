@@ -5,6 +5,7 @@ from typing import Any
 
 import environ
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 
 from crokodil.core.folders import default_data_dir, prepare_data_dir, stored_secret_key
 
@@ -39,6 +40,7 @@ INSTALLED_APPS = [
     "allauth.account",
     "django_htmx",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
     "rest_framework",
     "rest_framework.authtoken",
     "template_partials",
@@ -101,17 +103,26 @@ if _database["ENGINE"].endswith("sqlite3"):
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# Sign-in limits live here, so every web process must share it.
-CACHES = {
-    "default": (
-        {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
-        if REDIS_URL
-        else {
+# Sign-in limits live in "default", so every web process must share it. "api" is written at each API
+# request, which files are too slow for; without Redis there is one web process, and its memory will do.
+CACHES: dict[str, dict[str, Any]]
+if REDIS_URL:
+    _redis = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    CACHES = {
+        "default": _redis,
+        "api": {**_redis, "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5}},
+    }
+else:
+    CACHES = {
+        "default": {
             "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
             "LOCATION": str(DATA_DIR / "cache"),
-        }
-    )
-}
+        },
+        "api": {
+            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+            "OPTIONS": {"MAX_ENTRIES": 20_000},
+        },
+    }
 
 MEDIA_ROOT = DATA_DIR / "files"  # Snapshots and pending imports. Never served.
 STATIC_URL = "/static/"
@@ -177,15 +188,38 @@ CONTENT_SECURITY_POLICY = {
 
 # API
 
+_rate = env.str("CROKODIL_API_RATE", "").strip() or "6000"
+if not _rate.isdecimal():
+    raise ImproperlyConfigured("CROKODIL_API_RATE must be a number of requests a minute, or 0 for no limit.")
+API_RATE = int(_rate)
+
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.TokenAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["crokodil.api.limits.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_THROTTLE_CLASSES": ["crokodil.api.limits.RequestRate"],
+    "DEFAULT_PARSER_CLASSES": ["crokodil.api.media.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "crokodil.api.schema.AutoSchema",
     "EXCEPTION_HANDLER": "crokodil.api.errors.handle",
+    "FORMAT_SUFFIX_KWARG": None,
 }
-SPECTACULAR_SETTINGS = {"TITLE": "CROKODIL", "VERSION": "1", "COMPONENT_SPLIT_REQUEST": True}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "CROKODIL",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "PATH_CONVERTER_OVERRIDES": {"id": int, "name": str},
+    "ENUM_NAME_OVERRIDES": {
+        "Audience": "crokodil.library.models.Audience",
+        "ImportStage": "crokodil.exchange.models.Import.Stage",
+        "RecipientKind": ["user", "group"],
+        "ResourceKind": "crokodil.library.links.Kind",
+        "RoundState": "crokodil.recommendations.models.Round.State",
+        "FriendshipState": ["friends", "sent", "received"],
+        "TagType": "crokodil.library.models.TagType",
+    },
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+}
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"

@@ -15,5 +15,5 @@ from crokodil.settings import *  # noqa: E402, F403
 
 CELERY_BROKER_URL = "memory://localhost"
 CELERY_BROKER_TRANSPORT = None
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+CACHES = {name: {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"} for name in ("default", "api")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,12 +1,12 @@
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from crokodil.api.base import Endpoint, validated
-from crokodil.library.models import Activity
+from crokodil.api.fields import Id
 from crokodil.recommendations import lists
+from crokodil.recommendations.cards import Card
 
 
 class CardSerializer(serializers.Serializer):
@@ -23,21 +23,24 @@ class CardListSerializer(serializers.Serializer):
     next = serializers.URLField(allow_null=True)
 
 
-class RecommendationFilter(serializers.Serializer):
-    activity = serializers.IntegerField(
-        required=False, help_text="Suggest for this activity, not the profile."
-    )
+class CardLimit(serializers.Serializer):
     limit = serializers.IntegerField(default=10, min_value=1, max_value=100)
 
 
+class RecommendationFilter(CardLimit):
+    activity = Id(required=False, help_text="Suggest for this activity, not the profile.")
+
+
+def shortlist(cards: list[Card]) -> Response:
+    """Only the best are ranked, so there is never a second page."""
+    return Response(CardListSerializer({"results": cards, "next": None}).data)
+
+
 class Recommendations(Endpoint):
-    @extend_schema(parameters=[RecommendationFilter], responses=CardListSerializer)
+    @extend_schema("recommendations_list", parameters=[RecommendationFilter], responses=CardListSerializer)
     def get(self, request: Request) -> Response:
         """The "For you" list, best first."""
         wanted = validated(RecommendationFilter, request)
-        if "activity" in wanted:
-            activity = get_object_or_404(Activity.objects.visible_to(self.user), pk=wanted["activity"])
-            cards = lists.for_activity(self.user, activity, wanted["limit"])
-        else:
-            cards = lists.for_you(self.user, wanted["limit"])
-        return Response(CardListSerializer({"results": cards, "next": None}).data)
+        if activity := self.chosen_activity(wanted):
+            return shortlist(lists.for_activity(self.user, activity, wanted["limit"]))
+        return shortlist(lists.for_you(self.user, wanted["limit"]))

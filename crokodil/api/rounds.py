@@ -1,14 +1,14 @@
 from typing import Any
 
-from django.shortcuts import get_list_or_404, get_object_or_404
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from crokodil.api.base import Endpoint, validated
+from crokodil.api.base import Endpoint, no_content, validated
+from crokodil.api.fields import Id, Line
 from crokodil.api.recommendations import CardSerializer
-from crokodil.library.models import Activity, Post
 from crokodil.recommendations import explorations, filling
 from crokodil.recommendations.cards import item_cards
 from crokodil.recommendations.models import Exploration, Round
@@ -28,9 +28,15 @@ class RoundSerializer(serializers.Serializer):
 
 
 class OriginSerializer(serializers.Serializer):
-    topic = serializers.CharField(required=False, allow_blank=True, max_length=Exploration.MAX_TOPIC)
-    activity = serializers.IntegerField(required=False)
-    resource = serializers.IntegerField(required=False, min_value=1, max_value=2**53)
+    topic = Line(required=False, allow_blank=True, max_length=Exploration.MAX_TOPIC)
+    activity = Id(required=False)
+    resource = Id(required=False)
+
+
+class StarsSerializer(serializers.Serializer):
+    stars = serializers.IntegerField(
+        min_value=1, max_value=5, allow_null=True, help_text="Null takes a rating back."
+    )
 
 
 class RatingsSerializer(serializers.Serializer):
@@ -63,12 +69,9 @@ class Rounds(RoundEndpoint):
     def post(self, request: Request) -> Response:
         """Begin an exploration from a topic, an activity or a resource; with none, from the profile."""
         origin = validated(OriginSerializer, request)
-        if "activity" in origin:
-            origin["activity"] = get_object_or_404(
-                Activity.objects.visible_to(self.user), pk=origin["activity"]
-            )
+        origin["activity"] = self.chosen_activity(origin)
         if "resource" in origin:
-            get_list_or_404(Post.objects.visible_to(self.user).filter(resource=origin["resource"])[:1])
+            self.visible_face(origin["resource"])
         first = explorations.begin_exploration(learner=self.user, **origin)
         return Response(self.described(first), status.HTTP_201_CREATED)
 
@@ -82,8 +85,18 @@ class RoundDetail(RoundEndpoint):
         return Response(self.described(current))
 
 
+class Item(RoundEndpoint):
+    @extend_schema("rounds_rate_item", request=StarsSerializer, responses={204: None})
+    def put(self, request: Request, pk: int, item: int) -> Response:
+        """Rate one item, and leave the round open."""
+        current = self.round(pk)
+        get_object_or_404(current.items, pk=item)
+        explorations.rate_items(current, {item: validated(StarsSerializer, request)["stars"]})
+        return no_content()
+
+
 class Ratings(RoundEndpoint):
-    @extend_schema(request=RatingsSerializer, responses=OutcomeSerializer)
+    @extend_schema("rounds_finish", request=RatingsSerializer, responses=OutcomeSerializer)
     def post(self, request: Request, pk: int) -> Response:
         """Rate a round and close it. Sending this again changes nothing and gives the same answer."""
         current, given = self.round(pk), validated(RatingsSerializer, request)

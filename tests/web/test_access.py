@@ -1,5 +1,8 @@
 """Who may use each address. A new address fails here until it has a row."""
 
+import json
+import re
+
 import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -109,6 +112,77 @@ TABLE = [
     ("POST", "api:rounds", "", TEAM, {"resource": "{resource}"}),
     ("GET", "api:round", "round", ANA),
     ("POST", "api:ratings", "round", ANA),
+    ("PUT", "api:item", "round item", ANA, {"stars": 5}),
+    ("GET", "api:docs", "", ANYBODY),
+    ("GET", "api:unknown", "", NOBODY),
+    ("GET", "api:me", "", SIGNED_IN),
+    ("PATCH", "api:me", "", SIGNED_IN, {"name": "New"}),
+    ("POST", "api:password", "", SIGNED_IN, {"old": "the old one", "new": "a much newer one"}),
+    ("POST", "api:token", "", SIGNED_IN),
+    ("DELETE", "api:token", "", SIGNED_IN),
+    ("GET", "api:post-detail", "post", TEAM),
+    ("PATCH", "api:post-detail", "post", ANA, {"title": "New"}),
+    ("DELETE", "api:post-detail", "post", ANA),
+    ("GET", "api:post-detail", "deleted_post", NOBODY),
+    ("GET", "api:post-deleted", "", SIGNED_IN),
+    ("POST", "api:post-restore", "deleted_post", ANA),
+    ("PUT", "api:post-file", "post root", ANA),
+    ("DELETE", "api:post-file", "post project", ANA),
+    ("POST", "api:posts-save-many", "", SIGNED_IN, {"links": [{"url": "e.org/a"}]}),
+    ("POST", "api:posts-save-many", "", TEAM, {"links": [{"url": "e.org/a"}], "activity": "{project}"}),
+    ("POST", "api:posts-change-many", "", ANA, {"posts": ["{post}"], "audience": "everyone"}),
+    ("POST", "api:posts-delete-many", "", ANA, {"posts": ["{post}"]}),
+    ("POST", "api:posts-restore-many", "", ANA, {"posts": ["{deleted_post}"]}),
+    ("GET", "api:resource-detail", "resource", TEAM),
+    ("GET", "api:resource-posts", "resource", TEAM),
+    ("GET", "api:resource-similar", "resource", TEAM),
+    ("POST", "api:resource-save", "resource", TEAM),
+    ("POST", "api:resource-opened", "resource", TEAM),
+    ("GET", "api:tag-list", "", SIGNED_IN),
+    ("GET", "api:tag-complete", "", SIGNED_IN),
+    ("GET", "api:tag-detail", "tag", TEAM),
+    ("GET", "api:tag-related", "tag", TEAM),
+    ("POST", "api:tag-rename", "tag", ANA, {"to": "new"}),
+    ("GET", "api:activity-list", "", SIGNED_IN),
+    ("POST", "api:activity-list", "", SIGNED_IN, {"name": "New"}),
+    ("POST", "api:activity-list", "", TEAM, {"name": "New", "parent": "{project}"}),
+    ("GET", "api:activity-detail", "project", TEAM),
+    ("PATCH", "api:activity-detail", "project", TEAM, {"name": "Renamed", "done": True}),
+    ("DELETE", "api:activity-detail", "project", ANA),
+    ("GET", "api:activity-posts", "project", TEAM),
+    ("POST", "api:activity-move", "project", TEAM, {"parent": "{root}"}),
+    ("GET", "api:activity-deleted", "", SIGNED_IN),
+    ("POST", "api:activity-restore", "deleted_activity", ANA),
+    ("GET", "api:sharing-shares", "project", TEAM),
+    ("POST", "api:sharing-shares", "project", ANA, {"group": "{team}"}),
+    ("DELETE", "api:sharing-unshare", "for_guests share", ANA | {"cy"}),
+    ("GET", "api:person-list", "", SIGNED_IN),
+    ("GET", "api:person-detail", "anas_name", TEAM | {"cy"}),
+    ("GET", "api:person-posts", "anas_name", TEAM | {"cy"}),
+    ("GET", "api:friend-list", "", SIGNED_IN),
+    ("POST", "api:friend-list", "", SIGNED_IN, {"username": "eve"}),
+    ("DELETE", "api:friend-detail", "anas_name", SIGNED_IN),
+    ("GET", "api:group-list", "", SIGNED_IN),
+    ("POST", "api:group-list", "", SIGNED_IN, {"name": "New"}),
+    ("POST", "api:group-join", "", SIGNED_IN, {"code": "{code}"}),
+    ("GET", "api:group-detail", "team", TEAM),
+    ("PATCH", "api:group-detail", "team", ANA, {"name": "Renamed"}),
+    ("DELETE", "api:group-detail", "team", ANA),
+    ("GET", "api:group-deleted", "", SIGNED_IN),
+    ("POST", "api:group-restore", "deleted_group", ANA),
+    ("POST", "api:group-new-link", "team", ANA),
+    ("GET", "api:group-members", "team", TEAM),
+    ("POST", "api:group-promote", "team bens_name", ANA),
+    ("DELETE", "api:group-remove-member", "team bens_name", TEAM),
+    ("GET", "api:exploration-list", "", SIGNED_IN),
+    ("GET", "api:exploration-detail", "exploration", ANA),
+    ("POST", "api:exploration-save", "exploration", ANA),
+    ("GET", "api:import-list", "", SIGNED_IN),
+    ("GET", "api:import-detail", "job", ANA),
+    ("POST", "api:import-confirm", "previewed_job", ANA),
+    ("POST", "api:import-undo", "imported_job", ANA),
+    ("GET", "api:export", "format", SIGNED_IN),
+    ("GET", "api:export", "format", TEAM, {"activity": "{project}"}),
     ("GET", "admin:index", "", NOBODY),  # Stands for all of the admin site; see the tests below.
 ]
 
@@ -143,9 +217,18 @@ def things(school):
         "round": current,
         "exploration": current.exploration,
         "job": queue_import(owner=ana, file=SimpleUploadedFile("a.html", b"a")),
+        "previewed_job": ana.imports.create(stage="previewed"),
+        "imported_job": ana.imports.create(stage="imported"),
+        "for_guests": for_guests,
+        "item": current.items.first(),
     }
+    for person in (ana, school.ben, school.cy, school.dee):
+        person.set_password("the old one")
+        person.save()
     return {name: row.pk for name, row in rows.items()} | {
         "format": "csv",
+        "anas_name": "ana",
+        "bens_name": "ben",
         "code": school.team.join_code,
         "token": issue_setup_token(),
     }
@@ -165,7 +248,7 @@ def is_refusal(response):
 def test_who_may_use_an_address(school, things, row):
     method, name, arguments, allowed, *body = row
     url = reverse(name, args=[things[argument] for argument in arguments.split()])
-    body = {key: value.format(**things) for key, value in (body[0] if body else {}).items()}
+    body = json.loads(re.sub(r"\{(\w+)\}", lambda name: str(things[name[1]]), json.dumps(dict(*body))))
 
     admitted = set()
     for person in ANYBODY:
@@ -203,7 +286,7 @@ OUR_MODELS = [model for model in apps.get_models() if model.__module__.startswit
 @pytest.mark.usefixtures("things")
 def test_every_model_is_in_the_admin_site_for_admins_only(school):
     text = school.post(school.ana, text="A text")
-    school.ana.imports.get().journal.create(post=text, revision=text.revision)
+    school.ana.imports.first().journal.create(post=text, revision=text.revision)
     snapshots.rebuild()
     school.publish()
     root, ana = school.browser(school.user("root", admin=True)), school.browser(school.ana)

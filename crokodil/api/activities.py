@@ -1,0 +1,163 @@
+from functools import cached_property
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from crokodil.accounts.models import User
+from crokodil.api.base import Subject, no_content, validated
+from crokodil.api.fields import Id
+from crokodil.api.post import page_of_posts
+from crokodil.api.posts import PostSerializer
+from crokodil.library import activities
+from crokodil.library.forest import Forest
+from crokodil.library.models import Activity, Post
+from crokodil.library.search import narrow
+
+
+class ActivitySerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    description = serializers.CharField()
+    done = serializers.BooleanField()
+    parent = serializers.SerializerMethodField(help_text="Null at the top of what you may see.")  # type: ignore[assignment]
+    path = serializers.SerializerMethodField()
+    posts = serializers.SerializerMethodField(help_text="How many that you may see are filed directly in it.")
+    manages = serializers.SerializerMethodField(help_text="Whether you manage its tree.")
+
+    @property
+    def _viewer(self) -> User:
+        viewer: User = self.context["request"].user
+        return viewer
+
+    @cached_property
+    def _forest(self) -> Forest:
+        return Forest.visible_to(self._viewer)
+
+    @cached_property
+    def _counts(self) -> dict[int, int]:
+        return activities.post_counts(self._viewer)
+
+    @cached_property
+    def _managed(self) -> set[int]:
+        return set(Activity.objects.managed_by(self._viewer).values_list("pk", flat=True))
+
+    def get_parent(self, activity: Activity) -> int | None:
+        return activity.parent_id if activity.parent_id in self._forest else None
+
+    def get_path(self, activity: Activity) -> list[str]:
+        parent = self.get_parent(activity)
+        return [*(self._forest.path(parent) if parent else []), activity.name]
+
+    def get_posts(self, activity: Activity) -> int:
+        return self._counts.get(activity.pk, 0)
+
+    def get_manages(self, activity: Activity) -> bool:
+        return activity.pk in self._managed
+
+
+class ActivityDetailSerializer(ActivitySerializer):
+    holder = serializers.SerializerMethodField(help_text="The name of the person or group whose tree it is.")
+
+    def get_holder(self, activity: Activity) -> str:
+        return str(activities.holder_of(activity))
+
+
+class DeletedSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    deleted_at = serializers.DateTimeField()
+
+
+class NewActivitySerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=Activity.MAX_NAME)
+    description = serializers.CharField(default="", allow_blank=True, max_length=5000)
+    parent = Id(required=False, allow_null=True)  # type: ignore[assignment]
+
+
+class ActivityChangeSerializer(serializers.Serializer):
+    name = serializers.CharField(required=False, max_length=Activity.MAX_NAME)
+    description = serializers.CharField(required=False, allow_blank=True, max_length=5000)
+    done = serializers.BooleanField(required=False)
+
+
+class MoveSerializer(serializers.Serializer):
+    parent = Id(allow_null=True, help_text="Null makes it a top-level activity of yours.")  # type: ignore[assignment]
+    confirmed = serializers.BooleanField(default=False, help_text="Move it even if that lets new people in.")
+
+
+class Activities(Subject):
+    serializer_class: type[serializers.Serializer] = ActivityDetailSerializer
+
+    def get_serializer_class(self) -> type[serializers.Serializer]:
+        return ActivitySerializer if self.action == "list" else self.serializer_class
+
+    def list(self, request: Request) -> Response:
+        """The activities that you may see."""
+        return self.page(Activity.objects.visible_to(self.user))
+
+    @extend_schema(request=NewActivitySerializer)
+    def create(self, request: Request) -> Response:
+        """Add an activity, or get the one of that name that is already there."""
+        given = validated(NewActivitySerializer, request)
+        given["parent"] = self.chosen_activity(given, "parent")
+        return self.show(activities.add_activity(user=self.user, **given), status.HTTP_201_CREATED)
+
+    def retrieve(self, request: Request, pk: int) -> Response:
+        """An activity."""
+        return self.show(self.visible_activity(pk))
+
+    @extend_schema(request=ActivityChangeSerializer)
+    def partial_update(self, request: Request, pk: int) -> Response:
+        """Rename or describe an activity, or mark it done."""
+        activity, given = self.visible_activity(pk), validated(ActivityChangeSerializer, request)
+        with transaction.atomic():
+            if "done" in given:
+                activities.mark_done(activity, done=given.pop("done"))
+            if given:
+                words = {"name": activity.name, "description": activity.description} | given
+                activities.describe_activity(user=self.user, activity=activity, **words)
+        return self.show(activity)
+
+    def destroy(self, request: Request, pk: int) -> Response:
+        """Delete an activity and its parts. Their posts stay in their owners' libraries."""
+        activities.delete_activity(user=self.user, activity=self.visible_activity(pk))
+        return no_content()
+
+    @extend_schema(responses=PostSerializer(many=True))
+    @action(detail=True)
+    def posts(self, request: Request, pk: int) -> Response:
+        """The posts that you may see in an activity and its parts."""
+        activity = self.visible_activity(pk)
+        return page_of_posts(self, narrow(Post.objects.visible_to(self.user), activity=activity))
+
+    @extend_schema(request=MoveSerializer)
+    @action(["post"], detail=True)
+    def move(self, request: Request, pk: int) -> Response:
+        """Move an activity with its parts."""
+        activity, given = self.visible_activity(pk), validated(MoveSerializer, request)
+        parent = self.chosen_activity(given, "parent")
+        newcomers = activities.let_in_by_move(activity, parent, self.user) if parent else []
+        if newcomers and not given["confirmed"]:
+            names = ", ".join(map(str, newcomers))
+            raise ValidationError(f"That would show it to {names}. To go on, send “confirmed”: true.")
+        activities.move_activity(user=self.user, activity=activity, parent=parent)
+        return self.show(activity)
+
+    @extend_schema(responses=DeletedSerializer(many=True))
+    @action(detail=False, serializer_class=DeletedSerializer)
+    def deleted(self, request: Request) -> Response:
+        """The activities that you can restore."""
+        return self.page(activities.restorable_by(self.user))
+
+    @action(["post"], detail=True)
+    def restore(self, request: Request, pk: int) -> Response:
+        """Bring back a deleted activity, with the parts that were deleted with it."""
+        activity = get_object_or_404(activities.restorable_by(self.user), pk=pk)
+        activities.restore_branch(activity)
+        return self.show(activity)

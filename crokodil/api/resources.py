@@ -1,0 +1,76 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from crokodil.accounts.models import User
+from crokodil.api.base import Subject, no_content, validated
+from crokodil.api.fields import Id
+from crokodil.api.post import page_of_posts, show_post
+from crokodil.api.posts import PostSerializer
+from crokodil.api.recommendations import CardLimit, CardListSerializer, shortlist
+from crokodil.api.tags import TagUseSerializer
+from crokodil.library.links import Kind
+from crokodil.library.models import Post
+from crokodil.library.tags import tag_uses
+from crokodil.recommendations import lists
+from crokodil.usage import actions
+
+
+class ResourceSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="face.post.resource_id")
+    url = serializers.CharField(source="face.post.url")
+    title = serializers.CharField(source="face.post")
+    excerpt = serializers.CharField(source="face.summary")
+    site = serializers.CharField(source="face.post.site")
+    kind = serializers.ChoiceField(Kind.choices, source="face.post.kind")
+    savers = serializers.IntegerField(source="face.savers", help_text="Of those whose post you may see.")
+    own_post = serializers.IntegerField(source="face.own_post", allow_null=True)
+    tags = TagUseSerializer(many=True, help_text="The commonest.")
+
+
+class ContextSerializer(serializers.Serializer):
+    activity = Id(required=False)
+
+
+class Resources(Subject):
+    serializer_class = ResourceSerializer
+
+    def retrieve(self, request: Request, pk: int) -> Response:
+        """A resource, as the posts that you may see describe it."""
+        posts = Post.objects.visible_to(self.user).filter(resource=pk)
+        return self.show({"face": self.visible_face(pk), "tags": tag_uses(posts, self.user, limit=20)})
+
+    @extend_schema(responses=PostSerializer(many=True))
+    @action(detail=True)
+    def posts(self, request: Request, pk: int) -> Response:
+        """People's posts of a resource."""
+        self.visible_face(pk)
+        posts = Post.objects.visible_to(self.user).filter(resource=pk, owner__in=User.objects.people())
+        return page_of_posts(self, posts)
+
+    @extend_schema(parameters=[CardLimit], responses=CardListSerializer)
+    @action(detail=True)
+    def similar(self, request: Request, pk: int) -> Response:
+        """Similar resources, best first."""
+        self.visible_face(pk)
+        return shortlist(lists.similar_to(self.user, pk, **validated(CardLimit, request)))
+
+    @extend_schema(request=ContextSerializer, responses={200: PostSerializer, 201: PostSerializer})
+    @action(["post"], detail=True)
+    def save(self, request: Request, pk: int) -> Response:
+        """Save a resource to your library: 201, or 200 if you had it."""
+        found = self.visible_face(pk).post
+        activity = self.chosen_activity(validated(ContextSerializer, request))
+        saved = actions.save_found(owner=self.user, found=found, activity=activity)
+        return show_post(self.user, saved.post, created=saved.created)
+
+    @extend_schema(request=ContextSerializer, responses={204: None})
+    @action(["post"], detail=True)
+    def opened(self, request: Request, pk: int) -> Response:
+        """Record that you opened a resource."""
+        self.visible_face(pk)
+        activity = self.chosen_activity(validated(ContextSerializer, request))
+        actions.record_open(user=self.user, resource=pk, activity=activity)
+        return no_content()

@@ -1,0 +1,93 @@
+from collections.abc import Callable
+from functools import partial
+
+from django.db.models import Q
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from crokodil.api.base import Subject, validated
+from crokodil.api.paging import RankPagination
+from crokodil.api.posts import TagSerializer
+from crokodil.library.models import Post, Tag, TagType
+from crokodil.library.retagging import rename_tag
+from crokodil.library.tags import TagUse, TypedTag, complete_tag, tag_uses
+
+
+class TagUseSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    label = serializers.CharField(source="tag.label")  # type: ignore[assignment]
+    type = serializers.ChoiceField(TagType.choices, source="tag.type")
+    posts = serializers.IntegerField(help_text="How many posts have it.")
+
+
+class TagFilter(serializers.Serializer):
+    type = serializers.ChoiceField(TagType.choices, required=False)
+    mine = serializers.BooleanField(default=False, help_text="Count only your own posts.")
+
+
+class TypedSoFar(serializers.Serializer):
+    q = serializers.CharField(default="", allow_blank=True, help_text="Such as `cur` or `person:cur`.")
+
+
+class RenamingSerializer(serializers.Serializer):
+    to = TagSerializer()
+
+    def validate_to(self, tag: TypedTag) -> TypedTag:
+        if not tag.label:
+            raise serializers.ValidationError("A tag needs a label.")
+        return tag
+
+
+class Tags(Subject):
+    serializer_class = TagUseSerializer
+    pagination_class = RankPagination
+
+    def use(self, pk: int) -> TagUse:
+        if uses := tag_uses(Post.objects.visible_to(self.user), self.user, Q(tag=pk)):
+            return uses[0]
+        raise Http404
+
+    def ranking(self, best: Callable[[int], list[TagUse]]) -> Response:
+        paginator = RankPagination()
+        uses = paginator.paginate_ranking(best, self.request)
+        return paginator.get_paginated_response(self.get_serializer(uses, many=True).data)
+
+    @extend_schema(parameters=[TagFilter])
+    def list(self, request: Request) -> Response:
+        """The tags of the posts that you may see, commonest first."""
+        wanted = validated(TagFilter, request)
+        posts = self.user.posts.live() if wanted["mine"] else Post.objects.visible_to(self.user)
+        matching = Q(tag__type=wanted["type"]) if wanted.get("type") else None
+        return self.ranking(partial(tag_uses, posts, self.user, matching))
+
+    @extend_schema(parameters=[TypedSoFar], responses=TagUseSerializer(many=True))
+    @action(detail=False)
+    def complete(self, request: Request) -> Response:
+        """Tags with a word that begins as typed, your own first."""
+        return self.ranking(partial(complete_tag, self.user, validated(TypedSoFar, request)["q"]))
+
+    def retrieve(self, request: Request, pk: int) -> Response:
+        """A tag."""
+        return self.show(self.use(pk))
+
+    @extend_schema(responses=TagUseSerializer(many=True))
+    @action(detail=True)
+    def related(self, request: Request, pk: int) -> Response:
+        """The tags that are used with this one, commonest first."""
+        posts = Post.objects.visible_to(self.user).filter(taggings__tag=self.use(pk).id)
+        return self.ranking(partial(tag_uses, posts, self.user, ~Q(tag=pk)))
+
+    @extend_schema(request=RenamingSerializer)
+    @action(["post"], detail=True)
+    def rename(self, request: Request, pk: int) -> Response:
+        """Rename a tag on your own posts, or merge it into another."""
+        to = validated(RenamingSerializer, request)["to"]
+        own = Tag.objects.filter(taggings__post__in=self.user.posts.live()).distinct()
+        if renamed := rename_tag(owner=self.user, tag=get_object_or_404(own, pk=pk), to=to):
+            return self.show(self.use(renamed.pk))
+        raise Http404
