@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 from crokodil.accounts import memberships
 from crokodil.accounts.models import Group, Membership
 from crokodil.library import groups
+from crokodil.library.activities import post_counts
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.models import Post
@@ -15,7 +16,6 @@ from crokodil.web.forms.accounts import GroupForm
 from crokodil.web.forms.base import cleaned
 from crokodil.web.http import Request, confirm
 from crokodil.web.pages import page_of_posts
-from crokodil.web.views.activities import post_counts
 
 
 def _own_group(request: Request, pk: int) -> Group:
