@@ -21,6 +21,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 import redis
+from urllib3 import encode_multipart_formdata
 
 T = TypeVar("T")
 
@@ -78,9 +79,8 @@ class LiveSite:
             if body is None:
                 connection.request("GET", path, headers=headers)
             else:
-                connection.request(
-                    "POST", path, json.dumps(body), {"Content-Type": "application/json", **headers}
-                )
+                content = body if isinstance(body, bytes) else json.dumps(body)
+                connection.request("POST", path, content, {"Content-Type": "application/json", **headers})
             response = connection.getresponse()
             return response.status, response.read()
 
@@ -89,6 +89,20 @@ class LiveSite:
         if status >= 400:
             raise RuntimeError(f"{path} answered {status}: {answer[:300]!r}")
         return json.loads(answer)
+
+    def upload(self, token: str, path: str, file: Path) -> Any:
+        body, content_type = encode_multipart_formdata({"file": (file.name, file.read_bytes())})
+        headers = {"Authorization": f"Token {token}", "Content-Type": content_type}
+        return json.loads(self.request(f"/api/v1/{path}", headers, body)[1])
+
+    def session(self, name: str) -> dict[str, str]:
+        """The header of a browser in which this user is signed in."""
+        code = (
+            "from django.test import Client; client = Client();"
+            f"client.force_login(User.objects.get(username={name!r}));"
+            "print(client.cookies['sessionid'].value)"
+        )
+        return {"Cookie": f"sessionid={self.command('shell', '--command', code).stdout.split()[-1]}"}
 
     def filled_round(self, token: str, pk: int) -> Any:
         def ready() -> Any:

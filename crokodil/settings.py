@@ -1,6 +1,7 @@
 """Settings. With nothing set this is the embedded site; see docs/running.md for the variables."""
 
 import gc
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,14 @@ env = environ.Env()
 
 # Python would look for cycles after every 700 new objects, which takes a tenth of a large job's time.
 gc.set_threshold(50_000)
+
+
+def _number(name: str, default: int, unit: str) -> int:
+    value = env.str(name, "").strip() or str(default)
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a number of {unit}.")
+    return int(value)
+
 
 DATA_DIR = prepare_data_dir(Path(env.str("CROKODIL_DATA_DIR", "") or default_data_dir()))
 REDIS_URL = env.str("REDIS_URL", "")
@@ -29,6 +38,7 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CROKODIL_HOSTS", 
 INSTALLED_APPS = [
     "crokodil.accounts",
     "crokodil.library",
+    "crokodil.enrichment",
     "crokodil.exchange",
     "crokodil.usage",
     "crokodil.recommendations",
@@ -53,6 +63,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "crokodil.web.middleware.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -129,10 +140,22 @@ else:
         },
     }
 
-MEDIA_ROOT = DATA_DIR / "files"  # Snapshots and pending imports. Never served.
+MEDIA_ROOT = DATA_DIR / "files"  # Only a view hands an upload out, after checking who asks.
+IMPORT_LIMIT = _number("CROKODIL_IMPORT_MB", 200, "megabytes") << 20
+UPLOAD_QUOTA = _number("CROKODIL_UPLOAD_QUOTA_MB", 2000, "megabytes") << 20
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # So that there is no collectstatic step.
+
+# Fetching
+
+OFFLINE = env.str("CROKODIL_OFFLINE", "").strip().lower() not in ("", "0", "false", "no", "off")
+try:
+    FETCH_ALLOWED = [ip_network(part.strip()) for part in env.list("CROKODIL_FETCH_ALLOWED", default=[])]
+except ValueError as error:
+    raise ImproperlyConfigured(
+        f"CROKODIL_FETCH_ALLOWED must list ranges like 10.2.0.0/16: {error}."
+    ) from None
 
 # Background work
 
@@ -155,6 +178,7 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {
+        **({} if OFFLINE else {"crokodil.enrichment.tasks.start_fetches": 1}),
         "crokodil.operations.tasks.sweep": 3,
         "crokodil.recommendations.tasks.refresh_snapshot": 20,
         "crokodil.operations.tasks.clear_out": 3600,
@@ -193,10 +217,7 @@ CONTENT_SECURITY_POLICY = {
 
 # API
 
-_rate = env.str("CROKODIL_API_RATE", "").strip() or "6000"
-if not _rate.isdecimal():
-    raise ImproperlyConfigured("CROKODIL_API_RATE must be a number of requests a minute, or 0 for no limit.")
-API_RATE = int(_rate)
+API_RATE = _number("CROKODIL_API_RATE", 6000, "requests a minute, or 0 for no limit")
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["crokodil.api.limits.TokenAuthentication"],
@@ -238,6 +259,7 @@ LOGGING = {
     "loggers": {
         "bibtexparser": {"level": "ERROR"},
         "pylatexenc": {"level": "ERROR"},
+        "requests_hardened": {"level": "ERROR"},
         "django": {"handlers": [], "level": "ERROR"},
     },
 }

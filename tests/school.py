@@ -14,13 +14,25 @@ from crokodil.accounts.friends import befriend
 from crokodil.accounts.memberships import join_group
 from crokodil.accounts.people import create_user
 from crokodil.core.jobs import run_unfinished
+from crokodil.enrichment.uploads import File
 from crokodil.library.activities import add_activity
 from crokodil.library.drafts import Draft
 from crokodil.library.groups import create_group
+from crokodil.library.models import Post
+from crokodil.library.search.results import search
 from crokodil.library.tags import parse_tags, tags_of
 from crokodil.recommendations.cards import item_cards
 from crokodil.recommendations.explorations import begin_exploration, finish_round
-from crokodil.usage.actions import edit_post, save_post
+from crokodil.usage.actions import edit_post, save_file, save_post
+
+CAPTIONS = b"""1
+00:00:01,000 --> 00:00:04,000
+Hot rock rises.
+
+2
+00:01:05,500 --> 00:01:09,000
+It cools into basalt.
+"""
 
 
 def needs(present, reason):
@@ -58,6 +70,16 @@ class School:
         url = url or f"https://example.org/{next(self._numbers)}"
         draft = Draft.of(url, title=title, tags=parse_tags(tags), activities=[a.pk for a in into], **fields)
         return save_post(owner=by, draft=draft).post
+
+    def upload(self, by, name, content, *, into=(), **fields):
+        file = File.of(name, content)
+        draft = Draft.of(file.url, activities=[a.pk for a in into], **fields)
+        return save_file(owner=by, file=file, draft=draft).post
+
+    def found(self, viewer, typed):
+        """The titles that a search finds, in order."""
+        listing = search(Post.objects.visible_to(viewer), typed).listing
+        return [str(post) for post in listing.posts(viewer, 0, 5000)]
 
     def edit(self, post, **fields):
         same = {"title": post.title, "note": post.note, "tags": tags_of(post)}

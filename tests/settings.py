@@ -9,6 +9,7 @@ import shutil
 import tempfile
 
 os.environ["CROKODIL_DATA_DIR"] = tempfile.mkdtemp(prefix="crokodil-test-")
+os.environ["CROKODIL_OFFLINE"] = "1"
 atexit.register(shutil.rmtree, os.environ["CROKODIL_DATA_DIR"], ignore_errors=True)
 
 from crokodil.settings import *  # noqa: E402, F403

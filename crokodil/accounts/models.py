@@ -122,7 +122,9 @@ class GroupQuerySet(models.QuerySet["Group"]):
 class Group(models.Model):
     """Learners who work together. A class is a group with a teacher."""
 
-    name = models.CharField(_("name"), max_length=200)
+    MAX_NAME = 200
+
+    name = models.CharField(_("name"), max_length=MAX_NAME)
     join_code = models.CharField(max_length=32, unique=True, default=new_secret)
     deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
 

@@ -12,8 +12,7 @@ from rest_framework.response import Response
 from crokodil.accounts.models import User
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.fields import Id
-from crokodil.api.post import page_of_posts
-from crokodil.api.posts import PostSerializer
+from crokodil.api.shown_posts import PostSerializer, page_of_posts
 from crokodil.library import activities
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest

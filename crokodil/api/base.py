@@ -16,9 +16,7 @@ from crokodil.accounts.models import User
 from crokodil.api.media import IgnoreAccept
 from crokodil.api.paging import Pagination
 from crokodil.library.faces import Face, faces
-from crokodil.library.models import Activity
-
-__all__ = ["Endpoint", "Pagination", "Subject", "no_content", "validated"]
+from crokodil.library.models import Activity, Post
 
 
 class Endpoint(generics.GenericAPIView):
@@ -35,6 +33,9 @@ class Endpoint(generics.GenericAPIView):
 
     def visible_activity(self, pk: int) -> Activity:
         return get_object_or_404(Activity.objects.visible_to(self.user), pk=pk)
+
+    def own_post(self, pk: int) -> Post:
+        return get_object_or_404(self.user.posts.live(), pk=pk)
 
     def chosen_activity(self, given: Mapping[str, Any], field: str = "activity") -> Activity | None:
         return self.visible_activity(given[field]) if given.get(field) else None

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.fields import Id
-from crokodil.api.posts import TagSerializer
+from crokodil.api.shown_posts import TagSerializer
 from crokodil.library.drafts import Draft
 from crokodil.library.links import clean_url
 from crokodil.library.models import Audience, Post

@@ -7,7 +7,6 @@ from crokodil.api.base import Endpoint, validated
 from crokodil.api.fields import Id
 from crokodil.exchange.downloads import download
 from crokodil.exchange.formats import WRITERS
-from crokodil.exchange.scope import Scope
 
 _FORMAT = OpenApiParameter("format", str, OpenApiParameter.PATH, enum=list(WRITERS))
 _FILES = {
@@ -24,4 +23,4 @@ class Export(Endpoint):
     @extend_schema(parameters=[_FORMAT, ExportFilter], responses=_FILES)
     def get(self, request: Request, format: str) -> StreamingHttpResponse:
         """Your library, or an activity, as a file."""
-        return download(Scope(self.user, self.chosen_activity(validated(ExportFilter, request))), format)
+        return download(request, self.user, self.chosen_activity(validated(ExportFilter, request)), format)

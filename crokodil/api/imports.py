@@ -10,8 +10,8 @@ from rest_framework.response import Response
 
 from crokodil.api.base import Subject, validated
 from crokodil.api.media import JSONParser
-from crokodil.api.posts import TagSerializer
-from crokodil.exchange import uploads
+from crokodil.api.shown_posts import TagSerializer
+from crokodil.exchange import imports
 from crokodil.exchange.models import Import
 from crokodil.library.models import Audience
 
@@ -86,7 +86,7 @@ class Imports(Subject):
     @extend_schema(request=UploadSerializer)
     def create(self, request: Request) -> Response:
         """Upload a file. Nothing is imported until you confirm it."""
-        job = uploads.queue_import(owner=self.user, **validated(UploadSerializer, request))
+        job = imports.queue_import(owner=self.user, **validated(UploadSerializer, request))
         return self.show(job, status.HTTP_201_CREATED)
 
     def retrieve(self, request: Request, pk: int) -> Response:
@@ -98,12 +98,12 @@ class Imports(Subject):
     def confirm(self, request: Request, pk: int) -> Response:
         """Import what was previewed."""
         job = self.job(pk, Stage.PREVIEWED, Stage.IMPORTING, Stage.IMPORTED)
-        uploads.confirm_import(job, audience=validated(ConfirmationSerializer, request).get("audience", ""))
+        imports.confirm_import(job, audience=validated(ConfirmationSerializer, request).get("audience", ""))
         return self.show(job)
 
     @action(["post"], detail=True)
     def undo(self, request: Request, pk: int) -> Response:
         """Take back an import. Posts that you have changed since stay."""
         job = self.job(pk, Stage.IMPORTED, Stage.UNDOING, Stage.UNDONE)
-        uploads.undo_import(job)
+        imports.undo_import(job)
         return self.show(job)

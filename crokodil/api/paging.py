@@ -50,12 +50,15 @@ class RankPagination(_Envelope, pagination.LimitOffsetPagination):
 
     def paginate_ranking(self, best: Callable[[int], list[T]], request: Request) -> list[T]:
         """`best` gives the first so many."""
-        start = min(self.get_offset(request), 2**31)
-        end = start + (self.get_limit(request) or PAGE_SIZE)
-        found = best(end + 1)
-        following = replace_query_param(request.build_absolute_uri(), self.offset_query_param, end)
-        self._next = following if len(found) > end else None
-        return found[start:end]
+        return self.paginate_span(lambda start, stop: best(stop)[start:], request)
+
+    def paginate_span(self, span: Callable[[int, int], list[T]], request: Request) -> list[T]:
+        """`span` gives those from one place up to another."""
+        start, size = min(self.get_offset(request), 2**31), self.get_limit(request) or PAGE_SIZE
+        found = span(start, start + size + 1)
+        following = replace_query_param(request.build_absolute_uri(), self.offset_query_param, start + size)
+        self._next = following if len(found) > size else None
+        return found[:size]
 
     def get_next_link(self) -> str | None:
         return self._next

@@ -7,8 +7,7 @@ from rest_framework.response import Response
 
 from crokodil.accounts.models import User
 from crokodil.api.base import Subject
-from crokodil.api.post import page_of_posts
-from crokodil.api.posts import PostSerializer
+from crokodil.api.shown_posts import PostSerializer, page_of_posts
 from crokodil.library.models import Post
 from crokodil.library.profiles import people_visible_to
 

@@ -1,67 +1,28 @@
 """One post: reading, changing, filing and deleting it."""
 
-from collections.abc import Iterable
-from typing import Any
-
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, status
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from crokodil.accounts.models import User
-from crokodil.api.base import Endpoint, Subject, no_content, validated
-from crokodil.api.posts import MAX_ACTIVITIES, PostSerializer, TagSerializer
-from crokodil.exchange.formats.library_json import describe
+from crokodil.api.base import Subject, no_content, validated
+from crokodil.api.shown_posts import ContentsSerializer, PostSerializer, page_of_posts, show_post
 from crokodil.library import posts, writer
-from crokodil.library.forest import Forest
-from crokodil.library.models import Audience, Post
-from crokodil.library.models.posts import PostQuerySet
+from crokodil.library.models import Post
 from crokodil.library.paths import PathFinder, clean_path
 from crokodil.usage import actions
 
 
-def described(viewer: User, found: Iterable[Post]) -> list[dict[str, Any]]:
-    """Posts from `for_display`, as `PostSerializer` documents them."""
-    forest = Forest.visible_to(viewer)
-    return [
-        {"id": post.pk, "resource": post.resource_id, "owner": post.owner.username, **describe(post, forest)}
-        for post in found
-    ]
-
-
-def show_post(viewer: User, post: Post, *, created: bool = False) -> Response:
-    [answer] = described(viewer, Post.objects.filter(pk=post.pk).for_display(viewer))
-    return Response(answer, status.HTTP_201_CREATED if created else status.HTTP_200_OK)
-
-
-def page_of_posts(view: Endpoint, found: PostQuerySet) -> Response:
-    page = view.paginate_queryset(found.for_display(view.user)) or []
-    return view.get_paginated_response(described(view.user, page))
-
-
-class PostChangeSerializer(serializers.Serializer):
+class PostChangeSerializer(ContentsSerializer):
     url = serializers.CharField(required=False)
-    title = serializers.CharField(required=False, allow_blank=True, max_length=Post.MAX_TITLE)
-    note = serializers.CharField(required=False, allow_blank=True, max_length=Post.MAX_NOTE)
-    tags = TagSerializer(many=True, required=False)
-    activities = serializers.ListField(
-        child=serializers.ListField(child=serializers.CharField(), allow_empty=False),
-        required=False,
-        max_length=MAX_ACTIVITIES,
-        help_text="Paths of names. What is missing from one is made.",
-    )
-    audience = serializers.ChoiceField(Audience.choices, required=False)
     keep_text = serializers.BooleanField(default=True, help_text="False drops the text that came with it.")
 
 
 class OnePost(Subject):
     serializer_class = PostSerializer
-
-    def own(self, pk: int) -> Post:
-        return get_object_or_404(self.user.posts.live(), pk=pk)
 
     def retrieve(self, request: Request, pk: int) -> Response:
         """A post that you may see."""
@@ -73,7 +34,7 @@ class OnePost(Subject):
 
         Each field that you send replaces what was there, and the others stay.
         """
-        post, parts = self.own(pk), validated(PostChangeSerializer, request)
+        post, parts = self.own_post(pk), validated(PostChangeSerializer, request)
         with transaction.atomic():
             if "activities" in parts:
                 parts["activities"] = self._places(post, parts["activities"])
@@ -110,12 +71,12 @@ class OnePost(Subject):
     @action(["put"], detail=True, url_path="activities/<id:activity>")
     def file(self, request: Request, pk: int, activity: int) -> Response:
         """File a post of yours in an activity."""
-        post = self.own(pk)
+        post = self.own_post(pk)
         actions.file_post(post, self.visible_activity(activity))
         return show_post(self.user, post)
 
     @file.mapping.delete
     def unfile(self, request: Request, pk: int, activity: int) -> Response:
         """Take a post of yours out of an activity."""
-        posts.unfile_post(self.own(pk), self.visible_activity(activity))
+        posts.unfile_post(self.own_post(pk), self.visible_activity(activity))
         return no_content()

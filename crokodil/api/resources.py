@@ -7,9 +7,8 @@ from rest_framework.response import Response
 from crokodil.accounts.models import User
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.fields import Id
-from crokodil.api.post import page_of_posts, show_post
-from crokodil.api.posts import PostSerializer
 from crokodil.api.recommendations import CardLimit, CardListSerializer, shortlist
+from crokodil.api.shown_posts import PostSerializer, page_of_posts, show_post
 from crokodil.api.tags import TagUseSerializer
 from crokodil.library.links import Kind
 from crokodil.library.models import Post

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from crokodil.api.base import Subject, validated
 from crokodil.api.paging import RankPagination
-from crokodil.api.posts import TagSerializer
+from crokodil.api.shown_posts import TagSerializer
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
 from crokodil.library.tags import TagUse, TypedTag, complete_tag, tag_uses

@@ -10,6 +10,7 @@ from crokodil.api import (
     errors,
     explorations,
     exports,
+    files,
     friends,
     groups,
     imports,
@@ -40,6 +41,7 @@ register_converter(NameConverter, "name")
 router = SimpleRouter(use_regex_path=False)
 router.register("posts", post.OnePost, "post")
 router.register("posts", bulk.ManyPosts, "posts")
+router.register("posts", files.Files, "files")
 router.register("resources", resources.Resources, "resource")
 router.register("tags", tags.Tags, "tag")
 router.register("activities", activities.Activities, "activity")

@@ -9,6 +9,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crokodil.settings")
 ROUNDS = "rounds"
 IMPORTS = "imports"
 REBUILDS = "rebuilds"
+NETWORK = "network"
 
 app = Celery("crokodil")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -18,4 +19,6 @@ app.conf.task_routes = {
     "crokodil.recommendations.tasks.fill_round": {"queue": ROUNDS},
     "crokodil.operations.tasks.sweep": {"queue": ROUNDS},
     "crokodil.exchange.tasks.*": {"queue": IMPORTS},
+    "crokodil.enrichment.tasks.read_upload": {"queue": IMPORTS},
+    "crokodil.enrichment.tasks.*": {"queue": NETWORK},
 }

@@ -64,9 +64,9 @@ class Job(models.Model):
         transaction.on_commit(lambda: import_string(self.task).delay(self.pk), robust=True)
 
 
-def _unfinished(**conditions: object) -> Iterator[Job]:
+def _unfinished(kind: type[Job] = Job, **conditions: object) -> Iterator[Job]:
     for model in apps.get_models():
-        if issubclass(model, Job):
+        if issubclass(model, kind):
             yield from model._default_manager.filter(due_at__isnull=False, **conditions).order_by("pk")
 
 
@@ -81,9 +81,9 @@ def resend_overdue() -> None:
             job._send()
 
 
-def run_unfinished() -> int:
+def run_unfinished(kind: type[Job] = Job) -> int:
     """Do every job in this process, and return how many there were."""
-    jobs = list(_unfinished())
+    jobs = list(_unfinished(kind))
     for job in jobs:
         job._row().update(claimed=False)
         import_string(job.task)(job.pk)

@@ -8,6 +8,7 @@ from typing import ClassVar
 from django.core.exceptions import ValidationError
 from django.utils.functional import Promise
 
+from crokodil.enrichment.uploads import File
 from crokodil.exchange.scope import Scope
 from crokodil.library.drafts import Draft
 from crokodil.library.paths import Path
@@ -18,6 +19,7 @@ class Link:
     draft: Draft
     """Its audience is set only where the file decides that."""
     paths: tuple[Path, ...] = ()
+    file: File | None = None
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line, paragraphs
+from crokodil.enrichment import uploads
+from crokodil.enrichment.models import Upload
 from crokodil.exchange.entries import Entry, Folder, Link, Remark, Skipped
 from crokodil.library import writer
 from crokodil.library.changes import Change
@@ -61,6 +64,7 @@ def batch_at(entries: Sequence[Entry], start: int) -> Sequence[Entry]:
     for number, entry in enumerate(batch, 1):
         if isinstance(entry, Link):
             characters += len(entry.draft.text) + len(entry.draft.note)
+            characters += len(entry.file.content) // 30 + 10_000 if entry.file else 0
             if characters > _BATCH_CHARACTERS:
                 return batch[:number]
     return batch
@@ -92,19 +96,26 @@ class Importer:
         finder = self._current_finder()
         batch = Batch(self._owner, (entry.draft.key for entry in entries if isinstance(entry, Link)))
         before: dict[int, dict[str, Any]] = {}
+        files: dict[str, tuple[Post, uploads.File]] = {}
         for entry in entries:
             match entry:
-                case Link(draft, paths):
+                case Link(draft, paths, file):
                     earlier = batch.earlier(draft.key)
                     if earlier and earlier.post.pk and earlier.post.pk not in before:
                         before[earlier.post.pk] = _contents(earlier)
-                    summary.count(batch.add(self._placed(draft, paths, earlier, finder, summary)))
+                    saved = batch.add(self._placed(draft, paths, earlier, finder, summary))
+                    summary.count(saved)
+                    if file:
+                        files.setdefault(draft.key, (saved.post, file))
                 case Folder(path, description, done) if not finder.sees(path):
                     finder.find(path, description=paragraphs(description), done=done)
                 case Skipped() | Remark():
                     summary.note(entry)
+        written = batch.write()
+        for post, file in files.values():
+            _attach(post, file, summary, is_new=post.pk not in before)
         made, finder.made = finder.made, []
-        return Stored([(post, before.get(post.pk)) for post in batch.write()], made)
+        return Stored([(post, before.get(post.pk)) for post in written], made)
 
     def _current_finder(self) -> PathFinder:
         """That of the last batch, unless activities were added, deleted or shared since."""
@@ -153,6 +164,17 @@ class Importer:
             unshared = draft.activities - self._shared
             draft = draft._replace(title="", note="", text="", tags=(), activities=unshared)
         return draft._replace(audience=None)
+
+
+def _attach(post: Post, file: uploads.File, summary: Summary, *, is_new: bool) -> None:
+    """Only to a new post: an earlier one may be seen by more people than the file was meant for."""
+    try:
+        if is_new:
+            uploads.attach(post, file, by_owner=False)
+        elif not Upload.objects.filter(post=post, digest=file.digest).exists():
+            raise ValidationError(_("You had a post of this already, and it was left without this file."))
+    except ValidationError as error:
+        summary.note(Remark(file.name, " ".join(error.messages)))
 
 
 def _contents(change: Change) -> dict[str, Any]:

@@ -8,13 +8,15 @@ from crokodil.accounts.models import User
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post, PostText
+from crokodil.library.models.posts import PostQuerySet
 
 
 class Scope:
     """Somebody's library, or all that they may see in one activity and its parts."""
 
-    def __init__(self, user: User, activity: Activity | None = None) -> None:
-        self.user, self.activity = user, activity
+    def __init__(self, user: User, activity: Activity | None = None, origin: str = "") -> None:
+        """`origin` is the site's own address, if it is known."""
+        self.user, self.activity, self._origin = user, activity, origin
         if activity:
             self.forest = Forest(Activity.objects.at_or_below(activity).live().order_by("pk"))
             self._posts = narrow(Post.objects.visible_to(user), activity=activity)
@@ -22,11 +24,19 @@ class Scope:
             self.forest, self._posts = Forest.visible_to(user), user.posts.live()
 
     def posts(self) -> Iterator[Post]:
-        """Oldest first."""
-        posts = self._posts.for_display(self.user).prefetch_related(
-            Prefetch("texts", PostText.objects.filter(origin=PostText.Origin.GIVEN))
-        )
-        return posts.order_by("saved_at", "pk").iterator(chunk_size=500)
+        """Oldest first. An upload has an address that works outside the site too."""
+        for post in self._in_order(self._posts):
+            if post.is_file:
+                post.url = self._origin + post.url
+            yield post
+
+    def whole_posts(self) -> Iterator[Post]:
+        """Oldest first, with their uploads, and in `texts` only the one that was given."""
+        given = Prefetch("texts", PostText.objects.filter(origin=PostText.Origin.GIVEN))
+        return self._in_order(self._posts.select_related("upload").prefetch_related(given))
+
+    def _in_order(self, posts: PostQuerySet) -> Iterator[Post]:
+        return posts.for_display(self.user).order_by("saved_at", "pk").iterator(chunk_size=500)
 
     def places(self, post: Post) -> list[int]:
         return [filing.activity_id for filing in post.filings.all() if filing.activity_id in self.forest]

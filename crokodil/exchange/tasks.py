@@ -1,9 +1,9 @@
 from crokodil.core.celery import app
-from crokodil.exchange import uploads
+from crokodil.exchange import imports
 from crokodil.exchange.models import Import
 
 
 @app.task
 def run_import(import_id: int) -> None:
     if job := Import.claim(import_id):
-        uploads.run(job)
+        imports.run(job)

@@ -9,23 +9,24 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from dateutil import parser
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-MAX_BYTES = 200 * 1024 * 1024
 _YEAR_5000 = 10**11
 
 
 def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValidationError(_("The file is larger than %d MB, unpacked.") % (MAX_BYTES >> 20))
+    if size > settings.IMPORT_LIMIT:
+        message = _("The file is larger than %d MB, unpacked. The site’s admin can raise that limit.")
+        raise ValidationError(message % (settings.IMPORT_LIMIT >> 20))
 
 
 def unpack(content: bytes) -> bytes:
     """Gunzip it if it is gzipped, never past the limit."""
     if content.startswith(b"\x1f\x8b"):
         try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(settings.IMPORT_LIMIT + 1)
         except (EOFError, OSError, zlib.error):
             raise ValidationError(_("The gzip file is damaged or cut short.")) from None
     check_size(len(content))

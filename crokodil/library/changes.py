@@ -77,6 +77,7 @@ class Change:
         post = self.post
         if post.title_found:
             self.give_title("")
-        post.description = post.found_kind = post.language = ""
-        post.unread, post.dead, post.minutes = True, False, 0
+        post.description, post.unread, post.dead = "", True, False
+        if not post.texts.filter(origin=PostText.Origin.FILE).exists():  # Else these are from its captions.
+            post.found_kind, post.language, post.minutes = "", "", 0
         self.texts[PostText.Origin.PAGE] = Text()

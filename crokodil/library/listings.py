@@ -45,13 +45,13 @@ class Listing:
         return [found[pk] for pk in ids if pk in found]
 
 
-def newest(posts: PostQuerySet, *, seen_by: User | None = None) -> Listing:
+def newest(posts: PostQuerySet, *, seen_by: User | None = None, window: int = WINDOW) -> Listing:
     """Name the viewer for a list of all or most of what they see. It is then read source by source."""
     if seen_by:
-        sources = (source.newest_first()[: WINDOW + 1] for source in posts.by_source(seen_by))
+        sources = (source.newest_first()[: window + 1] for source in posts.by_source(seen_by))
         dated = [row for source in sources for row in source.values_list("saved_at", "pk")]
         ids = [pk for _saved_at, pk in sorted(dated, reverse=True)]
     else:
-        ids = list(posts.newest_first().values_list("pk", flat=True)[: WINDOW + 1])
-    first = ids[:WINDOW]
-    return Listing(first, posts.exclude(id__among=first).newest_first() if len(ids) > WINDOW else None)
+        ids = list(posts.newest_first().values_list("pk", flat=True)[: window + 1])
+    first = ids[:window]
+    return Listing(first, posts.exclude(id__among=first).newest_first() if len(ids) > window else None)

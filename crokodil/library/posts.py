@@ -118,7 +118,7 @@ def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
         if not keep_text:
             change.give_text("")
         if draft.url != edited.url:
-            if is_file(edited.url):
+            if is_file(edited.url) or is_file(draft.url):
                 raise ValidationError(_("An uploaded file's address cannot be changed."))
             change.forget_reading()
         edited.resource_id = resources_for([draft.key])[draft.key]
@@ -151,3 +151,4 @@ def restore_post(post: Post) -> None:
                 _("You have saved that link again. Delete the newer post to restore this one.")
             )
         change.post.deleted_at = None
+        change.post.unread = not change.post.description  # A deleted post is not fetched.

@@ -2,7 +2,8 @@ from django.core.management import call_command
 
 from crokodil.core import jobs
 from crokodil.core.celery import app
-from crokodil.exchange import uploads
+from crokodil.enrichment import uploads
+from crokodil.exchange import imports
 from crokodil.library import trash
 
 
@@ -14,5 +15,6 @@ def sweep() -> None:
 @app.task
 def clear_out() -> None:
     trash.remove_expired()
-    uploads.remove_expired()
+    imports.remove_expired()
+    uploads.remove_orphans()
     call_command("clearsessions")

@@ -7,15 +7,17 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from crokodil.accounts.models import User
-from crokodil.core.text import one_line
+from crokodil.core.text import one_line, within
 from crokodil.library import writer
 from crokodil.library.models import Activity
 from crokodil.recommendations.cards import Card, item_cards
 from crokodil.recommendations.models import Exploration, Round, RoundItem
 from crokodil.usage import actions
 from crokodil.usage.models import Event
+from crokodil.usage.searches import record_search
 from recommender.explore import LIKED_FROM
 
 
@@ -33,7 +35,7 @@ def begin_exploration(
     submission: str = "",
 ) -> Round:
     """Queue the first round from a topic, an activity or a resource; with none, from the profile."""
-    topic = one_line(topic)
+    topic = within(Exploration.MAX_TOPIC, one_line(topic), gettext_noop("The topic"))
     given = {
         Exploration.Origin.TOPIC: topic,
         Exploration.Origin.ACTIVITY: activity,
@@ -50,7 +52,7 @@ def begin_exploration(
     first = Round(exploration=learner.explorations.create(origin=origins[0], **fields))
     first.enqueue()
     if topic:
-        actions.record_search(user=learner, words=topic)
+        record_search(user=learner, words=topic)
     return first
 
 

@@ -7,11 +7,11 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from crokodil.accounts.models import User
-from crokodil.core.text import one_line
+from crokodil.enrichment import uploads
 from crokodil.library import posts, writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Activity, Post
+from crokodil.library.models import Activity, Audience, Post
 from crokodil.usage.models import Event
 
 MAX_AT_ONCE = 200
@@ -27,6 +27,19 @@ def save_post(*, owner: User, draft: Draft) -> posts.Saved:
     if saved.refusal:
         raise ValidationError(saved.refusal)
     _record_growth(saved.post, before)
+    return saved
+
+
+@transaction.atomic
+def save_file(*, owner: User, file: uploads.File, draft: Draft) -> posts.Saved:
+    """An earlier post of the same file is not merged with the draft, which could show an old note."""
+    writer.lock(owner)
+    earlier = posts.own_post_at(owner, draft.key)
+    if earlier and not hasattr(earlier, "upload"):  # It pointed to somebody else's upload.
+        with posts.changing(earlier) as change:
+            change.post.audience = Audience.narrowest(earlier.audience, draft.audience or Audience.ACTIVITY)
+    saved = posts.Saved(earlier, created=False) if earlier else save_post(owner=owner, draft=draft)
+    uploads.attach(saved.post, file)
     return saved
 
 
@@ -93,14 +106,6 @@ def save_found(*, owner: User, found: Post, activity: Activity | None = None) ->
     """Save what the learner came across in `found`, under its address and title, without its note or tags."""
     draft = Draft.of(found.url, title=found.title, activities=[activity.pk] if activity else [])
     return save_post(owner=owner, draft=draft)
-
-
-def record_search(
-    *, user: User, words: str, results: int | None = None, activity: Activity | None = None
-) -> None:
-    Event.objects.create(
-        user=user, action=Event.Action.SEARCH, text=one_line(words), value=results, activity=activity
-    )
 
 
 def record_open(*, user: User, resource: int, activity: Activity | None = None) -> None:

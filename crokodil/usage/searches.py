@@ -13,12 +13,19 @@ from crokodil.usage.models import Event
 _STILL_TYPING = timedelta(seconds=8)
 
 
-def record_search(*, user: User, words: str, found: Listing, activity: Activity | None = None) -> None:
+def record_search(
+    *, user: User, words: str, found: Listing | None = None, activity: Activity | None = None
+) -> None:
     """Results come as the learner types, so a search that continues the last one takes its place."""
     now, words = timezone.now(), one_line(words)
     last = user.events.filter(at__gt=now - _STILL_TYPING).order_by("at", "pk").last()
     event = Event(
-        user=user, action=Event.Action.SEARCH, at=now, text=words, value=len(found.first), activity=activity
+        user=user,
+        action=Event.Action.SEARCH,
+        at=now,
+        text=words,
+        value=len(found.first) if found else None,
+        activity=activity,
     )
     if last and last.action == Event.Action.SEARCH:
         shorter, longer = sorted(map(caseless, (last.text, words)), key=len)

@@ -2,19 +2,22 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
+from crokodil.enrichment.uploads import MAX_BYTES
 from crokodil.web.http import Request, go_back, previous_page
 
 _KEPT = "kept_input"
+_FORM_BYTES = 2**20
 
 
 def keeps_input(view: Callable) -> Callable:
@@ -56,6 +59,19 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
             )
         response = redirect_to_login(page)
         return HttpResponseClientRedirect(response["Location"]) if request.htmx else response
+
+
+class SizeLimitMiddleware(MiddlewareMixin):
+    """Refuses a body that no view would take, before Django writes it to disk."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        limit, length = max(settings.IMPORT_LIMIT, MAX_BYTES), request.headers.get("Content-Length", "")
+        if not (length.isdecimal() and int(length[:20]) > limit + _FORM_BYTES):
+            return None
+        reason = _("The file is larger than %d MB.") % (limit >> 20)
+        if request.path.startswith("/api/"):
+            return JsonResponse({"detail": reason}, status=413)
+        return HttpResponse(reason, status=413, content_type="text/plain; charset=utf-8")
 
 
 class RefusalMiddleware(MiddlewareMixin):

@@ -1,7 +1,8 @@
 """One page of a list of posts."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crokodil.library.listings import Listing, newest
 from crokodil.library.models import Post
@@ -11,7 +12,6 @@ from crokodil.library.search.snippets import Highlighter
 from crokodil.web.http import Request
 
 PAGE_SIZE = 25
-_LAST_PAGE = 10**6
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,10 @@ class Page:
     posts: list[Post]
     number: int
     has_next: bool
-    is_ranked: bool
     count: int | None
-    """Of the whole list, if that is known."""
+    """Of the whole list, if that is known; and so for the last page's number."""
+    last: int | None
+    is_ranked: bool = False
 
     def __iter__(self) -> Iterator[Post]:
         return iter(self.posts)
@@ -30,40 +31,34 @@ class Page:
     def __len__(self) -> int:
         return len(self.posts)
 
-    @property
-    def last(self) -> int | None:
-        return self.count and _pages(self.count)
-
 
 def page_of_posts(request: Request, posts: PostQuerySet) -> Page:
-    return _page(request, newest(posts))
+    return _page(request, newest(posts), None, PAGE_SIZE)
 
 
-def page_of_results(request: Request, results: Results, *, count: int | None = None) -> Page:
-    """Its posts have a `marked_title` and perhaps a `snippet`, if words were searched for."""
-    page = _page(request, results.listing, is_ranked=bool(results.query.ranked), count=count)
-    if page.is_ranked:
-        highlighter = Highlighter(results.query)
-        snippets = highlighter.snippets(page.posts)
-        for post in page:
-            vars(post).update(marked_title=highlighter.marked(str(post)), snippet=snippets.get(post.pk))
-    return page
+def page_of_results(
+    request: Request, results: Results, *, count: int | None = None, size: int = PAGE_SIZE
+) -> Page:
+    """If words were searched for, its posts have a `marked_title`, and perhaps a `snippet` and `others`."""
+    page = _page(request, results.listing, count, size)
+    if not results.query.ranked:
+        return page
+    highlighter = Highlighter(results.query)
+    snippets, others = highlighter.snippets(page.posts), results.listing.others
+    for post in page:
+        found = {"snippet": snippets.get(post.pk), "others": others.get(post.pk)}
+        vars(post).update(found, marked_title=highlighter.marked(str(post)))
+    return replace(page, is_ranked=True)
 
 
-def _page(request: Request, listing: Listing, *, is_ranked: bool = False, count: int | None = None) -> Page:
-    wanted = request.GET.get("page", "")[:9]
+def _page(request: Request, listing: Listing, count: int | None, size: int) -> Page:
     count = len(listing.first) if listing.is_whole else count
-    last = _LAST_PAGE if count is None else _pages(count)
-    number = min(max(1, int(wanted)), last) if wanted.isdecimal() else 1
-    posts = listing.posts(request.user, (number - 1) * PAGE_SIZE, number * PAGE_SIZE + 1)
+    last = None if count is None else max(1, math.ceil(count / size))
+    wanted = request.GET.get("page", "")[:7]
+    number = min(max(1, int(wanted)), last or 10**7) if wanted.isdecimal() else 1
+    posts = listing.posts(request.user, (number - 1) * size, number * size + 1)
     _borrow_excerpts(posts)
-    for post in posts:
-        vars(post)["others"] = listing.others.get(post.pk)
-    return Page(listing, posts[:PAGE_SIZE], number, len(posts) > PAGE_SIZE, is_ranked, count)
-
-
-def _pages(count: int) -> int:
-    return max(1, -(-count // PAGE_SIZE))
+    return Page(listing, posts[:size], number, len(posts) > size, count, last)
 
 
 def _borrow_excerpts(posts: list[Post]) -> None:

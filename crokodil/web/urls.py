@@ -1,7 +1,7 @@
 """Every address here has a row in tests/web/test_access.py."""
 
 from allauth.account import views as allauth
-from django.urls import path
+from django.urls import path, re_path
 
 from crokodil.web.views import (
     account,
@@ -19,11 +19,13 @@ from crokodil.web.views import (
     sharing,
     tags,
     tools,
+    uploads,
 )
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("go/", home.go, name="go"),
+    path("go/preview/", home.preview, name="go_preview"),
     path("healthz", home.healthz, name="healthz"),
     # Accounts. The rest of allauth's pages need an e-mail server.
     path("setup/<slug:token>/", account.setup, name="setup"),
@@ -48,6 +50,7 @@ urlpatterns = [
     path("library/export.<slug:format>", exchange.export, name="export"),
     path("posts/new/", posts.new, name="post_new"),
     path("posts/new/many/", bulk.save_many, name="posts_new"),
+    path("posts/new/file/", uploads.new, name="post_upload"),
     path("posts/change/", bulk.change, name="posts_change"),
     path("posts/restore/", bulk.restore, name="posts_restore"),
     path("posts/<int:pk>/edit/", posts.edit, name="post_edit"),
@@ -55,6 +58,11 @@ urlpatterns = [
     path("posts/<int:pk>/restore/", posts.restore, name="post_restore"),
     path("posts/<int:pk>/file/<int:activity>/", posts.file, name="post_file"),
     path("posts/<int:pk>/unfile/<int:activity>/", posts.unfile, name="post_unfile"),
+    path("posts/<int:pk>/text/", uploads.text, name="post_text"),
+    path("posts/<int:pk>/fetch/", uploads.fetch_again, name="post_fetch"),
+    path("posts/<int:pk>/captions/", uploads.attach_captions, name="captions"),
+    path("posts/<int:pk>/captions/remove/", uploads.remove_captions, name="captions_remove"),
+    re_path(r"^files/(?P<digest>[0-9a-f]{64})/(?P<name>[^/]+)$", uploads.download, name="file"),
     path("resources/<int:pk>/", resources.detail, name="resource"),
     path("resources/<int:pk>/save/", resources.save, name="resource_save"),
     path("resources/<int:pk>/opened/", resources.opened, name="resource_opened"),

@@ -55,3 +55,9 @@ for (const button of document.querySelectorAll("[data-tick-all]")) {
 for (const link of document.querySelectorAll("[data-drag-only]")) {
   link.addEventListener("click", (event) => event.preventDefault());
 }
+
+document.addEventListener("change", ({ target: input }) => {
+  if (!input.dataset.limit) return;
+  input.setCustomValidity(input.files[0]?.size > input.dataset.limit ? input.dataset.tooLarge : "");
+  if (input.files.length) input.reportValidity();
+});

@@ -123,7 +123,7 @@ def test_a_bad_token_answers_401_in_json(school, token):
 def test_bad_input_has_a_sentence_and_the_faults_by_field(ana):
     refusal = ana("POST posts/", {"tags": ["fine", {"label": "x", "type": "colour"}]}, status=400)
 
-    assert list(refusal["fields"]) == ["url", "tags.1.type"]
+    assert list(refusal["fields"]) == ["tags.1.type", "url"]
     assert refusal["detail"].startswith("url: This field is required. tags.1.type: ")
 
 

@@ -16,16 +16,18 @@ from hypothesis import strategies as st
 from rest_framework.authtoken.models import Token
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
+from schemathesis.transport.serialization import Binary
 
 from crokodil.api import limits
 from crokodil.api.docs import document
 from crokodil.core.jobs import run_unfinished
-from crokodil.exchange.uploads import confirm_import
+from crokodil.enrichment import uploads
+from crokodil.exchange.imports import confirm_import
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
 from crokodil.recommendations.explorations import rate_items
 from tests.api.test_files import FILE
-from tests.school import rolled_back
+from tests.school import CAPTIONS, rolled_back
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 0))
 CHECKS = [
@@ -64,6 +66,7 @@ def real(school, ana):
     user.save()
     post, gone = school.post(user, "Lava", tags="lava, person:Pliny", into=[project]), school.post(user)
     posts.delete_post(gone)
+    uploads.attach(post, uploads.File.of("lava.srt", CAPTIONS))
     for title in ("Lava lakes", "Lava flows"):
         school.publish(title, tags="lava")
     old = activities.add_activity(user=user, name="Old")
@@ -91,6 +94,8 @@ def real(school, ana):
         "posts_restore/id": gone.pk,
         "activity": project.pk,
         "code": school.team.join_code,
+        "posts_captions/file": Binary(CAPTIONS),
+        "posts_upload/file": Binary(CAPTIONS),
         "group": school.team.pk,
         "item": item.pk,
         "items": [item.pk],

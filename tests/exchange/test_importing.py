@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crokodil.accounts.models import User
-from crokodil.exchange import formats, values
+from crokodil.exchange import formats
 from crokodil.library.activities import add_activity, mark_done, share_activity
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Audience, Post, TagType
@@ -134,8 +134,8 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(content, cause):
         formats.read_entries(content)
 
 
-def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(values, "MAX_BYTES", 1 << 20)
+def test_a_file_that_unpacks_past_the_limit_is_refused(settings):
+    settings.IMPORT_LIMIT = 1 << 20
 
     with pytest.raises(ValidationError, match="larger than 1 MB"):
         formats.read_entries(gzip.compress(bytes(5 << 20)))

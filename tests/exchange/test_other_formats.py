@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from crokodil.exchange import values
 from crokodil.exchange.entries import Link, Skipped
 from crokodil.exchange.formats import read_entries
 
@@ -44,8 +43,8 @@ def test_a_zip_of_pocket_tables():
     ]
 
 
-def test_a_zip_is_refused_before_it_unpacks_past_the_limit(monkeypatch):
-    monkeypatch.setattr(values, "MAX_BYTES", 1 << 20)
+def test_a_zip_is_refused_before_it_unpacks_past_the_limit(settings):
+    settings.IMPORT_LIMIT = 1 << 20
 
     for name in ("big.csv", "xl/workbook.xml", "imsmanifest.xml"):
         with pytest.raises(ValidationError, match="larger than 1 MB"):

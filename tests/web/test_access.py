@@ -11,12 +11,14 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 
-from crokodil.exchange.uploads import queue_import
+from crokodil.enrichment import uploads
+from crokodil.enrichment.models import Fetch
+from crokodil.exchange.imports import queue_import
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.recommendations import snapshots
-from tests.school import rolled_back
+from tests.school import CAPTIONS, rolled_back
 
 # Ana owns or manages everything below. Ben is in her team, Cy is her friend, and Dee a stranger.
 ANA = {"ana"}
@@ -63,6 +65,13 @@ TABLE = [
     ("POST", "post_restore", "deleted_post", ANA),
     ("POST", "post_file", "post root", ANA),
     ("POST", "post_unfile", "post project", ANA),
+    ("GET", "go_preview", "", SIGNED_IN, {"q": "lava"}),
+    ("GET", "post_upload", "", SIGNED_IN),
+    ("GET", "file", "digest format", TEAM),
+    ("GET", "post_text", "post", TEAM),
+    ("POST", "post_fetch", "post", ANA),
+    ("POST", "captions", "post", ANA),
+    ("POST", "captions_remove", "post", ANA),
     ("GET", "resource", "resource", TEAM),
     ("POST", "resource_save", "resource", TEAM),
     ("POST", "resource_opened", "resource", TEAM),
@@ -133,6 +142,13 @@ TABLE = [
     ("POST", "api:posts-change-many", "", ANA, {"posts": ["{post}"], "audience": "everyone"}),
     ("POST", "api:posts-delete-many", "", ANA, {"posts": ["{post}"]}),
     ("POST", "api:posts-restore-many", "", ANA, {"posts": ["{deleted_post}"]}),
+    ("POST", "api:files-upload", "", SIGNED_IN, {"file": "new"}),
+    ("POST", "api:files-upload", "", TEAM, {"file": "new", "activity": "{project}"}),
+    ("GET", "api:files-download", "post", TEAM),
+    ("GET", "api:files-text", "post", TEAM),
+    ("POST", "api:files-fetch", "post", ANA),
+    ("PUT", "api:files-captions", "post", ANA, {"file": "new"}),
+    ("DELETE", "api:files-captions", "post", ANA),
     ("GET", "api:resource-detail", "resource", TEAM),
     ("GET", "api:resource-posts", "resource", TEAM),
     ("GET", "api:resource-similar", "resource", TEAM),
@@ -194,6 +210,7 @@ def things(school):
     school.publish("Lava lakes")
     post, deleted_post = school.post(ana, "Lava", tags="lava", into=[school.project]), school.post(ana)
     posts.delete_post(deleted_post)
+    uploads.attach(post, uploads.File.of("lava.srt", CAPTIONS))
     deleted_activity = activities.add_activity(user=ana, name="Deleted", parent=school.project)
     activities.delete_activity(user=ana, activity=deleted_activity)
     deleted_group = groups.create_group(user=ana, name="Deleted")
@@ -227,6 +244,7 @@ def things(school):
         person.save()
     return {name: row.pk for name, row in rows.items()} | {
         "format": "csv",
+        "digest": post.upload.digest,
         "anas_name": "ana",
         "bens_name": "ben",
         "code": school.team.join_code,
@@ -237,6 +255,12 @@ def things(school):
 def writes(queries):
     statements = (query["sql"] for query in queries if "django_session" not in query["sql"])
     return [sql for sql in statements if sql.startswith(("INSERT", "UPDATE", "DELETE"))]
+
+
+def sent(body):
+    if "file" in body:
+        return {"data": body | {"file": SimpleUploadedFile("new.srt", CAPTIONS)}, "format": "multipart"}
+    return {"data": body}
 
 
 def is_refusal(response):
@@ -256,7 +280,7 @@ def test_who_may_use_an_address(school, things, row):
             sign_in = school.api if name.startswith("api:") else school.browser
             client = Client() if person == "visitor" else sign_in(getattr(school, person))
             with CaptureQueriesContext(connection) as queries:
-                response = getattr(client, method.lower())(url, body)
+                response = getattr(client, method.lower())(url, **sent(body))
             if is_refusal(response):
                 assert not writes(queries), person
             else:
@@ -287,6 +311,7 @@ OUR_MODELS = [model for model in apps.get_models() if model.__module__.startswit
 def test_every_model_is_in_the_admin_site_for_admins_only(school):
     text = school.post(school.ana, text="A text")
     school.ana.imports.first().journal.create(post=text, edited_at=text.edited_at)
+    Fetch.objects.create(post=text, host="example.org")
     snapshots.rebuild()
     school.publish()
     root, ana = school.browser(school.user("root", admin=True)), school.browser(school.ana)

@@ -14,10 +14,9 @@ from crokodil.core.text import decode
 from crokodil.exchange.entries import Entry, Format, Sample, Writer
 from crokodil.exchange.formats import cells, tables
 from crokodil.exchange.scope import Scope
-from crokodil.exchange.values import MAX_BYTES
 from crokodil.library.tags import format_tags, tags_of
 
-csv.field_size_limit(MAX_BYTES)  # A post's own limits apply to its cells, and cost only their row.
+csv.field_size_limit(2**31 - 1)  # A post's own limits apply to its cells, and cost only their row.
 
 _COLUMNS = ["url", "title", "note", "tags", "activities", "saved_at", "saved_by", "audience"]
 

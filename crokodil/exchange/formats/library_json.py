@@ -1,5 +1,6 @@
 """Our own JSON, which holds a library whole. docs/formats.md describes it."""
 
+import base64
 import json
 import re
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from crokodil.core.text import decode
+from crokodil.enrichment.uploads import File
 from crokodil.exchange.entries import Entry, Folder, Format, Link, Writer, marked_by, or_skipped
 from crokodil.exchange.formats.json_values import Record, as_names, parse
 from crokodil.exchange.scope import Scope
@@ -33,10 +35,17 @@ def write(scope: Scope) -> Iterator[str]:
         for activity, _depth in scope.activities()
     ]
     yield f'{{"format_version": {VERSION},\n"activities": {json.dumps(activities)},\n"posts": ['
-    for number, post in enumerate(scope.posts()):
-        text = {"text": given[0].text} if (given := post.texts.all()) else {}
-        yield ("," if number else "") + "\n" + json.dumps(describe(post, forest) | text)
+    for number, post in enumerate(scope.whole_posts()):
+        yield ("," if number else "") + "\n" + json.dumps(describe(post, forest) | _contents(post))
     yield "\n]}\n"
+
+
+def _contents(post: Post) -> dict[str, Any]:
+    contents: dict[str, Any] = {"text": given[0].text} if (given := post.texts.all()) else {}
+    if upload := getattr(post, "upload", None):
+        with upload.file.open("rb") as file:
+            contents["file"] = {"name": upload.name, "base64": base64.b64encode(file.read()).decode()}
+    return contents
 
 
 def describe(post: Post, forest: Forest) -> dict[str, Any]:
@@ -85,7 +94,17 @@ def _link(value: Any) -> Link:
         saved_at=read_time(post.text("saved_at")) if post.text("saved_at") else None,
     )
     paths = (clean_path(as_names(names, "activities")) for names in post.items("activities"))
-    return Link(draft, tuple(filter(None, paths)))
+    return Link(
+        draft, tuple(filter(None, paths)), _file(Record(post.get("file"))) if post.get("file") else None
+    )
+
+
+def _file(file: Record) -> File:
+    try:
+        content = base64.b64decode(file.text("base64"), validate=True)
+    except ValueError:
+        raise ValidationError(_("Its file is damaged.")) from None
+    return File.of(file.text("name"), content)
 
 
 FORMAT = Format(gettext_lazy("a CROKODIL export (JSON)"), marked_by(_MARK, re.DOTALL), read)

@@ -99,7 +99,7 @@ class Migration(migrations.Migration):
             name='PostText',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('origin', models.CharField(choices=[('given', 'Saved or imported with it'), ('page', 'Fetched'), ('file', 'Uploaded')], max_length=5)),
+                ('origin', models.CharField(choices=[('given', 'Text that was imported with it'), ('page', 'Text of the page, when it was saved'), ('file', 'Text of the uploaded file')], max_length=5)),
                 ('gist', models.JSONField(default=dict, help_text='For recommendations: its commonest words, counted.')),
                 ('cues', models.JSONField(default=list, help_text='For captions: where in the text each starts, and when.')),
                 ('text', models.TextField()),
@@ -171,7 +171,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='post',
-            index=models.Index(condition=models.Q(('deleted_at', None), ('unread', True)), fields=['owner', 'id'], name='unread_posts'),
+            index=models.Index(condition=models.Q(('deleted_at', None), ('unread', True)), fields=['id'], name='unread_posts'),
         ),
         migrations.AddConstraint(
             model_name='post',

@@ -1,4 +1,5 @@
 import secrets
+from itertools import zip_longest
 from typing import Self
 
 from django.db import models
@@ -156,9 +157,7 @@ class Post(models.Model):
             models.Index(
                 fields=["owner", "saved_at", "id"], condition=Q(deleted_at=None), name="library_order"
             ),
-            models.Index(
-                fields=["owner", "id"], condition=Q(unread=True, deleted_at=None), name="unread_posts"
-            ),
+            models.Index(fields=["id"], condition=Q(unread=True, deleted_at=None), name="unread_posts"),
         ]
 
     def __str__(self) -> str:
@@ -176,6 +175,10 @@ class Post(models.Model):
         return links.Kind(self.found_kind) if self.found_kind else links.kind_of(self.url)
 
     @property
+    def is_file(self) -> bool:
+        return links.is_file(self.url)
+
+    @property
     def summary(self) -> str:
         return self.note or self.excerpt or self.description
 
@@ -184,9 +187,9 @@ class PostText(models.Model):
     """A full text of a post. It is as visible as the post, and too long for lists."""
 
     class Origin(models.TextChoices):
-        GIVEN = "given", _("Saved or imported with it")
-        PAGE = "page", _("Fetched")
-        FILE = "file", _("Uploaded")
+        GIVEN = "given", _("Text that was imported with it")
+        PAGE = "page", _("Text of the page, when it was saved")
+        FILE = "file", _("Text of the uploaded file")
 
     MAX_LENGTH = 1_000_000
 
@@ -203,6 +206,15 @@ class PostText(models.Model):
 
     def __str__(self) -> str:
         return str(self.post)
+
+    def passages(self) -> list[tuple[float, str]]:
+        """Captions in pieces of half a minute or so, each with its time."""
+        starts: list[tuple[int, float]] = []
+        for offset, seconds in self.cues:
+            if not starts or seconds >= starts[-1][1] + 30:
+                starts.append((offset, seconds))
+        ends = [offset for offset, _seconds in starts[1:]]
+        return [(seconds, self.text[start:end]) for (start, seconds), end in zip_longest(starts, ends)]
 
 
 class Filing(models.Model):

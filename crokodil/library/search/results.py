@@ -22,6 +22,9 @@ class Results(NamedTuple):
     query: Query
     """As it was understood in the end."""
 
+    def one_per_resource(self, viewer: User) -> "Results":
+        return self._replace(listing=self.listing.one_per_resource(viewer))
+
 
 def search(posts: PostQuerySet, typed: str, *, seen_by: User | None = None) -> Results:
     """Best first or, with no words to rank by, newest first; `seen_by` is as for `newest`.

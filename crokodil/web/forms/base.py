@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.forms.utils import flatatt
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.library.forest import Forest
@@ -27,6 +28,12 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     if not form.is_valid():
         raise ValidationError([str(error) for errors in form.errors.values() for error in errors])
     return form.cleaned_data
+
+
+def file_input(limit: int, accept: str = "") -> forms.FileInput:
+    """With JavaScript, a file that is too large is refused before it is sent."""
+    too_large = format_lazy(_("The file is larger than {} MB."), limit >> 20)
+    return forms.FileInput({"data-limit": limit, "data-too-large": too_large, "accept": accept or False})
 
 
 class LongSelect(forms.Select):

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
@@ -11,7 +12,7 @@ from crokodil.library.links import clean_url, find_link
 from crokodil.library.models import Audience, Post, TagType
 from crokodil.library.search.syntax import MAX_QUERY
 from crokodil.library.tags import TypedTag, format_tags, parse_tags
-from crokodil.web.forms.base import ActivityField, ForestForm
+from crokodil.web.forms.base import ActivityField, ForestForm, file_input
 
 AUDIENCE_HINTS = {
     Audience.PRIVATE: _("Nobody else, wherever you file it."),
@@ -103,6 +104,7 @@ class LibraryFilter(ForestForm):
 class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("File"),
+        widget=file_input(settings.IMPORT_LIMIT),
         help_text=_(
             "An export from a browser, Pocket, Pinboard, Raindrop, Diigo, Instapaper, Zotero or CROKODIL; "
             "a spreadsheet or a text file with links; or a course exported as a Common Cartridge."

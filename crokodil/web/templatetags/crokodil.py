@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from django import template
+from django.conf.locale import LANG_INFO
 from django.template.defaultfilters import date
 from django.templatetags.static import static
 from django.utils import timezone
@@ -81,3 +82,10 @@ def clock(seconds: float) -> str:
 @register.filter
 def at_time(url: str, seconds: float) -> str:
     return links.at_time(url, int(seconds))
+
+
+@register.filter
+def language(code: str) -> str:
+    known: Mapping[str, Any] = LANG_INFO
+    name = known.get("zh-hans" if code == "zh" else code, {}).get("name")
+    return _(str(name)).removeprefix("Simplified ") if name else code.upper()

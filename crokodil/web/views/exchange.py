@@ -4,8 +4,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.exchange.downloads import download
 from crokodil.exchange.formats import WRITERS
-from crokodil.exchange.scope import Scope
-from crokodil.exchange.uploads import confirm_import, queue_import, undo_import
+from crokodil.exchange.imports import confirm_import, queue_import, undo_import
 from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.forms.posts import ImportForm, UploadForm
 from crokodil.web.http import Request, chosen_activity, submitted
@@ -53,4 +52,4 @@ def formats(request: Request) -> HttpResponse:
 
 @require_safe
 def export(request: Request, format: str) -> StreamingHttpResponse:
-    return download(Scope(request.user, chosen_activity(request, request.GET)), format)
+    return download(request, request.user, chosen_activity(request, request.GET), format)

@@ -6,13 +6,20 @@ from django.views.decorators.http import require_safe
 
 from crokodil.accounts.models import Friendship, Site
 from crokodil.library.links import find_links
+from crokodil.library.listings import newest
 from crokodil.library.models import Post
+from crokodil.library.search.results import search
+from crokodil.library.search.syntax import MAX_QUERY
 from crokodil.recommendations import lists
 from crokodil.recommendations.explorations import rounds_of
 from crokodil.recommendations.models import Round
 from crokodil.recommendations.origins import origin_names
 from crokodil.usage.recent import activities_to_continue
+from crokodil.usage.searches import record_search
 from crokodil.web.http import Request
+from crokodil.web.pages import page_of_results
+
+_PREVIEWED = _RECENT = 5
 
 
 @require_safe
@@ -25,7 +32,7 @@ def home(request: Request) -> HttpResponse:
         "activities": activities_to_continue(user)[: 3 if open_round else 4],
         "open_round": open_round,
         "open_name": open_round and origin_names(user, [open_round.exploration])[open_round.exploration_id],
-        "recent": teammates.for_display(user).newest_first()[:5],
+        "recent": newest(teammates, seen_by=user, window=_RECENT).posts(user, 0, _RECENT),
         "requests": Friendship.objects.filter(addressee=user, accepted=False).count(),
     }
     return render(request, "home.html", context)
@@ -41,6 +48,17 @@ def go(request: Request) -> HttpResponse:
     if links:
         return redirect(reverse("post_new", query={"url": links[0]}))
     return redirect(reverse("library", query={"q": typed, "scope": "all"}))
+
+
+@require_safe
+def preview(request: Request) -> HttpResponse:
+    """The best few results, shown under that box while the learner types."""
+    user, typed = request.user, request.GET.get("q", "").strip()
+    if not typed or find_links(typed) or len(typed) > MAX_QUERY:
+        return HttpResponse()
+    results = search(Post.objects.visible_to(user), typed, seen_by=user).one_per_resource(user)
+    record_search(user=user, words=typed, found=results.listing)
+    return render(request, "home.html#preview", {"page": page_of_results(request, results, size=_PREVIEWED)})
 
 
 @login_not_required

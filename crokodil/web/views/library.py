@@ -36,7 +36,7 @@ def library(request: Request) -> HttpResponse:
     posts = narrow(posts, tags=tags, tag_type=wanted["type"], activity=wanted["activity"])
     results = search(posts, wanted["q"], seen_by=user if wanted["scope"] else None)
     if wanted["scope"] and wanted["q"]:
-        results = results._replace(listing=results.listing.one_per_resource(user))
+        results = results.one_per_resource(user)
     page = page_of_results(request, results, count=None if is_filtered or wanted["scope"] else posts.count())
     if wanted["q"] and "page" not in request.GET:
         record_search(user=user, words=wanted["q"], found=results.listing, activity=wanted["activity"])

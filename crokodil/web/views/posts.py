@@ -61,7 +61,7 @@ def new(request: Request) -> HttpResponse:
     form = PostForm(data, initial=initial, forest=Forest.visible_to(request.user))
     if request.method == "POST" and form.is_valid():
         with errors_on(form):
-            return _save(request, form.draft(), form.forest)
+            return save(request, form.draft(), form.forest)
     context = {
         "form": form,
         "next": _origin(request),
@@ -75,7 +75,7 @@ def _known_title(request: Request, key: str) -> str:
     return next((face.post.title for face in faces(request.user, [resource_at(key) or 0]).values()), "")
 
 
-def _save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
+def save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
     draft = draft._replace(title=draft.title or _known_title(request, draft.key))
     if earlier := posts.own_post_at(request.user, draft.key):
         change = Change.of(earlier)

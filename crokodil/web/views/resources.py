@@ -1,13 +1,19 @@
+from typing import Any
+
+from django.db.models import Case, When
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.vary import vary_on_headers
 
 from crokodil.accounts.models import User
+from crokodil.enrichment.status import Status
 from crokodil.library.models import Post
 from crokodil.library.tags import tag_uses
 from crokodil.recommendations import lists
 from crokodil.usage import actions
+from crokodil.web.forms.uploads import CaptionsForm
 from crokodil.web.http import (
     Request,
     chosen_activity,
@@ -19,16 +25,28 @@ from crokodil.web.pages import page_of_posts
 
 
 @require_safe
+@vary_on_headers("HX-Request")
 def detail(request: Request, pk: int) -> HttpResponse:
     face = visible_face(request, pk)
     posts = Post.objects.visible_to(request.user).filter(resource=pk)
-    context = {
+    own = posts.filter(owner=request.user).first()
+    status = own and Status.of(own)
+    if request.htmx and status and status.is_waiting:  # The page asks until its post has been read.
+        return HttpResponse(status=204)
+    context: dict[str, Any] = {
         "resource": pk,
         "face": face,
         "tags": tag_uses(posts, request.user, limit=20),
-        "page": page_of_posts(request, posts.filter(owner__in=User.objects.people())),
-        "cards": lists.similar_to(request.user, pk, limit=6),
+        "status": status,
+        "with_text": posts.filter(texts__isnull=False)
+        .order_by(Case(When(owner=request.user, then=0), default=1), "pk")
+        .first(),
+        "captions_form": CaptionsForm(),
     }
+    if request.htmx:
+        return render(request, "posts/resource.html#intro", context)
+    context["page"] = page_of_posts(request, posts.filter(owner__in=User.objects.people()))
+    context["cards"] = lists.similar_to(request.user, pk, limit=6)
     return render(request, "posts/resource.html", context)
 
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from crokodil.core import jobs
 from crokodil.core.commands import SiteCommand
+from crokodil.enrichment import schedule
 from crokodil.recommendations import snapshots
 
 
@@ -11,7 +12,10 @@ class Command(SiteCommand):
     def handle(self, **options: Any) -> None:
         self.progress("Bringing the snapshot up to date")
         snapshots.refresh()
-        self.progress("Running imports and filling rounds")
-        if done := jobs.run_unfinished():
+        self.progress("Running imports and rounds, and reading files and pages")
+        done = 0
+        while more := jobs.run_unfinished() + schedule.catch_up():  # An import brings files and pages.
+            done += more
+        if done:
             snapshots.refresh()
         self.stdout.write(f"Up to date. Jobs done: {done}.")

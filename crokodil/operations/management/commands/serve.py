@@ -12,9 +12,10 @@ from django.db import connections
 from django.urls import reverse
 
 from crokodil.accounts.models import Site
-from crokodil.core.celery import IMPORTS, REBUILDS, ROUNDS
+from crokodil.core.celery import IMPORTS, NETWORK, REBUILDS, ROUNDS
 from crokodil.core.commands import SiteCommand
 from crokodil.demo.loader import load_demo
+from crokodil.enrichment.schedule import AT_ONCE
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.operations.supervisor import CrashLoopError, supervise
 
@@ -71,17 +72,26 @@ class Command(SiteCommand):
 
 def _programs(ip: str, port: int) -> dict[str, list[str]]:
     celery = ["celery", "--quiet", "--app", "crokodil.core.celery"]
-    worker = [*celery, "worker", "--pool=threads", "--concurrency=2", "--without-mingle", "--without-gossip"]
-    return {
+    worker = [*celery, "worker", "--pool=threads", "--without-mingle", "--without-gossip"]
+    programs = {
         "web": [
             *("granian", "crokodil.wsgi:application", "--interface=wsgi", f"--host={ip}", f"--port={port}"),
             *("--blocking-threads=8", "--backpressure=512", "--workers-kill-timeout=3", "--log-level=error"),
         ],
         # Rounds have a process to themselves, so that an import or a rebuild never holds one up.
-        "rounds": [*worker, f"--queues={ROUNDS}", "--hostname=rounds@%h"],
-        "background": [*worker, f"--queues={IMPORTS},{REBUILDS}", "--hostname=background@%h"],
+        "rounds": [*worker, "--concurrency=2", f"--queues={ROUNDS}", "--hostname=rounds@%h"],
+        "background": [
+            *worker,
+            "--concurrency=2",
+            f"--queues={IMPORTS},{REBUILDS}",
+            "--hostname=background@%h",
+        ],
+        "network": [*worker, f"--concurrency={AT_ONCE + 2}", f"--queues={NETWORK}", "--hostname=network@%h"],
         "scheduler": [*celery, "beat", "--max-interval=1"],
     }
+    if settings.OFFLINE:
+        del programs["network"]
+    return programs
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from crokodil.core.jobs import run_unfinished
-from crokodil.exchange import importer, uploads
+from crokodil.exchange import importer, imports
 from crokodil.exchange.models import Import
 from crokodil.library.activities import add_activity
 from crokodil.library.models import Post
@@ -122,11 +122,11 @@ def test_a_file_that_is_never_confirmed_is_removed_after_a_day(school):
     upload = Upload(school, FILE)
     run_unfinished()
     stored = Import.objects.get().file
-    uploads.remove_expired()
+    imports.remove_expired()
     assert stored.storage.exists(stored.name)
 
     Import.objects.update(created_at=timezone.now() - timedelta(hours=25))
-    uploads.remove_expired()
+    imports.remove_expired()
 
     assert not stored.storage.exists(stored.name)
     assert "not confirmed" in upload.page()

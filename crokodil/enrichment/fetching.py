@@ -1,0 +1,90 @@
+"""One try at a post's page, and what follows from how it went. No outcome removes anything."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from crokodil.enrichment import findings, readers
+from crokodil.enrichment.documents import Document
+from crokodil.enrichment.download import DownloadError, Outcome, download
+from crokodil.enrichment.models import Fetch
+from crokodil.enrichment.schedule import SPACING
+from crokodil.library import posts, writer
+from crokodil.library.models import Post
+
+RETRIES = [timedelta(minutes=minutes) for minutes in (1, 5, 30, 180, 1200)]
+SECOND_LOOK = timedelta(minutes=10)
+RECHECK = timedelta(days=90)
+_SHORT_PAUSE, _LONGEST_PAUSE = timedelta(minutes=1), timedelta(days=1)
+
+
+def run(job: Fetch) -> None:
+    post = job.post
+    if settings.OFFLINE:  # It was started before the site went offline.
+        Fetch.objects.filter(pk=job.pk).update(due_at=None, next_at=timezone.now())
+        return
+    document, failure = None, None
+    try:
+        document = _read(post.url, wants_text=not job.is_read)
+    except DownloadError as error:
+        failure = error
+    with transaction.atomic():
+        writer.lock(post.owner)
+        current = (
+            Fetch.objects.select_for_update(of=["self"]).select_related("post").filter(pk=job.pk).first()
+        )
+        if current:
+            current.due_at, current.quiet_until = None, timezone.now() + SPACING
+            if current.post.url == post.url:  # Else the new address gets a try of its own.
+                _conclude(current, document, failure)
+            current.save()
+
+
+def _read(url: str, *, wants_text: bool) -> Document | None:
+    got = download(url, allowed=settings.FETCH_ALLOWED)
+    try:
+        return (
+            readers.read_page(got.content, content_type=got.content_type, url=got.url) if wants_text else None
+        )
+    except ValidationError as error:
+        outcome = Outcome.BUSY if error.code == "busy" else Outcome.FINAL
+        raise DownloadError(" ".join(error.messages), outcome) from error
+
+
+def _conclude(job: Fetch, document: Document | None, failure: DownloadError | None) -> None:
+    now, outcome = timezone.now(), failure.outcome if failure else None
+    dead = _is_dead(job, outcome)
+    wait = RECHECK
+    if outcome == Outcome.GONE and not dead:
+        wait = SECOND_LOOK
+    elif outcome in (Outcome.BUSY, Outcome.PASSING) and job.failures < len(RETRIES):
+        wait = RETRIES[job.failures]
+    if failure and outcome == Outcome.BUSY:
+        pause = min(max(timedelta(seconds=failure.retry_after or 0), _SHORT_PAUSE), _LONGEST_PAUSE)
+        job.quiet_until, wait = now + pause, max(wait, pause)
+
+    job.next_at, job.checked_at, job.error = now + wait, now, failure.reason if failure else ""
+    job.failures = job.failures + 1 if failure and wait < RECHECK else 0
+    job.was_gone, job.is_read = outcome == Outcome.GONE, job.is_read or document is not None
+    if document or dead != job.post.dead:
+        _record(job.post, document, dead=dead)
+
+
+def _is_dead(job: Fetch, outcome: Outcome | None) -> bool:
+    """Gone twice in a row, or out of reach at every try for a day on which other sites answered."""
+    if outcome == Outcome.GONE:
+        return job.was_gone or job.post.dead
+    if outcome == Outcome.PASSING and job.failures >= len(RETRIES):
+        is_online = Fetch.objects.filter(error="", quiet_until__gt=timezone.now() - RETRIES[-1]).exists()
+        return is_online or job.post.dead
+    return job.post.dead and outcome is not None
+
+
+def _record(post: Post, document: Document | None, *, dead: bool) -> None:
+    with posts.changing(post, by_owner=False) as change:
+        change.post.dead = dead
+        if document:
+            findings.take_page(change, document)

@@ -1,0 +1,93 @@
+"""Which pages are fetched next: the latest saved first, a few at a time, and one at a time from a host."""
+
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from crokodil.core import jobs
+from crokodil.enrichment.models import Fetch
+from crokodil.library import links
+from crokodil.library.models import Post
+
+AT_ONCE = 12
+SPACING = timedelta(seconds=1)
+
+_TAKEN_IN = 1000
+_LOOKED_AT = 200
+
+
+def start_due() -> None:
+    """Send the workers as many pages as they have room for."""
+    if settings.OFFLINE:
+        return
+    _take_in_unread()
+    under_way = Fetch.objects.filter(due_at__isnull=False)
+    room = AT_ONCE - under_way.count()
+    resting = Fetch.objects.filter(quiet_until__gt=timezone.now())
+    hosts = {host for fetches in (under_way, resting) for host in fetches.values_list("host", flat=True)}
+    while room > 0 and (due := list(_due().exclude(host__in=hosts).select_related("post")[:_LOOKED_AT])):
+        if deleted := [job.pk for job in due if job.post.deleted_at]:
+            Fetch.objects.filter(pk__in=deleted).delete()
+        for job in due:
+            if room > 0 and job.host not in hosts and not job.post.deleted_at:
+                hosts.add(job.host)
+                room -= _start(job)
+
+
+def _due() -> QuerySet[Fetch]:
+    return Fetch.objects.filter(next_at__lte=timezone.now(), due_at=None).order_by("-next_at")
+
+
+@transaction.atomic
+def _start(job: Fetch) -> bool:
+    """False if another worker just has."""
+    if current := _due().filter(pk=job.pk).select_for_update().first():
+        current.next_at = None
+        current.enqueue()
+    return current is not None
+
+
+def _unread() -> QuerySet[Post]:
+    return Post.objects.live().filter(unread=True)
+
+
+def _take_in_unread() -> None:
+    """Give new and readdressed posts a row here. An import leaves that to us, and is the faster for it."""
+    if not _unread().exists():
+        return
+    with transaction.atomic():
+        latest = _unread().order_by("-pk").select_for_update(skip_locked=True, no_key=True)
+        posts = list(latest.values_list("pk", "url", "edited_at")[:_TAKEN_IN])
+        Post.objects.filter(id__among=[pk for pk, _url, _at in posts]).update(unread=False)
+        hosts = ((pk, links.site_of(url), at) for pk, url, at in posts)
+        # An upload has no host, and a data set's placeholder one that cannot exist.
+        fetches = [
+            Fetch(pk=pk, host=host, next_at=at)
+            for pk, host, at in hosts
+            if host and not host.endswith(".invalid")
+        ]
+        begun_afresh = ["host", "next_at", "checked_at", "is_read", "failures", "was_gone", "error"]
+        Fetch.objects.bulk_create(
+            fetches, update_conflicts=True, unique_fields=["post"], update_fields=begun_afresh
+        )
+
+
+def fetch_again(post: Post) -> None:
+    Post.objects.filter(pk=post.pk).update(unread=True)
+
+
+def catch_up() -> int:
+    """Fetch in this process all that is due, but from hosts that asked for a pause. Return how many."""
+    done = 0
+    while not settings.OFFLINE:
+        start_due()
+        done += jobs.run_unfinished(Fetch)
+        paused = Fetch.objects.filter(quiet_until__gt=timezone.now() + SPACING).values("host")
+        if not (_unread().exists() or _due().exclude(host__in=paused).exists()):
+            break
+        time.sleep(SPACING.total_seconds() / 10)
+    return done
