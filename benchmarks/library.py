@@ -145,7 +145,10 @@ def main() -> None:
                 site.start()
                 with somebody_saving(site, ben) as waits:
                     seconds, megabytes = way(site, file, ana)
-                assert f">{links:,} posts<" in site.request("/library/", site.session("ana"))[1].decode()
+                assert (
+                    sum(activity["posts"] for activity in site.api(ana, "activities/?limit=1000")["results"])
+                    == links
+                )
                 print(
                     f"Import {way.__name__}: {seconds:.1f} s, {megabytes:.0f} MB. Another user's {len(waits)}"
                     f" saves: median {np.median(waits):.2f} s, longest {max(waits):.2f} s."

@@ -14,7 +14,7 @@ from crokodil.core.folders import default_data_dir, prepare_data_dir, stored_sec
 env = environ.Env()
 
 # Python would look for cycles after every 700 new objects, which takes a tenth of a large job's time.
-gc.set_threshold(50_000)
+gc.set_threshold(10_000, 10, 50)
 
 
 def _number(name: str, default: int, unit: str) -> int:
@@ -114,7 +114,7 @@ if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-64000",
     }
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

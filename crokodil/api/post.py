@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from crokodil.api.base import Subject, no_content, validated
-from crokodil.api.shown_posts import ContentsSerializer, PostSerializer, page_of_posts, show_post
+from crokodil.api.shown_posts import ContentsSerializer, PostSerializer, described, show_post
 from crokodil.library import posts, writer
 from crokodil.library.models import Post
 from crokodil.library.paths import PathFinder, clean_path
@@ -59,7 +59,8 @@ class OnePost(Subject):
     @action(detail=False)
     def deleted(self, request: Request) -> Response:
         """Your posts that can be restored."""
-        return page_of_posts(self, self.user.posts.exclude(deleted_at=None))
+        page = self.paginate_queryset(self.user.posts.exclude(deleted_at=None).for_display(self.user))
+        return self.get_paginated_response(described(self.user, page or []))
 
     @action(["post"], detail=True)
     def restore(self, request: Request, pk: int) -> Response:

@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from crokodil.accounts.models import User
 from crokodil.api.base import Endpoint, validated
 from crokodil.api.paging import RankPagination
 from crokodil.api.shown_posts import PostSerializer, described, page_of_posts, show_post
@@ -39,14 +40,20 @@ class Posts(Endpoint):
 
     @extend_schema(parameters=[PostFilter], responses=FoundSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """The posts that you may see: last added first or, in a search, best first."""
+        """The posts that you may see: last saved first or, in a search, best first."""
         wanted = validated(PostFilter, request)
-        posts = self.user.posts.live() if wanted["mine"] else Post.objects.visible_to(self.user)
+        posts, seen_by = (
+            (self.user.posts.live(), None) if wanted["mine"] else (Post.objects.live(), self.user)
+        )
         posts = narrow(posts, tags=wanted["tag"])
-        return self._found(posts, wanted["q"]) if wanted["q"] else page_of_posts(self, posts)
+        return (
+            self._found(posts, wanted["q"], seen_by=seen_by)
+            if wanted["q"]
+            else page_of_posts(self, posts, seen_by=seen_by)
+        )
 
-    def _found(self, posts: PostQuerySet, words: str) -> Response:
-        listing, query = search(posts, words)
+    def _found(self, posts: PostQuerySet, words: str, *, seen_by: User | None) -> Response:
+        listing, query = search(posts, words, seen_by=seen_by)
         if "offset" not in self.request.query_params:
             record_search(user=self.user, words=words, found=listing)
         paging = RankPagination()

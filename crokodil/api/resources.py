@@ -12,7 +12,7 @@ from crokodil.api.shown_posts import PostSerializer, page_of_posts, show_post
 from crokodil.api.tags import TagUseSerializer
 from crokodil.library.links import Kind
 from crokodil.library.models import Post
-from crokodil.library.tags import tag_uses
+from crokodil.library.tag_uses import tag_uses
 from crokodil.recommendations import lists
 from crokodil.usage import actions
 

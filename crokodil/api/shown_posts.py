@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from crokodil.accounts.models import User
 from crokodil.api.base import Endpoint
+from crokodil.api.paging import PostPagination
 from crokodil.exchange.formats.library_json import describe
 from crokodil.library.forest import Forest
 from crokodil.library.links import Kind, clean_url
@@ -86,6 +87,8 @@ def show_post(viewer: User, post: Post, *, created: bool = False) -> Response:
     return Response(answer, status.HTTP_201_CREATED if created else status.HTTP_200_OK)
 
 
-def page_of_posts(view: Endpoint, posts: PostQuerySet) -> Response:
-    page = view.paginate_queryset(posts.for_display(view.user)) or []
-    return view.get_paginated_response(described(view.user, page))
+def page_of_posts(view: Endpoint, posts: PostQuerySet, *, seen_by: User | None = None) -> Response:
+    """`seen_by` is as for `listings.newest`."""
+    paging = PostPagination()
+    page = paging.paginate_posts(posts, view.request, seen_by=seen_by)
+    return paging.get_paginated_response(described(view.user, page))

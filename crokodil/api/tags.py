@@ -15,7 +15,8 @@ from crokodil.api.paging import RankPagination
 from crokodil.api.shown_posts import TagSerializer
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
-from crokodil.library.tags import TagUse, TypedTag, complete_tag, tag_uses
+from crokodil.library.tag_uses import TagUse, complete_tag, tag_uses
+from crokodil.library.tags import TypedTag
 
 
 class TagUseSerializer(serializers.Serializer):
@@ -48,7 +49,7 @@ class Tags(Subject):
     pagination_class = RankPagination
 
     def use(self, pk: int) -> TagUse:
-        if uses := tag_uses(Post.objects.visible_to(self.user), self.user, Q(tag=pk)):
+        if uses := tag_uses(Post.objects.visible_to(self.user), self.user, Q(pk=pk)):
             return uses[0]
         raise Http404
 
@@ -62,7 +63,7 @@ class Tags(Subject):
         """The tags of the posts that you may see, commonest first."""
         wanted = validated(TagFilter, request)
         posts = self.user.posts.live() if wanted["mine"] else Post.objects.visible_to(self.user)
-        matching = Q(tag__type=wanted["type"]) if wanted.get("type") else None
+        matching = Q(type=wanted["type"]) if wanted.get("type") else None
         return self.ranking(partial(tag_uses, posts, self.user, matching))
 
     @extend_schema(parameters=[TypedSoFar], responses=TagUseSerializer(many=True))
@@ -80,7 +81,7 @@ class Tags(Subject):
     def related(self, request: Request, pk: int) -> Response:
         """The tags that are used with this one, commonest first."""
         posts = Post.objects.visible_to(self.user).filter(taggings__tag=self.use(pk).id)
-        return self.ranking(partial(tag_uses, posts, self.user, ~Q(tag=pk)))
+        return self.ranking(partial(tag_uses, posts, self.user, ~Q(pk=pk)))
 
     @extend_schema(request=RenamingSerializer)
     @action(["post"], detail=True)

@@ -4,10 +4,12 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
+from django.db.models.base import ModelState
 
+Model = TypeVar("Model", bound=models.Model)
 Row = Sequence[Any]
 
 
@@ -28,7 +30,7 @@ class Among(models.Lookup):
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
         column, parameters = self.process_lhs(compiler, connection)
-        return f"{column} = ANY(%s)", [*parameters, self.rhs.values]
+        return f"{column} = ANY(%s)", [*parameters, _array(self.rhs.values)]
 
 
 class _Values:
@@ -36,6 +38,24 @@ class _Values:
 
     def __init__(self, values: Iterable[str | int]) -> None:
         self.values = list(values)
+
+
+def maker(blank: Model) -> Callable[..., Model]:
+    """Makes unsaved rows like `blank` but for the attributes given, five times as fast as its class does."""
+
+    def make(**attributes: Any) -> Model:
+        row = object.__new__(type(blank))
+        vars(row).update(vars(blank), _state=ModelState(), **attributes)
+        return row
+
+    return make
+
+
+def _array(values: Sequence[Any]) -> Any:
+    """The driver takes microseconds for each item of a list."""
+    return (
+        f"{{{','.join(map(str, values))}}}" if all(type(value) is int for value in values) else list(values)
+    )
 
 
 def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Row], *, chunk: int = 1) -> None:
@@ -64,7 +84,7 @@ def insert_missing(model: type[models.Model], names: Sequence[str], rows: Iterab
     with table.database.cursor() as cursor:
         if table.database.vendor == "postgresql":
             arrays = ", ".join(f"%s::{field.cast_db_type(table.database)}[]" for field in table.fields)
-            columns = list(map(list, zip(*table.rows, strict=True)))
+            columns = list(map(_array, zip(*table.rows, strict=True)))
             cursor.execute(
                 f"INSERT INTO {table} SELECT * FROM unnest({arrays}) ON CONFLICT DO NOTHING", columns
             )
@@ -81,6 +101,15 @@ def update(model: type[models.Model], names: Sequence[str], rows: Iterable[Row])
         *assigned, key = (f"{column} = %s" for column in table.columns)
         with table.database.cursor() as cursor:
             cursor.executemany(f"UPDATE {table.name} SET {', '.join(assigned)} WHERE {key}", table.rows)
+
+
+def analyse(*changed: type[models.Model]) -> None:
+    """Tell PostgreSQL's planner roughly what these tables hold now. By itself it learns a minute later."""
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor == "postgresql":
+        tables = ", ".join(database.ops.quote_name(model._meta.db_table) for model in changed)
+        with transaction.atomic(), database.cursor() as cursor:
+            cursor.execute(f"SET LOCAL default_statistics_target = 10; ANALYZE (SKIP_LOCKED) {tables}")
 
 
 class _Table:

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from crokodil.core.admin import ReadOnlyAdmin
-from crokodil.exchange.models import Import, ImportedPost
+from crokodil.exchange.models import Import, ImportStep
 
 
 @admin.register(Import)
@@ -10,4 +10,4 @@ class ImportAdmin(ReadOnlyAdmin):
     exclude = ["file"]
 
 
-admin.site.register(ImportedPost, ReadOnlyAdmin)
+admin.site.register(ImportStep, ReadOnlyAdmin)

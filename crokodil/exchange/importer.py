@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
+from crokodil.core import bulk
 from crokodil.core.text import caseless, one_line, paragraphs
 from crokodil.enrichment import uploads
 from crokodil.enrichment.models import Upload
@@ -17,11 +18,11 @@ from crokodil.exchange.entries import Entry, Folder, Link, Remark, Skipped
 from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Activity, Audience, Post
+from crokodil.library.models import Activity, Audience, Filing, Post, Resource, SearchEntry, Tag, Tagging
 from crokodil.library.paths import Path, PathFinder
 from crokodil.library.posts import Batch, Saved
 
-BATCH = 2000
+BATCH = 3000
 """Entries to a transaction: few enough that other people's saves do not wait long on SQLite."""
 _BATCH_CHARACTERS = 1_000_000
 _REMARKS_KEPT = 100
@@ -87,6 +88,7 @@ class Importer:
     def __init__(self, owner: User, audience: str | None) -> None:
         self._owner, self._audience = owner, audience
         self._shared: set[int] = set()
+        self._written, self._next_analysis = 0, BATCH // 2
         self._finder: PathFinder | None = None
 
     @transaction.atomic
@@ -114,8 +116,15 @@ class Importer:
         written = batch.write()
         for post, file in files.values():
             _attach(post, file, summary, is_new=post.pk not in before)
+        self._keep_statistics_fresh(len(written))
         made, finder.made = finder.made, []
         return Stored([(post, before.get(post.pk)) for post in written], made)
+
+    def _keep_statistics_fresh(self, written: int) -> None:
+        self._written += written
+        if self._written >= self._next_analysis:
+            bulk.analyse(Post, Resource, Tag, Tagging, Filing, SearchEntry, Activity)
+            self._next_analysis = 4 * self._written
 
     def _current_finder(self) -> PathFinder:
         """That of the last batch, unless activities were added, deleted or shared since."""
@@ -181,6 +190,7 @@ def _contents(change: Change) -> dict[str, Any]:
     """What an import can add to."""
     post = change.post
     return {
+        "edited_at": post.edited_at.isoformat(),
         "title": post.title,
         "title_found": post.title_found,
         "note": post.note,

@@ -55,7 +55,7 @@ def _begin(job: Import, stage: Import.Stage, *, after: Import.Stage, **fields: A
 
 def run(job: Import) -> None:
     if job.stage == Stage.UNDOING:
-        _in_steps(job, journal.undo_batch, then=Stage.UNDONE)
+        _in_steps(job, journal.undo_step, then=Stage.UNDONE)
         return
     try:
         with job.file.open("rb") as file:

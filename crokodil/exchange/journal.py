@@ -1,63 +1,56 @@
 """What an import did, so that it can be undone without touching what its owner has done since."""
 
+from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
 
-from crokodil.core import bulk
 from crokodil.exchange.importer import Stored
-from crokodil.exchange.models import Import, ImportedPost
+from crokodil.exchange.models import Import
 from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post, Share
 from crokodil.library.tags import TypedTag
 
-_UNDONE_AT_ONCE = 1000
+_UNDONE_AT_ONCE = 500
 
 
 def record(job: Import, stored: Stored) -> None:
-    """A link that is in the file twice keeps what was there before the first."""
-    changed = [post.pk for post, before in stored.posts if before]
-    again = set(job.journal.filter(post__id__among=changed).values_list("post", flat=True) if changed else ())
-    bulk.insert(
-        ImportedPost,
-        ("job", "post", "edited_at", "before"),
-        ((job.pk, post.pk, post.edited_at, before) for post, before in stored.posts if post.pk not in again),
-    )
-    if again:
-        job.journal.filter(post__id__among=again).update(edited_at=stored.posts[0][0].edited_at)
+    for start in range(0, len(stored.posts), _UNDONE_AT_ONCE):
+        some = stored.posts[start : start + _UNDONE_AT_ONCE]
+        job.journal.create(at=some[0][0].edited_at, before={post.pk: before for post, before in some})
     job.activities += stored.activities
 
 
-def undo_batch(job: Import) -> bool:
-    """Return whether that was the last. A post that has changed since the import is left as it is."""
+def undo_step(job: Import) -> bool:
+    """Take back the latest, and return whether none was left. A post edited since is left as it is."""
     writer.lock(job.owner)
-    rows = {row.post_id: row for row in job.journal.order_by("pk")[:_UNDONE_AT_ONCE]}
-    if not rows:
+    step = job.journal.order_by("pk").last()
+    if step is None:
         _delete_unused_activities(job)
         return True
-    live = Change.load(Post.objects.live().filter(pk__in=rows))
-    changes = [change for change in live if change.post.edited_at == rows[change.post.pk].edited_at]
-    forest = Forest.visible_to(job.owner)
+    live = Change.load(Post.objects.live().filter(id__among=map(int, step.before)))
+    changes = [change for change in live if change.post.edited_at == step.at]
+    visible = set(Activity.objects.visible_to(job.owner).values_list("pk", flat=True))
     for change in changes:
-        _revert(change, rows[change.post.pk].before, forest)
-    writer.write(job.owner, changes)
-    job.journal.filter(post__in=rows).delete()
-    job.done, job.kept = job.done + len(rows), job.kept + len(live) - len(changes)
+        _revert(change, step.before[str(change.post.pk)], visible)
+    writer.write(job.owner, changes, by_owner=False)
+    step.delete()
+    job.done, job.kept = job.done + 1, job.kept + len(live) - len(changes)
     return False
 
 
-def _revert(change: Change, before: dict[str, Any] | None, forest: Forest) -> None:
+def _revert(change: Change, before: dict[str, Any] | None, visible: set[int]) -> None:
     post = change.post
     if before is None:
         post.deleted_at = timezone.now()
         return
-    post.note = before["note"]
+    post.note, post.edited_at = before["note"], datetime.fromisoformat(before["edited_at"])
     if not post.title_found:
         post.title, post.title_found = before["title"], before["title_found"]
     change.tags = tuple(TypedTag(*tag) for tag in before["tags"])
-    change.activities = {pk for pk in change.activities if pk in before["activities"] or pk not in forest}
+    change.activities = {pk for pk in change.activities if pk in before["activities"] or pk not in visible}
     if post.excerpt and not before["had_text"]:
         change.give_text("")
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy
 
 from crokodil.accounts.models import User
 from crokodil.core.jobs import Job
-from crokodil.library.models import Audience, Post
+from crokodil.library.models import Audience
 
 
 def _stored_name(job: "Import", name: str) -> str:
@@ -58,16 +58,12 @@ class Import(Job):
         self.file.delete(save=False)
 
 
-class ImportedPost(models.Model):
-    """A post as an import left it, and as it was before, if it was there."""
+class ImportStep(models.Model):
+    """Some posts that an import wrote at one moment, and what they held before."""
 
-    job = models.ForeignKey(Import, models.CASCADE, related_name="journal", db_index=False)
-    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
-    edited_at = models.DateTimeField()
-    before = models.JSONField(null=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["job", "post"], name="one_journal_row_per_post")]
+    job = models.ForeignKey(Import, models.CASCADE, related_name="journal")
+    at = models.DateTimeField()
+    before = models.JSONField(help_text="By the id of the post. Null for one that was added.")
 
     def __str__(self) -> str:
-        return f"Post {self.post_id} of import {self.job_id}"
+        return f"{len(self.before)} posts of import {self.job_id}"

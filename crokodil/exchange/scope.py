@@ -39,7 +39,7 @@ class Scope:
         return posts.for_display(self.user).order_by("saved_at", "pk").iterator(chunk_size=500)
 
     def places(self, post: Post) -> list[int]:
-        return [filing.activity_id for filing in post.filings.all() if filing.activity_id in self.forest]
+        return [filing.activity_id for filing in post.places if filing.activity_id in self.forest]
 
     def activities(self) -> Iterator[tuple[Activity, int]]:
         """With their depth, parents first. Of other people's trees, a library holds only the parts in use."""

@@ -34,7 +34,7 @@ class Draft(NamedTuple):
         note: str = "",
         text: str = "",
         tags: Iterable[TypedTag] = (),
-        activities: Iterable[int] = (),
+        activities: Iterable[int] = frozenset(),
         audience: str | None = None,
         saved_at: datetime | None = None,
     ) -> "Draft":

@@ -1,8 +1,9 @@
-"""Narrowing a list of posts. Begin from `Post.objects.visible_to`, or a part of it."""
+"""Narrowing a list of posts. It does not decide who may see them."""
 
 from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from crokodil.library.models import Activity, Filing, Tag, Tagging
@@ -10,6 +11,7 @@ from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.tags import tags_named
 
 MAX_TAGS = 20
+_COMMON = 3000
 
 
 def narrow(
@@ -23,13 +25,25 @@ def narrow(
     if len(tags) > MAX_TAGS:
         raise ValidationError(_("Filter by at most %d tags.") % MAX_TAGS)
     for typed in filter(None, tags):
-        named = list(tags_named(typed).values_list("pk", flat=True))  # A planner must know how common it is.
-        posts = posts.filter(pk__in=Tagging.objects.filter(tag__in=named).values("post"))
+        posts = tagged(posts, list(tags_named(typed).values_list("pk", flat=True)))
     if tag_type:
-        posts = posts.filter(
-            pk__in=Tagging.objects.filter(tag__in=Tag.objects.filter(type=tag_type)).values("post")
-        )
+        posts = _having(posts, Q(tag__in=Tag.objects.filter(type=tag_type)), Q(tag__type=tag_type))
     if activity:
         filings = Filing.objects.filter(activity__in=Activity.objects.at_or_below(activity).live())
         posts = posts.filter(pk__in=filings.values("post"))
     return posts
+
+
+def tagged(posts: PostQuerySet, tags: list[int]) -> PostQuerySet:
+    return _having(posts, Q(tag__in=tags), Q(tag__in=tags, owner=OuterRef("owner")))
+
+
+def _having(posts: PostQuerySet, from_tags: Q, from_post: Q) -> PostQuerySet:
+    """A rare tag leads to its posts. With a common one, it is quicker to go down the list and look.
+
+    The two conditions select the same taggings, each in the way that suits its index.
+    """
+    taggings = Tagging.objects.filter(from_tags)
+    if taggings[:_COMMON].count() < _COMMON:
+        return posts.filter(pk__in=taggings.values("post"))
+    return posts.filter(Exists(Tagging.objects.filter(from_post, post=OuterRef("pk"))))

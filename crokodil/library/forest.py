@@ -77,4 +77,8 @@ class Forest:
         ]
 
     def choices(self) -> list[tuple[int, str]]:
-        return [(activity.pk, " › ".join(self.path(activity.pk))) for activity, _ in self.walk()]
+        """Each by its whole path, parents first."""
+        named: dict[int | None, str] = {}
+        for activity, depth in self.walk():
+            named[activity.pk] = f"{named[activity.parent_id]} › {activity.name}" if depth else activity.name
+        return [(pk, name) for pk, name in named.items() if pk]

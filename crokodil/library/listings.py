@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from crokodil.accounts.models import User
 from crokodil.library.models import Post
 from crokodil.library.models.posts import PostQuerySet
 
-WINDOW = 1000
+WINDOW = 500
 """How far a list is read at once. Counting all of a longer one would take most of a page's time."""
+COUNTED = 20_000
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,25 @@ class Listing:
     """What follows, if anything may."""
     others: Mapping[int, int] = field(default_factory=dict)
     """How many more posts of its resource a post stands for."""
+    tally: int = 0
+    """How many were counted, if that is more than were read."""
 
     @property
     def is_whole(self) -> bool:
         return self.rest is None
+
+    @property
+    def count(self) -> int | None:
+        """None if it has more than `at_least`."""
+        return len(self.first) if self.is_whole else self.tally if 0 < self.tally <= COUNTED else None
+
+    @property
+    def at_least(self) -> int:
+        return COUNTED if self.tally else min(len(self.first), WINDOW)
+
+    def counted(self, posts: PostQuerySet) -> "Listing":
+        """For a list of these posts that one index holds, so that counting further is cheap."""
+        return self if self.is_whole else replace(self, tally=posts[: COUNTED + 1].count())
 
     def one_per_resource(self, viewer: User) -> "Listing":
         """Each resource where its first post was, shown by the viewer's own if that is in the list."""
@@ -46,11 +62,14 @@ class Listing:
 
 
 def newest(posts: PostQuerySet, *, seen_by: User | None = None, window: int = WINDOW) -> Listing:
-    """Name the viewer for a list of all or most of what they see. It is then read source by source."""
+    """With `seen_by`, those of them that this viewer may see.
+
+    That is for a list which may hold much of what they see, and is read source by source.
+    """
     if seen_by:
         sources = (source.newest_first()[: window + 1] for source in posts.by_source(seen_by))
         dated = [row for source in sources for row in source.values_list("saved_at", "pk")]
-        ids = [pk for _saved_at, pk in sorted(dated, reverse=True)]
+        ids, posts = [pk for _saved_at, pk in sorted(dated, reverse=True)], posts.visible_to(seen_by)
     else:
         ids = list(posts.newest_first().values_list("pk", flat=True)[: window + 1])
     first = ids[:window]

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
+from crokodil.core import bulk
 from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
@@ -33,6 +34,7 @@ class Batch:
         self._owner, self._resources, self._now = owner, resources_for(keys), timezone.now()
         earlier = Change.load(owner.posts.live().filter(resource__id__among=self._resources.values()))
         self._all = {change.post.resource_id: change for change in earlier}
+        self._blank = bulk.maker(Post(owner_id=owner.pk))
         self._changed: dict[int, Change] = {}
 
     def earlier(self, key: str) -> Change | None:
@@ -43,14 +45,7 @@ class Batch:
         """One for a resource that the owner has is merged into that post."""
         resource = self._resources[draft.key]
         if created := resource not in self._all:
-            post = Post(
-                owner_id=self._owner.pk,
-                resource_id=resource,
-                url=draft.url,
-                saved_at=draft.saved_at or self._now,
-                edited_at=self._now,
-                revision=0,
-            )
+            post = self._blank(resource_id=resource, url=draft.url, saved_at=draft.saved_at or self._now)
             self._all[resource] = Change(post)
         change = self._all[resource]
         try:

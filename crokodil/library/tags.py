@@ -7,13 +7,12 @@ from functools import cached_property, lru_cache
 from itertools import chain
 
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line, within
-from crokodil.library.models import Post, Tag, Tagging, TagType
+from crokodil.library.models import Post, Tag, TagType
 
 MAX_TYPED = 50_000
 
@@ -93,40 +92,5 @@ def format_tags(tags: Iterable[TypedTag]) -> str:
 
 
 def tags_of(post: Post) -> tuple[TypedTag, ...]:
-    taggings = sorted(post.taggings.all(), key=lambda tagging: tagging.pk)
+    taggings = post.labels if hasattr(post, "labels") else post.taggings.select_related("tag").order_by("pk")
     return tuple(TypedTag(tagging.label, tagging.tag.type) for tagging in taggings)
-
-
-@dataclass(frozen=True)
-class TagUse:
-    id: int
-    tag: TypedTag
-    posts: int
-
-
-def tag_uses(
-    posts: QuerySet[Post] | list[int], viewer: User, matching: Q | None = None, limit: int = 50
-) -> list[TagUse]:
-    """The commonest tags on these posts, in the viewer's spelling where they have one."""
-    on_posts = Q(post__id__among=posts) if isinstance(posts, list) else Q(post__in=posts)
-    rows = (
-        Tagging.objects.filter(on_posts, matching or Q())
-        .values_list("tag", "tag__type")
-        .annotate(posts=Count("pk"), own=Min("label", filter=Q(owner=viewer.pk)), anyones=Min("label"))
-        .order_by("-posts", "tag__key", "tag__type")
-    )
-    return [TagUse(pk, TypedTag(own or anyones, type), n) for pk, type, n, own, anyones in rows[:limit]]
-
-
-def complete_tag(viewer: User, typed: str, limit: int = 8) -> list[TagUse]:
-    """Tags with a word that starts as typed: the viewer's own, then the commonest that they may see."""
-    type, label = split_type(typed.lstrip(' "#'))
-    key = caseless(one_line(label))[: Tag.MAX_LABEL]
-    tags = Tag.objects.filter(Q(key__startswith=key) | Q(key__contains=f" {key}"))
-    if type:
-        tags = tags.filter(type=type)
-    found = {use.id: use for use in tag_uses(viewer.posts.live(), viewer, Q(tag__in=tags), limit)}
-    if len(found) < limit:
-        for use in tag_uses(Post.objects.visible_to(viewer), viewer, Q(tag__in=tags), limit):
-            found.setdefault(use.id, use)
-    return list(found.values())[:limit]

@@ -30,7 +30,7 @@ from crokodil.library.search import entries
 from recommender.words import gist
 
 _COLUMNS = [field.attname for field in Post._meta.concrete_fields if not field.primary_key]
-_ENTRIES_AT_ONCE = 2000
+_ENTRIES_AT_ONCE = 1000
 
 
 def lock(owner: User) -> None:

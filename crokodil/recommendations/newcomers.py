@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from django.db.models import Count, Max, Min
+from django.db.models import Count, Exists, Max, Min, OuterRef
 
 from crokodil.accounts.models import User
 from crokodil.library.models import Activity, Filing, Post
@@ -14,11 +14,10 @@ POPULAR = "popular"
 
 def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
     """What others filed in the viewer's activities: what most of them did first, then the latest."""
-    filings = Filing.objects.filter(
-        activity__in=Activity.objects.visible_to(viewer), post__in=Post.objects.visible_to(viewer)
-    )
+    visible = Post.objects.visible_to(viewer).filter(pk=OuterRef("post"))
+    filings = Filing.objects.filter(Exists(visible), activity__in=Activity.objects.visible_to(viewer))
     rows = (
-        filings.exclude(post__owner=viewer)
+        filings.exclude(owner=viewer.pk)
         .values_list("post__resource")
         .annotate(savers=Count("post", distinct=True), latest=Max("pk"))
         .order_by("-savers", "-latest")
@@ -41,6 +40,7 @@ def popular(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]
     """What most people saved. Ties go by id, a hash, which spreads a bare catalogue over its subjects."""
     rows = (
         Post.objects.visible_to(viewer)
+        .exclude(owner=viewer)
         .values_list("resource")
         .annotate(posts=Count("pk"), first=Min("pk"))
         .order_by("-posts", "resource")

@@ -20,9 +20,8 @@ class Page:
     posts: list[Post]
     number: int
     has_next: bool
-    count: int | None
-    """Of the whole list, if that is known; and so for the last page's number."""
     last: int | None
+    """The last page's number, if the list was counted."""
     is_ranked: bool = False
 
     def __iter__(self) -> Iterator[Post]:
@@ -33,14 +32,12 @@ class Page:
 
 
 def page_of_posts(request: Request, posts: PostQuerySet) -> Page:
-    return _page(request, newest(posts), None, PAGE_SIZE)
+    return page_of(request, newest(posts))
 
 
-def page_of_results(
-    request: Request, results: Results, *, count: int | None = None, size: int = PAGE_SIZE
-) -> Page:
+def page_of_results(request: Request, results: Results, *, size: int = PAGE_SIZE) -> Page:
     """If words were searched for, its posts have a `marked_title`, and perhaps a `snippet` and `others`."""
-    page = _page(request, results.listing, count, size)
+    page = page_of(request, results.listing, size)
     if not results.query.ranked:
         return page
     highlighter = Highlighter(results.query)
@@ -51,14 +48,16 @@ def page_of_results(
     return replace(page, is_ranked=True)
 
 
-def _page(request: Request, listing: Listing, count: int | None, size: int) -> Page:
-    count = len(listing.first) if listing.is_whole else count
+def page_of(request: Request, listing: Listing, size: int = PAGE_SIZE) -> Page:
+    count = listing.count
     last = None if count is None else max(1, math.ceil(count / size))
     wanted = request.GET.get("page", "")[:7]
     number = min(max(1, int(wanted)), last or 10**7) if wanted.isdecimal() else 1
     posts = listing.posts(request.user, (number - 1) * size, number * size + 1)
     _borrow_excerpts(posts)
-    return Page(listing, posts[:size], number, len(posts) > size, count, last)
+    for post in posts:  # A template takes long to find that something is missing.
+        vars(post).update(marked_title=None, snippet=None, others=None)
+    return Page(listing, posts[:size], number, len(posts) > size, last)
 
 
 def _borrow_excerpts(posts: list[Post]) -> None:

@@ -124,7 +124,7 @@ def test_bad_input_has_a_sentence_and_the_faults_by_field(ana):
     refusal = ana("POST posts/", {"tags": ["fine", {"label": "x", "type": "colour"}]}, status=400)
 
     assert list(refusal["fields"]) == ["tags.1.type", "url"]
-    assert refusal["detail"].startswith("url: This field is required. tags.1.type: ")
+    assert refusal["detail"].endswith("is not a valid choice. url: This field is required.")
 
 
 @pytest.mark.parametrize("text", [r"a\u0000b", r"a\ud800b"])

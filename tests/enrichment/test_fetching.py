@@ -122,8 +122,8 @@ def test_a_link_is_dead_after_two_404s_and_a_busy_one_never(school, server):
     assert school.found(school.ana, "is:dead") == ["Gone"]
     assert Status.of(busy).problem == "The site is busy."
 
-    for _ in range(2):
-        work(gone, after=fetching.RECHECK)
+    posts.delete_post(busy)
+    work(gone, after=fetching.RECHECK)
     assert (gone.dead, gone.description) == (False, "How rock cools")
 
 

@@ -149,7 +149,7 @@ def test_a_spoken_phrase_is_found_with_its_time(school):
     assert 'href="https://www.youtube.com/watch?v=abc&amp;t=65"' in page
     assert ("1:05</a>" in page, "<mark>cools into basalt</mark>" in page) == (True, True)
     assert (found["seconds"], found["kind"], found["title"]) == (65.5, "video", "Volcanoes")
-    assert "1:05</a> It cools into basalt." in ana.get(f"/posts/{post.pk}/text/").text
+    assert "1:05</a>\n It cools into basalt." in ana.get(f"/posts/{post.pk}/text/").text
 
     ana.post(f"/posts/{post.pk}/captions/remove/")
     assert (school.found(school.ana, "basalt"), Upload.objects.exists()) == ([], False)

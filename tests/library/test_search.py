@@ -239,6 +239,6 @@ def test_a_long_list_of_all_that_one_sees_is_in_order_of_saving(school):
     school.post(school.ben, into=[school.project], audience="private")
 
     for window in (2, 100):
-        listing = listings.newest(Post.objects.visible_to(school.ana), seen_by=school.ana, window=window)
+        listing = listings.newest(Post.objects.all(), seen_by=school.ana, window=window)
         assert listing.posts(school.ana, 0, 10) == made[::-1]
         assert listing.posts(school.ana, 3, 5) == made[::-1][3:5]

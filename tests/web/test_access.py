@@ -310,7 +310,7 @@ OUR_MODELS = [model for model in apps.get_models() if model.__module__.startswit
 @pytest.mark.usefixtures("things")
 def test_every_model_is_in_the_admin_site_for_admins_only(school):
     text = school.post(school.ana, text="A text")
-    school.ana.imports.first().journal.create(post=text, edited_at=text.edited_at)
+    school.ana.imports.first().journal.create(at=text.edited_at, before={})
     Fetch.objects.create(post=text, host="example.org")
     snapshots.rebuild()
     school.publish()

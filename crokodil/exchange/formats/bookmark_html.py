@@ -1,10 +1,11 @@
 """The Netscape bookmark file, which every browser and most bookmark services write."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from html import escape
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -39,21 +40,39 @@ def parse_html(content: bytes) -> LexborHTMLParser:
 
 
 def read(content: bytes) -> Iterator[Entry]:
-    document = parse_html(content)
+    # The parsed page is seven times the file's size. It is let go of before the entries are made.
+    found = deque(_items(parse_html(content)))
+    while found:
+        item = found.popleft()
+        yield or_skipped(item.href or item.text, partial(_folder if item.href is None else _link, item))
+
+
+class _Item(NamedTuple):
+    names: tuple[str, ...]
+    text: str
+    description: str
+    href: str | None = None  # None for a folder.
+    tags: str = ""
+    private: str = ""
+    add_date: str = ""
+
+
+def _items(document: LexborHTMLParser) -> Iterator[_Item]:
     # Folders by list. A folder's list is the first one after its heading, however the tags nest.
     folders: dict[int, tuple[str, ...]] = {}
     heading: tuple[str, ...] | None = None
     for node in document.css("dl, dt > h3, dt > a"):
-        names = _enclosing(node, folders)
-        if node.tag == "dl":
+        names, tag = _enclosing(node, folders), node.tag
+        if tag == "dl":
             folders[node.mem_id], heading = heading or names, None
-        elif node.tag == "h3":
+        elif tag == "h3":
             heading = (*names, node.text())
             if node.text().strip():
-                yield or_skipped(node.text(), partial(_folder, node, heading))
+                yield _Item(heading, node.text(), _description(node))
         else:
-            heading = None
-            yield or_skipped(node.attributes.get("href") or node.text(), partial(_link, node, names))
+            heading, given = None, node.attributes
+            attributes = [(given.get(name) or "").strip() for name in _Item._fields[3:]]
+            yield _Item(names, node.text(), _description(node), *attributes)
 
 
 def _check_nesting(content: bytes) -> None:
@@ -72,22 +91,20 @@ def _enclosing(node: LexborNode, folders: dict[int, tuple[str, ...]]) -> tuple[s
     return () if parent is None else folders[parent.mem_id]
 
 
-def _folder(node: LexborNode, names: tuple[str, ...]) -> Folder:
-    return Folder(_path(names), _description(node))
+def _folder(item: _Item) -> Folder:
+    return Folder(_path(item.names), item.description)
 
 
-def _link(node: LexborNode, names: tuple[str, ...]) -> Link:
-    attributes = {name: (value or "").strip() for name, value in node.attributes.items()}
-    labels = attributes.get("tags", "").split(",")
+def _link(item: _Item) -> Link:
     draft = Draft.of(
-        attributes.get("href", ""),
-        title=node.text(),
-        note=_description(node),
-        tags=[TypedTag.parse(label) for label in labels if label.strip() != "no_tag"],
-        audience=Audience.PRIVATE if attributes.get("private", "").lower() in ("1", "true", "yes") else None,
-        saved_at=unix_time(attributes.get("add_date", "")),
+        item.href or "",
+        title=item.text,
+        note=item.description,
+        tags=[TypedTag.parse(label) for label in item.tags.split(",") if label.strip() != "no_tag"],
+        audience=Audience.PRIVATE if item.private.lower() in ("1", "true", "yes") else None,
+        saved_at=unix_time(item.add_date),
     )
-    path = _path(names)
+    path = _path(item.names)
     return Link(draft, (path,) if path else ())
 
 

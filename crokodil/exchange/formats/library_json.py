@@ -55,7 +55,7 @@ def describe(post: Post, forest: Forest) -> dict[str, Any]:
         "title": post.title,
         "note": post.note,
         "tags": [{"label": tag.label, "type": tag.type} for tag in tags_of(post)],
-        "activities": [forest.path(f.activity_id) for f in post.filings.all() if f.activity_id in forest],
+        "activities": [forest.path(f.activity_id) for f in post.places if f.activity_id in forest],
         "audience": post.audience,
         "saved_at": post.saved_at.astimezone(UTC).isoformat().replace("+00:00", "Z"),
     }

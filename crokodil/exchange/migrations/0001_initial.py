@@ -9,7 +9,6 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ('library', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -41,16 +40,12 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='ImportedPost',
+            name='ImportStep',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('edited_at', models.DateTimeField()),
-                ('before', models.JSONField(null=True)),
-                ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='journal', to='exchange.import')),
-                ('post', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='library.post')),
+                ('at', models.DateTimeField()),
+                ('before', models.JSONField(help_text='By the id of the post. Null for one that was added.')),
+                ('job', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='journal', to='exchange.import')),
             ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('job', 'post'), name='one_journal_row_per_post')],
-            },
         ),
     ]

@@ -73,7 +73,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='SearchEntry',
             fields=[
-                ('post', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='search_entry', serialize=False, to='library.post')),
+                ('post', models.OneToOneField(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='search_entry', serialize=False, to='library.post')),
                 ('title', models.TextField()),
                 ('tags', models.TextField()),
                 ('notes', models.TextField(help_text='The note, the description and the address.')),
@@ -92,7 +92,7 @@ class Migration(migrations.Migration):
                 ('owner', models.BigIntegerField(editable=False, help_text="The post's owner again, for an index.")),
                 ('filed_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('activity', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='filings', to='library.activity')),
-                ('post', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='filings', to='library.post')),
+                ('post', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='filings', to='library.post')),
             ],
         ),
         migrations.CreateModel(
@@ -137,7 +137,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('owner', models.BigIntegerField(editable=False, help_text="The post's owner again, for an index.")),
                 ('label', models.CharField(help_text="As the post's owner first spelt it.", max_length=200)),
-                ('post', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='taggings', to='library.post')),
+                ('post', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='taggings', to='library.post')),
                 ('tag', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='taggings', to='library.tag')),
             ],
         ),
@@ -163,11 +163,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='post',
-            index=models.Index(condition=models.Q(('audience', 'everyone'), ('deleted_at', None)), fields=['saved_at', 'id', 'owner'], name='public_order'),
+            index=models.Index(condition=models.Q(('audience', 'everyone')), fields=['audience', 'saved_at', 'id', 'owner'], name='public_order'),
         ),
         migrations.AddIndex(
             model_name='post',
-            index=models.Index(condition=models.Q(('deleted_at', None)), fields=['owner', 'saved_at', 'id'], name='library_order'),
+            index=models.Index(condition=models.Q(('deleted_at', None)), fields=['owner', 'saved_at', 'id', 'resource'], name='library_order'),
         ),
         migrations.AddIndex(
             model_name='post',

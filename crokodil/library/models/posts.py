@@ -1,9 +1,11 @@
 import secrets
+from datetime import datetime
 from itertools import zip_longest
 from typing import Self
 
 from django.db import models
-from django.db.models import OuterRef, Prefetch, Q, Subquery
+from django.db.models import F, OuterRef, Prefetch, Q, Subquery
+from django.db.models.lookups import IsNull
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -12,7 +14,7 @@ from crokodil.accounts.models import User
 from crokodil.core.subqueries import compiled_once
 from crokodil.library import links
 from crokodil.library.models.activities import Activity
-from crokodil.library.models.tags import TO_PERMANENT, Tagging, copy_of_owner
+from crokodil.library.models.tags import UNCHECKED, Tagging, copy_of_owner
 
 
 class Audience(models.TextChoices):
@@ -65,14 +67,21 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.live().filter(allowed, pk__in=_circle(viewer.pk))
 
     def for_display(self, viewer: User) -> Self:
-        """With owners, tags, and those filings whose activity the viewer may see."""
-        filings = Filing.objects.filter(activity__in=Activity.objects.visible_to(viewer))
-        a_filing = Filing.objects.filter(post=OuterRef("pk")).values("pk")[:1]
-        posts = self.select_related("owner").annotate(any_filing=Subquery(a_filing))
-        return posts.prefetch_related(
-            Prefetch("taggings", Tagging.objects.select_related("tag").order_by("pk")),
-            Prefetch("filings", filings.select_related("activity").order_by("pk")),
+        """With owners, `labels`, and as `places` those filings whose activity the viewer may see."""
+        # Adding 0 keeps SQLite from looking up each pair of a post and a visible activity.
+        filings = Filing.objects.alias(place=F("activity") + 0).filter(
+            place__in=_visible_activities(viewer.pk)
         )
+        a_filing = Subquery(Filing.objects.filter(post=OuterRef("pk")).values("pk")[:1])
+        return self.annotate(is_filed=IsNull(a_filing, False)).prefetch_related(
+            "owner",
+            Prefetch("taggings", Tagging.objects.select_related("tag").order_by("pk"), to_attr="labels"),
+            Prefetch("filings", filings.select_related("activity").order_by("pk"), to_attr="places"),
+        )
+
+    def saved_before(self, moment: datetime, pk: int) -> Self:
+        """What follows such a post in `newest_first`."""
+        return self.filter(Q(saved_at__lt=moment) | Q(pk__lt=pk), saved_at__lte=moment)
 
     def newest_first(self) -> Self:
         return self.order_by("-saved_at", "-pk")
@@ -92,7 +101,12 @@ def _from_others(viewer: User) -> list[models.QuerySet]:
     """
     of_friends = Post.objects.filter(owner__in=viewer.friend_ids(), audience=Audience.FRIENDS).values("pk")
     filed = Filing.objects.filter(activity__in=Activity.objects.visible_to(viewer)).values("post")
-    return [of_friends, filed.filter(Q(owner__lt=viewer.pk) | Q(owner__gt=viewer.pk))]
+    return [of_friends, filed.filter(owner__lt=viewer.pk), filed.filter(owner__gt=viewer.pk)]
+
+
+@compiled_once
+def _visible_activities(viewer_id: int) -> models.QuerySet:
+    return Activity.objects.visible_to(User(pk=viewer_id)).values("pk")
 
 
 @compiled_once
@@ -118,7 +132,7 @@ class Post(models.Model):
     MAX_TAGS = 200
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="posts", db_index=False)
-    resource = models.ForeignKey(Resource, related_name="posts", **TO_PERMANENT)
+    resource = models.ForeignKey(Resource, models.PROTECT, related_name="posts", **UNCHECKED)
     url = models.TextField()
     title = models.TextField(blank=True)
     note = models.TextField(blank=True)
@@ -141,6 +155,9 @@ class Post(models.Model):
 
     objects = PostQuerySet.as_manager()
 
+    labels: list[Tagging]  # These two come from `for_display`.
+    places: list["Filing"]
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -150,12 +167,14 @@ class Post(models.Model):
         indexes = [
             models.Index(fields=["owner", "audience"]),
             models.Index(
-                fields=["saved_at", "id", "owner"],
-                condition=Q(audience=Audience.EVERYONE, deleted_at=None),
+                fields=["audience", "saved_at", "id", "owner"],
+                condition=Q(audience=Audience.EVERYONE),
                 name="public_order",
             ),
             models.Index(
-                fields=["owner", "saved_at", "id"], condition=Q(deleted_at=None), name="library_order"
+                fields=["owner", "saved_at", "id", "resource"],
+                condition=Q(deleted_at=None),
+                name="library_order",
             ),
             models.Index(fields=["id"], condition=Q(unread=True, deleted_at=None), name="unread_posts"),
         ]
@@ -218,7 +237,7 @@ class PostText(models.Model):
 
 
 class Filing(models.Model):
-    post = models.ForeignKey(Post, models.CASCADE, related_name="filings", db_index=False)
+    post = models.ForeignKey(Post, models.CASCADE, related_name="filings", **UNCHECKED)
     activity = models.ForeignKey(Activity, models.CASCADE, related_name="filings", db_index=False)
     owner = copy_of_owner()
     filed_at = models.DateTimeField(default=timezone.now)

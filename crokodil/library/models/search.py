@@ -1,6 +1,7 @@
 from django.db import models
 
 from crokodil.library.models.posts import Post
+from crokodil.library.models.tags import UNCHECKED
 
 
 class SearchEntry(models.Model):
@@ -9,7 +10,9 @@ class SearchEntry(models.Model):
     On SQLite, a migration that rebuilds the table must restore the triggers that feed that index.
     """
 
-    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="search_entry")
+    post = models.OneToOneField(
+        Post, models.CASCADE, primary_key=True, related_name="search_entry", **UNCHECKED
+    )
     title = models.TextField()
     tags = models.TextField()
     notes = models.TextField(help_text="The note, the description and the address.")

@@ -4,8 +4,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-TO_PERMANENT: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False, "db_index": False}
-"""For a key to a resource or a tag. Those are never deleted, and checking for them slows an import."""
+UNCHECKED: dict[str, Any] = {"db_constraint": False, "db_index": False}
+"""For keys that only the writer stores, from rows that it holds. Checking each would slow an import by
+a fifth. Django still deletes along them, and their indexes are declared with their models."""
 
 
 class TagType(models.TextChoices):
@@ -40,8 +41,8 @@ def copy_of_owner() -> models.BigIntegerField:
 
 
 class Tagging(models.Model):
-    post = models.ForeignKey("library.Post", models.CASCADE, related_name="taggings", db_index=False)
-    tag = models.ForeignKey(Tag, related_name="taggings", **TO_PERMANENT)
+    post = models.ForeignKey("library.Post", models.CASCADE, related_name="taggings", **UNCHECKED)
+    tag = models.ForeignKey(Tag, models.PROTECT, related_name="taggings", **UNCHECKED)
     owner = copy_of_owner()
     label = models.CharField(max_length=Tag.MAX_LABEL, help_text=_("As the post's owner first spelt it."))
 

@@ -6,9 +6,15 @@ Terms hold only letters, digits and `~+#_`, and are sent as parameters.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
 
+from crokodil.library.models.posts import PostQuerySet
+from crokodil.library.search.ranking import Candidate
 from crokodil.library.search.syntax import Clause, Phrase
+
+_FEW = 2000
+_NOTES_RANKED = 2000  # Characters.
 
 
 class Match(NamedTuple):
@@ -23,6 +29,34 @@ class Match(NamedTuple):
 def match(clauses: Sequence[Clause], *, in_head: bool = False) -> Match:
     """At least one clause must not be excluded. With `in_head`, words must be in the title or the tags."""
     return (_fts5 if connection.vendor == "sqlite" else _gin)(clauses, in_head)
+
+
+class Reader:
+    """Reads from the index the last added of some posts that match, and no further."""
+
+    def __init__(self, posts: PostQuerySet, *, limit: int) -> None:
+        self._posts, self._limit = posts.order_by().values("id"), limit
+        # SQLite would look up every match, however few posts are searched. PostgreSQL weighs that itself.
+        self._are_few = connection.vendor == "sqlite" and self._posts[:_FEW].count() < _FEW
+
+    def matching(self, clauses: Sequence[Clause], *, in_head: bool = False) -> list[Candidate]:
+        found = match(clauses, in_head=in_head)
+        try:
+            posts, parameters = self._posts.query.sql_with_params()
+        except EmptyResultSet:
+            return []
+        if self._are_few:
+            among = f"WHERE +{found.post} IN ({posts})"
+        else:
+            among = f"CROSS JOIN ({posts}) post WHERE post.id = {found.post}"
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"SELECT post_id, title, tags, substr(notes, 1, {_NOTES_RANKED}), keywords"
+                f" FROM library_searchentry WHERE post_id IN (SELECT {found.post} FROM {found.table} {among}"
+                f" AND {found.condition} ORDER BY {found.post} DESC LIMIT {self._limit})",
+                [*parameters, *found.parameters],
+            )
+            return list(map(Candidate._make, cursor.fetchall()))
 
 
 def _fts5(clauses: Sequence[Clause], in_head: bool) -> Match:

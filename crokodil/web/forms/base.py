@@ -62,7 +62,7 @@ class ActivityField(forms.TypedChoiceField):
         self.none = none
 
     def offer(self, forest: Forest) -> None:
-        self.choices = [("", self.none), *forest.choices()]
+        self.choices = lambda: [("", self.none), *forest.choices()]  # Only once they are needed.
         self.coerce = lambda pk: forest[int(pk)]
 
 

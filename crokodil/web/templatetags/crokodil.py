@@ -1,24 +1,24 @@
 import secrets
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django import template
 from django.conf.locale import LANG_INFO
 from django.template.defaultfilters import date
+from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.timesince import timesince
+from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from crokodil.library import links
-from crokodil.library.listings import WINDOW
-from crokodil.library.models import TagType
+from crokodil.library.models import Audience, TagType
 from crokodil.library.search.snippets import Marked
 from crokodil.web.pages import Page
 
@@ -31,6 +31,17 @@ def icon(name: str) -> str:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
     )
+
+
+@register.simple_tag
+def component(name: str, **values: Hashable) -> str:
+    """A template of `components/` that depends on these values alone. Lists repeat them, so they are kept."""
+    return _rendered(name, get_language(), **values)
+
+
+@lru_cache(maxsize=10_000)
+def _rendered(name: str, language: str, **values: Hashable) -> str:
+    return render_to_string(f"components/{name}.html", values)
 
 
 @register.simple_tag
@@ -63,9 +74,9 @@ def tag_type(value: str) -> str:
 
 @register.filter
 def posts_in(page: Page) -> str:
-    if page.count is None:
-        return _("More than %s posts") % number_format(WINDOW, force_grouping=True)
-    return ngettext("%s post", "%s posts", page.count) % number_format(page.count, force_grouping=True)
+    if (count := page.listing.count) is None:
+        return _("More than %s posts") % number_format(page.listing.at_least, force_grouping=True)
+    return ngettext("%s post", "%s posts", count) % number_format(count, force_grouping=True)
 
 
 @register.filter
@@ -89,3 +100,8 @@ def language(code: str) -> str:
     known: Mapping[str, Any] = LANG_INFO
     name = known.get("zh-hans" if code == "zh" else code, {}).get("name")
     return _(str(name)).removeprefix("Simplified ") if name else code.upper()
+
+
+@register.filter
+def audience_name(value: str) -> str:
+    return str(Audience(value).label)

@@ -26,7 +26,7 @@ _PREVIEWED = _RECENT = 5
 def home(request: Request) -> HttpResponse:
     user = request.user
     open_round = rounds_of(user).filter(state=Round.State.READY, items__position=1).order_by("pk").last()
-    teammates = Post.objects.visible_to(user).filter(owner__in=user.acquaintances().values("pk"))
+    teammates = Post.objects.filter(owner__in=user.acquaintances().values("pk"))
     context = {
         "cards": lists.for_you(user),
         "activities": activities_to_continue(user)[: 3 if open_round else 4],
@@ -56,7 +56,7 @@ def preview(request: Request) -> HttpResponse:
     user, typed = request.user, request.GET.get("q", "").strip()
     if not typed or find_links(typed) or len(typed) > MAX_QUERY:
         return HttpResponse()
-    results = search(Post.objects.visible_to(user), typed, seen_by=user).one_per_resource(user)
+    results = search(Post.objects.live(), typed, seen_by=user).one_per_resource(user)
     record_search(user=user, words=typed, found=results.listing)
     return render(request, "home.html#preview", {"page": page_of_results(request, results, size=_PREVIEWED)})
 

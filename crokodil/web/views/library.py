@@ -12,7 +12,8 @@ from crokodil.library.forest import Forest
 from crokodil.library.listings import Listing
 from crokodil.library.models import Post
 from crokodil.library.search.results import search
-from crokodil.library.tags import TagUse, TypedTag, tag_uses
+from crokodil.library.tag_uses import TagUse, tags_in
+from crokodil.library.tags import TypedTag
 from crokodil.usage.searches import record_search
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.bulk import SelectionForm
@@ -21,7 +22,6 @@ from crokodil.web.http import Request
 from crokodil.web.pages import page_of_results
 
 _TAGS_OFFERED = 16
-_POSTS_SAMPLED = 300
 _DELETED_SHOWN = 200
 
 
@@ -32,12 +32,14 @@ def library(request: Request) -> HttpResponse:
     form = LibraryFilter(request.GET, forest=forest)
     wanted, tags = cleaned(form), list(dict.fromkeys(filter(None, request.GET.getlist("tag"))))
     is_filtered = bool(tags or wanted["q"] or wanted["type"] or wanted["activity"])
-    posts = Post.objects.visible_to(user) if wanted["scope"] else user.posts.live()
+    posts = Post.objects.live() if wanted["scope"] else user.posts.live()
     posts = narrow(posts, tags=tags, tag_type=wanted["type"], activity=wanted["activity"])
     results = search(posts, wanted["q"], seen_by=user if wanted["scope"] else None)
     if wanted["scope"] and wanted["q"]:
         results = results.one_per_resource(user)
-    page = page_of_results(request, results, count=None if is_filtered or wanted["scope"] else posts.count())
+    elif not (is_filtered or wanted["scope"]):
+        results = results._replace(listing=results.listing.counted(posts))
+    page = page_of_results(request, results)
     if wanted["q"] and "page" not in request.GET:
         record_search(user=user, words=wanted["q"], found=results.listing, activity=wanted["activity"])
 
@@ -57,9 +59,7 @@ def library(request: Request) -> HttpResponse:
 def _offered_tags(
     user: User, listing: Listing, type: str, chosen: list[str]
 ) -> list[tuple[TagUse, list[str]]]:
-    """The commonest in the list or, if it is long, at its start."""
-    posts = listing.first if listing.is_whole else listing.first[:_POSTS_SAMPLED]
-    uses = tag_uses(posts, user, Q(tag__type=type) if type else None, _TAGS_OFFERED)
+    uses = tags_in(listing, user, Q(type=type) if type else None, _TAGS_OFFERED)
     offered = ((use, f"{use.tag.type}:{use.tag.label}") for use in uses)
     return [(use, [*chosen, typed]) for use, typed in offered if typed not in chosen]
 

@@ -9,7 +9,7 @@ from crokodil.accounts.models import Friendship, Group, User
 from crokodil.accounts.people import find_user
 from crokodil.library.models import Post
 from crokodil.library.profiles import people_visible_to
-from crokodil.library.tags import tag_uses
+from crokodil.library.tag_uses import tags_in
 from crokodil.web.forms.accounts import FriendForm
 from crokodil.web.forms.base import cleaned
 from crokodil.web.http import Request, confirm, go_back
@@ -35,12 +35,12 @@ def index(request: Request) -> HttpResponse:
 @require_safe
 def detail(request: Request, pk: int) -> HttpResponse:
     user, person = request.user, get_object_or_404(people_visible_to(request.user), pk=pk)
-    posts = Post.objects.visible_to(user).filter(owner=person)
+    page = page_of_posts(request, Post.objects.visible_to(user).filter(owner=person))
     context = {
         "person": person,
-        "page": page_of_posts(request, posts),
+        "page": page,
         "friendship": None if person == user else Friendship.objects.of(user).of(person).first(),
-        "tags": tag_uses(posts, user, limit=12),
+        "tags": tags_in(page.listing, user, limit=12),
     }
     return render(request, "people/detail.html", context)
 

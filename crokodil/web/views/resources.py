@@ -10,7 +10,7 @@ from django.views.decorators.vary import vary_on_headers
 from crokodil.accounts.models import User
 from crokodil.enrichment.status import Status
 from crokodil.library.models import Post
-from crokodil.library.tags import tag_uses
+from crokodil.library.tag_uses import tag_uses
 from crokodil.recommendations import lists
 from crokodil.usage import actions
 from crokodil.web.forms.uploads import CaptionsForm

@@ -6,11 +6,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from crokodil.library.filters import tagged
+from crokodil.library.listings import newest
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
-from crokodil.library.tags import complete_tag, parse_tags, tag_uses
+from crokodil.library.tag_uses import complete_tag, tag_uses, tags_in
+from crokodil.library.tags import parse_tags
 from crokodil.web.http import Request, confirm
-from crokodil.web.pages import page_of_posts
+from crokodil.web.pages import page_of
 
 _SHOWN_PER_TYPE = 100
 
@@ -18,22 +21,21 @@ _SHOWN_PER_TYPE = 100
 @require_safe
 def index(request: Request) -> HttpResponse:
     posts = Post.objects.visible_to(request.user)
-    sections = [(type, tag_uses(posts, request.user, Q(tag__type=type), _SHOWN_PER_TYPE)) for type in TagType]
+    sections = [(type, tag_uses(posts, request.user, Q(type=type), _SHOWN_PER_TYPE)) for type in TagType]
     return render(request, "tags/index.html", {"sections": [section for section in sections if section[1]]})
 
 
 @require_safe
 def detail(request: Request, pk: int) -> HttpResponse:
-    tag = get_object_or_404(Tag, pk=pk)
-    posts = Post.objects.visible_to(request.user).filter(taggings__tag=tag)
-    uses = tag_uses(posts, request.user, Q(tag=tag))
-    if not uses:
+    visible, tag = Post.objects.visible_to(request.user), get_object_or_404(Tag, pk=pk)
+    if not (uses := tag_uses(visible, request.user, Q(pk=pk))):
         raise Http404
+    page = page_of(request, newest(tagged(Post.objects.live(), [tag.pk]), seen_by=request.user))
     context = {
         "use": uses[0],
-        "is_own": posts.filter(owner=request.user).exists(),
-        "related": tag_uses(posts, request.user, ~Q(tag=tag), limit=12),
-        "page": page_of_posts(request, posts),
+        "is_own": tag.taggings.filter(owner=request.user.pk, post__deleted_at=None).exists(),
+        "related": tags_in(page.listing, request.user, ~Q(pk=pk), limit=12),
+        "page": page,
     }
     return render(request, "tags/detail.html", context)
 
