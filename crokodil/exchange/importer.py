@@ -1,6 +1,6 @@
 """Storing entries in somebody's library. Storing the same ones again adds nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -59,23 +59,19 @@ class Stored(NamedTuple):
     """Those that were made."""
 
 
-def batch_at(entries: Sequence[Entry], start: int) -> Sequence[Entry]:
-    """The entries for one transaction. Long texts make it shorter."""
-    batch, characters = entries[start : start + BATCH], 0
-    for number, entry in enumerate(batch, 1):
+def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """The entries for each transaction. Long texts and files make one shorter."""
+    batch, characters = [], 0
+    for entry in entries:
+        batch.append(entry)
         if isinstance(entry, Link):
             characters += len(entry.draft.text) + len(entry.draft.note)
             characters += len(entry.file.content) // 30 + 10_000 if entry.file else 0
-            if characters > _BATCH_CHARACTERS:
-                return batch[:number]
-    return batch
-
-
-def batches(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
-    start = 0
-    while batch := batch_at(entries, start):
+        if len(batch) == BATCH or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
         yield batch
-        start += len(batch)
 
 
 class Importer:

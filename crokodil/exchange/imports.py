@@ -1,13 +1,14 @@
 """Imports from the browser. A worker previews one, carries it out once confirmed, and can undo it."""
 
 import itertools
+import tempfile
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
@@ -16,10 +17,10 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.models import User
 from crokodil.core.text import one_line
 from crokodil.core.turns import taking_turns
-from crokodil.exchange import journal
+from crokodil.exchange import journal, staging
 from crokodil.exchange.entries import Entry, Link, Remark, Skipped
 from crokodil.exchange.formats import read_entries
-from crokodil.exchange.importer import Importer, Summary, batch_at
+from crokodil.exchange.importer import Importer, Summary, batches
 from crokodil.exchange.models import Import
 from crokodil.exchange.values import check_size
 from crokodil.library.links import readable
@@ -54,9 +55,17 @@ def _begin(job: Import, stage: Import.Stage, *, after: Import.Stage, **fields: A
 
 
 def run(job: Import) -> None:
-    if job.stage == Stage.UNDOING:
+    if job.stage == Stage.READING:
+        _read(job)
+    elif job.stage == Stage.IMPORTING:
+        _import(job)
+    else:
         _in_steps(job, journal.undo_step, then=Stage.UNDONE)
-        return
+
+
+def _read(job: Import) -> None:
+    """The entries take the place of the file."""
+    uploaded = job.file.name
     try:
         with job.file.open("rb") as file:
             entries = read_entries(file.read())
@@ -65,16 +74,34 @@ def run(job: Import) -> None:
         job.fail(" ".join(error.messages))
         job.save()
         return
-    if job.stage == Stage.READING:
-        _in_steps(job, partial(_preview, entries), then=Stage.PREVIEWED)
-    else:
-        _in_steps(
-            job,
-            partial(_store_batch, Importer(job.owner, job.audience or None), entries),
-            then=Stage.IMPORTED,
-        )
-        job.file.delete(save=False)
-        job.save(update_fields=["file"])
+    with tempfile.TemporaryFile() as staged:
+        staging.write(entries, staged)
+        job.file.save("entries", File(staged), save=False)
+    previewed = {"stage": Stage.PREVIEWED, "total": len(entries), "preview": _preview(job.owner, entries)}
+    unread = Import.objects.filter(pk=job.pk, stage=Stage.READING)  # Unless another attempt was faster.
+    job.file.storage.delete(
+        uploaded if unread.update(file=job.file, due_at=None, **previewed) else job.file.name
+    )
+
+
+def _import(job: Import) -> None:
+    importer, done = Importer(job.owner, job.audience or None), job.done
+
+    def store_batch(job: Import) -> bool:
+        nonlocal done
+        batch = next(coming, [])
+        if job.done == done:  # Else another attempt has stored it.
+            summary = Summary(**job.summary)
+            journal.record(job, importer.store(batch, summary))
+            job.done, job.summary = done + len(batch), asdict(summary)
+        done += len(batch)
+        return job.done >= job.total
+
+    with job.file.storage.open(job.file.name) as file:
+        coming = batches(staging.read(file, done))
+        _in_steps(job, store_batch, then=Stage.IMPORTED)
+    job.file.delete(save=False)
+    job.save(update_fields=["file"])
 
 
 def _in_steps(job: Import, step: Callable[[Import], bool], *, then: Import.Stage) -> None:
@@ -89,22 +116,20 @@ def _in_steps(job: Import, step: Callable[[Import], bool], *, then: Import.Stage
             job.save()
 
 
-def _preview(entries: list[Entry], job: Import) -> bool:
+def _preview(owner: User, entries: list[Entry]) -> dict[str, Any]:
     links = [entry for entry in entries if isinstance(entry, Link)]
     keys = {link.draft.key for link in links}
-    owned = set(job.owner.posts.live().values_list("resource__key", flat=True))
+    owned = set(owner.posts.live().values_list("resource__key", flat=True))
     problems = Summary()
     for entry in entries:
         if isinstance(entry, Skipped | Remark):
             problems.note(entry)
-    job.total = len(entries)
-    job.preview = {
+    return {
         **asdict(problems),
         "added": len(keys - owned),
         "merged": len(links) - len(keys - owned),
         "examples": list(map(_example, links[:_EXAMPLES])),
     }
-    return True
 
 
 def _example(link: Link) -> dict[str, Any]:
@@ -114,14 +139,6 @@ def _example(link: Link) -> dict[str, Any]:
         "tags": [asdict(tag) for tag in link.draft.tags[:_EXAMPLES]],
         "paths": link.paths[:_EXAMPLES],
     }
-
-
-def _store_batch(importer: Importer, entries: list[Entry], job: Import) -> bool:
-    summary = Summary(**job.summary)
-    batch = batch_at(entries, job.done)
-    journal.record(job, importer.store(batch, summary))
-    job.done, job.summary = job.done + len(batch), asdict(summary)
-    return job.done >= len(entries)
 
 
 def remove_expired() -> None:

@@ -59,7 +59,7 @@ def test_a_share_reaches_later_children_but_not_the_parent(school):
     assert (sees(school.cy, inside), sees(school.cy, above)) == (True, False)
     assert Forest.visible_to(school.cy).path(child.pk) == ["Shared", "Child"]
     [shown] = Post.objects.filter(pk=inside.pk).for_display(school.cy)
-    assert [filing.activity for filing in shown.filings.all()] == [child]
+    assert [filing.activity for filing in shown.places] == [child]
 
     end_share(user=school.cy, share=share)
     assert not sees(school.cy, inside)

@@ -26,9 +26,9 @@ CREATE = {
     # A caret before a term says that it is in the title or a tag.
     "postgresql": [
         """ALTER TABLE library_searchentry ADD terms tsvector GENERATED ALWAYS AS (
-            array_to_tsvector(array_remove(string_to_array(
+            array_to_tsvector(array_remove(array_remove(array_remove(string_to_array(
                 marks || ' ' || notes || ' ' || body || replace(' ' || title || ' ' || tags, ' ', ' ^'), ' '
-            ), ''))
+            ), ''), '~'), '^~'))
         ) STORED""",
         "CREATE INDEX library_searchindex ON library_searchentry USING gin (terms)",
     ],

@@ -31,8 +31,9 @@ def head_of(post: Post, tags: Iterable[TypedTag]) -> tuple[str, ...]:
         tag_terms += terms
         marks += tag_marks
     address = links.readable_path(url) if links.is_file(url) else unquote(url.partition("://")[2])
-    notes_terms = _joined([post.note, post.description, address.removeprefix("www.")])
-    return _field(terms_in(post.title)), _field(tag_terms[:-1]), _field(notes_terms), _field(marks)
+    title, notes = terms_in(post.title), _joined([post.note, post.description])
+    notes += [_BREAK, *(term for term in terms_in(address.removeprefix("www.")) if term not in title)]
+    return _field(title), _field(tag_terms[:-1]), _field(notes), _field(marks)
 
 
 def body_of(texts: Sequence[str]) -> tuple[str, str]:

@@ -25,7 +25,8 @@ class Results(NamedTuple):
 def search(posts: PostQuerySet, typed: str, *, seen_by: User | None = None) -> Results:
     """Best first or, with no words to rank by, newest first.
 
-    With `seen_by`, it looks in those that this viewer may see. If nothing is found, the last word is taken to be unfinished.
+    With `seen_by`, it looks in those that this viewer may see. If nothing is found, the
+    last word is taken to be unfinished.
     """
     query = parse(typed)
     posts = posts.filter(*query.conditions)
