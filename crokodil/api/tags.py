@@ -13,10 +13,12 @@ from rest_framework.response import Response
 from crokodil.api.base import Subject, validated
 from crokodil.api.paging import RankPagination
 from crokodil.api.shown_posts import TagSerializer
+from crokodil.library.drafts import Draft
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
 from crokodil.library.tag_uses import TagUse, complete_tag, tag_uses
 from crokodil.library.tags import TypedTag
+from crokodil.recommendations.tag_suggestions import suggest_tags
 
 
 class TagUseSerializer(serializers.Serializer):
@@ -33,6 +35,11 @@ class TagFilter(serializers.Serializer):
 
 class TypedSoFar(serializers.Serializer):
     q = serializers.CharField(default="", allow_blank=True, help_text="Such as `cur` or `person:cur`.")
+
+
+class UnsavedLink(serializers.Serializer):
+    url = serializers.CharField()
+    title = serializers.CharField(default="", allow_blank=True)
 
 
 class RenamingSerializer(serializers.Serializer):
@@ -71,6 +78,13 @@ class Tags(Subject):
     def complete(self, request: Request) -> Response:
         """Tags with a word that begins as typed, your own first."""
         return self.ranking(partial(complete_tag, self.user, validated(TypedSoFar, request)["q"]))
+
+    @extend_schema(parameters=[UnsavedLink], responses=TagUseSerializer(many=True))
+    @action(detail=False)
+    def suggest(self, request: Request) -> Response:
+        """Tags that may fit a link, best first."""
+        draft = Draft.of(**validated(UnsavedLink, request))
+        return self.ranking(lambda count: suggest_tags(self.user, draft)[:count])
 
     def retrieve(self, request: Request, pk: int) -> Response:
         """A tag."""

@@ -68,6 +68,7 @@ urlpatterns = [
     path("resources/<int:pk>/opened/", resources.opened, name="resource_opened"),
     path("tags/", tags.index, name="tags"),
     path("tags/complete/", tags.complete, name="tag_complete"),
+    path("tags/suggest/", tags.suggest, name="tag_suggest"),
     path("tags/<int:pk>/", tags.detail, name="tag"),
     path("tags/<int:pk>/rename/", tags.rename, name="tag_rename"),
     # Activities

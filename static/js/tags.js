@@ -77,3 +77,12 @@ list.addEventListener("mousedown", (event) => {
   const option = event.target.closest("[role=option]");
   if (option) choose(option);
 });
+
+document.getElementById("tag-suggestions")?.addEventListener("click", ({ target }) => {
+  const chip = target.closest("[data-typed]");
+  if (!chip) return;
+  input.value = input.value.replace(/([^,\s])[,\s]*$/, "$1, ") + `${chip.dataset.typed}, `;
+  // Not the input, which would open a phone's keyboard.
+  (chip.nextElementSibling ?? chip.previousElementSibling).focus();
+  chip.remove();
+});

@@ -27,7 +27,7 @@ def list_addresses(school):
     }
     addresses = {}
     for path, operations in document()["paths"].items():
-        if "List'" in str(operations.get("get")):
+        if "List'" in str(operations.get("get")) and "suggest" not in path:  # That one never grows.
             path = path.removeprefix("/api/v1/")
             addresses[path] = path.format(id=ids.get(path.split("/")[0]), username="ben")
     return addresses

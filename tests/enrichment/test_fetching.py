@@ -25,7 +25,7 @@ LAVA = "When molten basalt cools slowly, it cracks into hexagonal columns that s
 
 def page(title="Lava", text=LAVA, description="How rock cools"):
     head = f'<title>{title}</title><meta name="description" content="{description}">'
-    return Reply(f"<html><head>{head}</head><body><article><p>{text}</p></article></body></html>".encode())
+    return Reply(f"{head}<article><p>{text}</article>".encode())
 
 
 @pytest.fixture(autouse=True)

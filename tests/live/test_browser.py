@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.live_site import live_site
 from tests.exchange.helpers import bookmarks, folder, link
-from tests.school import needs
+from tests.school import CAPTIONS, needs
 
 PHONE, DESKTOP = {"width": 375, "height": 740}, {"width": 1280, "height": 800}
 RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
@@ -308,3 +308,38 @@ def test_an_import_is_previewed_confirmed_and_undone(visit):
         click(page, "button", button)
         expect(page.get_by_text(outcome)).to_be_visible()
         check(page)
+
+
+def test_uploading_and_searching_as_one_types(visit):
+    page = visit(PHONE, "dark")
+    click(page, "button", "Noor")
+    click(page, "link", "Save a link")
+    page.get_by_label("Link", exact=True).fill("https://e.org/mitosis")
+    page.keyboard.press("Tab")
+    click(page, "button", "Add the tag mitosis")
+    expect(page.get_by_label("Tags", exact=True)).to_have_value("mitosis, ")
+    check(page)
+
+    click(page, "link", "Upload a file")
+    page.get_by_label("File", exact=True).set_input_files(
+        {"name": "talk.srt", "mimeType": "", "buffer": CAPTIONS}
+    )
+    check(page)
+    click(page, "button", "Save")
+    expect(page.locator(".lead")).to_contain_text("Hot rock rises")
+    check(page)
+    click(page, "link", "Read the text")
+    check(page)
+
+    page.goto("/")
+    page.get_by_role("searchbox").press_sequentially("cools into basa")
+    expect(page.locator("#preview .badge")).to_have_text("1:05")
+    check(page)
+    page.goto("/library/")
+    page.get_by_role("searchbox").press_sequentially("basalt rises")
+    expect(page.locator("#results mark")).to_have_text(["rises", "basalt"])
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    page.get_by_text("How to search").click()
+    check(page)
+    page.reload()
+    expect(page.locator("#count")).to_have_text("1 post")

@@ -7,13 +7,16 @@ import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 from benchmarks.live_site import live_site, wait_for
+from tests.enrichment.web_server import Reply, WebServer
 from tests.exchange.helpers import bookmarks, link
+from tests.school import CAPTIONS
 
 
 @pytest.fixture
@@ -146,3 +149,22 @@ def test_commands_work_on_a_new_folder_and_fail_in_one_line(site):
             failed = site.command(*arguments, check=False)
             [line] = failed.stderr.splitlines()
             assert (failed.returncode > 0, failed.stdout, cause in line) == (True, "", True), line
+
+
+def test_workers_fetch_a_saved_page_and_read_an_upload(site, tmp_path):
+    site.environment |= {"CROKODIL_OFFLINE": "0", "CROKODIL_FETCH_ALLOWED": "127.0.0.1/32"}
+    token = site.add_user("ana")
+    site.start()
+    (captions := tmp_path / "talk.srt").write_bytes(CAPTIONS)
+
+    with closing(WebServer()) as server:
+        url = server.serve("/", Reply(b"<title>Columns</title><p>Basalt cracks as it cools."))
+        assert site.api(token, "posts/", {"url": url})["title"] == ""
+        site.upload(token, "posts/upload/", captions)
+
+        def both_found():
+            found = site.api(token, "posts/?q=basalt")["results"]
+            return {post["title"] for post in found} if len(found) == 2 else None
+
+        assert wait_for(both_found) == {"Columns", "talk"}
+        assert server.paths == ["/"]

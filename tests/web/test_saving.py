@@ -127,3 +127,46 @@ def test_a_token_is_shown_once_and_works_until_it_is_revoked(ana):
     assert (status(old), status(new)) == (401, 200)
     ana.post("/settings/tools/", {"revoke": ""})
     assert status(new) == 401
+
+
+def test_the_tag_that_the_class_uses_for_such_pages_is_suggested_first_and_not_applied(school):
+    for title, tags in [
+        ("Tomato soup recipe", "cooking"),
+        *[(f"Lava flow {n}", "volcanoes") for n in range(3)],
+    ]:
+        school.post(school.ben, title, tags=tags, into=[school.project])
+    school.post(school.ben, "Pancake recipe", tags="pancake", audience="private")
+    ana, form = school.browser(school.ana), {"url": "https://e.org/a", "title": "Pancake recipe"}
+
+    def suggested(**more):
+        return [use.tag.label for use in ana.post("/tags/suggest/", form | more).context["uses"]]
+
+    assert suggested() == ["cooking"]
+    assert suggested(title="Something else") == ["volcanoes", "cooking"]
+    assert suggested(tags="Cooking") == ["volcanoes"]
+    ana.post("/posts/new/", {**form, "audience": "private"})
+    assert not school.ana.posts.get().taggings.exists()
+
+
+def test_a_search_that_is_typed_letter_by_letter_is_recorded_once(school):
+    school.post(school.ana, "Lava <b>lakes</b>")
+    ana = school.browser(school.ana)
+
+    answers = [ana.get("/go/preview/", {"q": typed}).text for typed in ("la", "lav", "lava", "ash")]
+
+    assert "<mark>Lava</mark> &lt;b&gt;lakes" in answers[2]
+    assert list(school.ana.events.filter(action="search").order_by("pk").values_list("text", "value")) == [
+        ("lava", 1),
+        ("ash", 0),
+    ]
+
+
+def test_a_page_that_several_saved_is_found_once_as_ones_own(school):
+    for person in (school.ben, school.ana):
+        school.post(person, f"Lava by {person}", url="https://e.org/lava", into=[school.project])
+    school.post(school.dee, "Lava", url="https://e.org/lava", audience="private")
+
+    page = school.browser(school.ana).get("/library/", {"q": "lava", "scope": "all"})
+
+    assert [post.title for post in page.context["page"]] == ["Lava by Ana"]
+    assert "and 1 other<" in page.text

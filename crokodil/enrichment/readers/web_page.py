@@ -45,7 +45,8 @@ def read(source: Source) -> Document:
 
 
 def _main_text(page: LexborHTMLParser) -> str:
-    text = trafilatura.extract(page.raw_html.decode(errors="replace"), include_comments=False) or ""
+    # As parsed, since trafilatura takes a page without an <html> tag for no page.
+    text = trafilatura.extract(page.html or "", include_comments=False) or ""
     # Even its plain text draws tables as Markdown does.
     return _TABLE_ROW.sub(lambda row: _TABLE_MARK.sub(" ", row[0]).replace("\\|", "|"), text)
 

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import Case, When
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -33,7 +31,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     status = own and Status.of(own)
     if request.htmx and status and status.is_waiting:  # The page asks until its post has been read.
         return HttpResponse(status=204)
-    context: dict[str, Any] = {
+    context = {
         "resource": pk,
         "face": face,
         "tags": tag_uses(posts, request.user, limit=20),
@@ -42,11 +40,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
         .order_by(Case(When(owner=request.user, then=0), default=1), "pk")
         .first(),
         "captions_form": CaptionsForm(),
+        "page": page_of_posts(request, posts.filter(owner__in=User.objects.people())),
+        "cards": lists.similar_to(request.user, pk, limit=6),
     }
-    if request.htmx:
-        return render(request, "posts/resource.html#intro", context)
-    context["page"] = page_of_posts(request, posts.filter(owner__in=User.objects.people()))
-    context["cards"] = lists.similar_to(request.user, pk, limit=6)
     return render(request, "posts/resource.html", context)
 
 

@@ -6,12 +6,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from crokodil.library.drafts import Draft
 from crokodil.library.filters import tagged
 from crokodil.library.listings import newest
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
 from crokodil.library.tag_uses import complete_tag, tag_uses, tags_in
 from crokodil.library.tags import parse_tags
+from crokodil.recommendations.tag_suggestions import suggest_tags
 from crokodil.web.http import Request, confirm
 from crokodil.web.pages import page_of
 
@@ -45,6 +47,17 @@ def complete(request: Request) -> HttpResponse:
     return render(
         request, "tags/options.html", {"uses": complete_tag(request.user, request.GET.get("q", ""))}
     )
+
+
+@require_POST
+def suggest(request: Request) -> HttpResponse:
+    """For a form as far as it is filled in. It is posted, since it may hold a long note."""
+    try:
+        url, title, note, tags = (request.POST.get(name, "") for name in ("url", "title", "note", "tags"))
+        draft = Draft.of(url, title=title, note=note, tags=parse_tags(tags))
+    except ValidationError:
+        return HttpResponse()
+    return render(request, "tags/suggestions.html", {"uses": suggest_tags(request.user, draft)})
 
 
 @require_POST
