@@ -78,7 +78,7 @@ class School:
 
     def found(self, viewer, typed):
         """The titles that a search finds, in order."""
-        listing = search(Post.objects.live(), typed, seen_by=viewer).listing
+        listing = search(viewer, Post.objects.all(), typed).listing
         return [str(post) for post in listing.posts(viewer, 0, 5000)]
 
     def edit(self, post, **fields):

@@ -47,7 +47,7 @@ class TextSerializer(serializers.Serializer):
 
 class ReadingSerializer(serializers.Serializer):
     waiting = serializers.BooleanField(help_text="Ask again while this is true.")
-    problem = serializers.CharField(help_text="Why the page or file could not be read.")
+    problem = serializers.CharField(help_text="Why it could not be read, if it is yours.")
     texts = TextSerializer(many=True)
 
 
@@ -102,7 +102,7 @@ class Files(Subject):
         status = Status.of(post)
         reading = {
             "waiting": status.is_waiting,
-            "problem": status.problem,
+            "problem": status.problem if post.owner_id == self.user.pk else "",
             "texts": post.texts.order_by("origin"),
         }
         return Response(ReadingSerializer(reading).data)

@@ -8,7 +8,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from crokodil.accounts.models import User
 from crokodil.api.base import Endpoint, validated
 from crokodil.api.paging import RankPagination
 from crokodil.api.shown_posts import PostSerializer, described, page_of_posts, show_post
@@ -42,18 +41,15 @@ class Posts(Endpoint):
     def get(self, request: Request) -> Response:
         """The posts that you may see: last saved first or, in a search, best first."""
         wanted = validated(PostFilter, request)
-        posts, seen_by = (
-            (self.user.posts.live(), None) if wanted["mine"] else (Post.objects.live(), self.user)
-        )
-        posts = narrow(posts, tags=wanted["tag"])
-        return (
-            self._found(posts, wanted["q"], seen_by=seen_by)
-            if wanted["q"]
-            else page_of_posts(self, posts, seen_by=seen_by)
-        )
+        posts = narrow(Post.objects.live(), tags=wanted["tag"])
+        if wanted["q"]:
+            return self._found(posts, wanted["q"], own=wanted["mine"])
+        if wanted["mine"]:
+            return page_of_posts(self, posts.filter(owner=self.user))
+        return page_of_posts(self, posts, seen_by=self.user)
 
-    def _found(self, posts: PostQuerySet, words: str, *, seen_by: User | None) -> Response:
-        listing, query = search(posts, words, seen_by=seen_by)
+    def _found(self, posts: PostQuerySet, words: str, *, own: bool) -> Response:
+        listing, query = search(self.user, posts, words, own=own)
         if "offset" not in self.request.query_params:
             record_search(user=self.user, words=words, found=listing)
         paging = RankPagination()

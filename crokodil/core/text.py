@@ -42,6 +42,8 @@ def caseless(text: str) -> str:
 
 def searchable(text: str) -> str:
     """Fold case and accents."""
+    if text.isascii():
+        return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return _STROKES.sub(lambda letter: _STROKED[letter[0]], bare)
 

@@ -10,15 +10,15 @@ from django.utils import timezone
 from crokodil.enrichment import findings, readers
 from crokodil.enrichment.documents import Document
 from crokodil.enrichment.download import DownloadError, Outcome, download
-from crokodil.enrichment.models import Fetch
+from crokodil.enrichment.models import RECHECK, Fetch
 from crokodil.enrichment.schedule import SPACING
 from crokodil.library import posts, writer
 from crokodil.library.models import Post
 
 RETRIES = [timedelta(minutes=minutes) for minutes in (1, 5, 30, 180, 1200)]
 SECOND_LOOK = timedelta(minutes=10)
-RECHECK = timedelta(days=90)
 _SHORT_PAUSE, _LONGEST_PAUSE = timedelta(minutes=1), timedelta(days=1)
+_LONGEST_HOST_PAUSE = timedelta(minutes=15)  # One answer must not hold up everybody's links for long.
 
 
 def run(job: Fetch) -> None:
@@ -33,9 +33,9 @@ def run(job: Fetch) -> None:
         failure = error
     with transaction.atomic():
         writer.lock(post.owner)
-        current = (
-            Fetch.objects.select_for_update(of=["self"]).select_related("post").filter(pk=job.pk).first()
-        )
+        # The post before its fetch, as the schedule locks them.
+        Post.objects.select_for_update(no_key=True).filter(pk=post.pk).first()
+        current = Fetch.objects.select_for_update().filter(pk=job.pk).first()
         if current:
             current.due_at, current.quiet_until = None, timezone.now() + SPACING
             if current.post.url == post.url:  # Else the new address gets a try of its own.
@@ -64,7 +64,7 @@ def _conclude(job: Fetch, document: Document | None, failure: DownloadError | No
         wait = RETRIES[job.failures]
     if failure and outcome == Outcome.BUSY:
         pause = min(max(timedelta(seconds=failure.retry_after or 0), _SHORT_PAUSE), _LONGEST_PAUSE)
-        job.quiet_until, wait = now + pause, max(wait, pause)
+        job.quiet_until, wait = now + min(pause, _LONGEST_HOST_PAUSE), max(wait, pause)
 
     job.next_at, job.checked_at, job.error = now + wait, now, failure.reason if failure else ""
     job.failures = job.failures + 1 if failure and wait < RECHECK else 0

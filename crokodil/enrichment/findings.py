@@ -11,6 +11,8 @@ _PLAYED = (Kind.VIDEO, Kind.AUDIO)
 
 def take_page(change: Change, page: Document) -> None:
     post = change.post
+    if not page.text and post.texts.filter(origin=PostText.Origin.PAGE).exists():
+        return  # What was read before is worth more than an empty page.
     _describe(post, page)
     change.texts[PostText.Origin.PAGE] = Text(page.text)
     if not post.texts.filter(origin=PostText.Origin.FILE).exists():  # Captions know these better.
@@ -30,4 +32,4 @@ def take_file(change: Change, file: Document) -> None:
 def _describe(post: Post, document: Document) -> None:
     if document.title and (post.title_found or not post.title):
         post.title, post.title_found = document.title, True
-    post.description = document.description
+    post.description = document.description or post.description

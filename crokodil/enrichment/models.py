@@ -2,6 +2,7 @@ import uuid
 from datetime import timedelta
 
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crokodil.core.jobs import Job
@@ -9,6 +10,7 @@ from crokodil.library import links
 from crokodil.library.models import Post
 
 UPLOADS = "uploads"
+RECHECK = timedelta(days=90)
 
 
 class Fetch(Job):
@@ -37,7 +39,7 @@ class Fetch(Job):
         return self.host
 
     def give_up(self) -> None:
-        self.error = _("Reading the page kept failing.")
+        self.error, self.next_at = _("Reading the page kept failing."), timezone.now() + RECHECK
 
 
 def _stored_name(upload: "Upload", name: str) -> str:

@@ -18,6 +18,7 @@ SPACING = timedelta(seconds=1)
 
 _TAKEN_IN = 1000
 _LOOKED_AT = 200
+_PUT_OFF = timedelta(days=10)  # For a deleted post, which may yet be restored.
 
 
 def start_due() -> None:
@@ -31,7 +32,7 @@ def start_due() -> None:
     hosts = {host for fetches in (under_way, resting) for host in fetches.values_list("host", flat=True)}
     while room > 0 and (due := list(_due().exclude(host__in=hosts).select_related("post")[:_LOOKED_AT])):
         if deleted := [job.pk for job in due if job.post.deleted_at]:
-            Fetch.objects.filter(pk__in=deleted).delete()
+            Fetch.objects.filter(pk__in=deleted).update(next_at=timezone.now() + _PUT_OFF)
         for job in due:
             if room > 0 and job.host not in hosts and not job.post.deleted_at:
                 hosts.add(job.host)
@@ -52,7 +53,9 @@ def _start(job: Fetch) -> bool:
 
 
 def _unread() -> QuerySet[Post]:
-    return Post.objects.live().filter(unread=True)
+    """Apart from those with a try under way, which would overwrite what is asked for now."""
+    under_way = Fetch.objects.filter(due_at__isnull=False).values("post")
+    return Post.objects.live().filter(unread=True).exclude(pk__in=under_way)
 
 
 def _take_in_unread() -> None:

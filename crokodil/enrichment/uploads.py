@@ -12,7 +12,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.http import FileResponse, Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -77,39 +77,49 @@ def _endings(kind: str, content: bytes) -> tuple[str, ...]:
     return (".pdf",) if kind == Kind.PDF else (".pptx",)
 
 
-def _check(owner: User, url: str, file: File) -> None:
-    """Whether a post at this address can take the file. Raises ValidationError."""
-    if links.is_file(url) and links.match_key(url) != links.match_key(file.url):
+def _check(post: Post, file: File) -> None:
+    if post.is_file and links.match_key(post.url) != links.match_key(file.url):
         raise ValidationError(_("This post is another file. Upload the new one as a post of its own."))
-    if not links.is_file(url) and file.kind != Kind.CAPTIONS:
+    if not post.is_file and file.kind != Kind.CAPTIONS:
         raise ValidationError(_("Only captions, as a .vtt or .srt file, can be attached to a link."))
-    used = Upload.objects.filter(post__owner=owner, post__deleted_at=None).aggregate(size=Sum("size"))["size"]
-    if (used or 0) + len(file.content) > settings.UPLOAD_QUOTA:
-        message = _("Your uploads would take more than %d MB. Delete some first.")
-        raise ValidationError(message % (settings.UPLOAD_QUOTA >> 20))
+    others = Upload.objects.filter(post__owner=post.owner).exclude(post=post)
+    used = others.aggregate(
+        kept=Sum("size", filter=Q(post__deleted_at=None), default=0), all=Sum("size", default=0)
+    )
+    room, megabytes = settings.UPLOAD_QUOTA - len(file.content), settings.UPLOAD_QUOTA >> 20
+    if used["kept"] > room:
+        raise ValidationError(_("Your uploads would take more than %d MB. Delete some first.") % megabytes)
+    if used["all"] > room + settings.UPLOAD_QUOTA:
+        raise ValidationError(
+            _("The uploads that you deleted take too much room until they are removed for good.")
+        )
 
 
+@transaction.atomic
 def attach(post: Post, file: File, *, by_owner: bool = True) -> None:
     """Store the file that the post is, or its video's captions in place of any earlier ones."""
+    writer.lock(post.owner)
+    if Upload.objects.filter(post=post, digest=file.digest).exists():
+        return
     with posts.changing(post, by_owner=by_owner) as change:
-        if Upload.objects.filter(post=post, digest=file.digest).exists():
-            return
-        _check(post.owner, change.post.url, file)
+        _check(change.post, file)
         Upload.objects.filter(post=post).delete()
         content = ContentFile(file.content, name=file.name)
         Upload(post=post, file=content, name=file.name, size=content.size, digest=file.digest).enqueue()
         change.texts[PostText.Origin.FILE] = Text()
-        if links.is_file(change.post.url):
+        if post.is_file:
             change.post.found_kind = file.kind
         elif change.post.kind != Kind.AUDIO:
             change.post.found_kind = Kind.VIDEO
 
 
+@transaction.atomic
 def remove_captions(post: Post) -> None:
-    with posts.changing(post) as change:
-        if links.is_file(change.post.url):
-            raise ValidationError(_("This post is the file. Delete the post to remove it."))
-        if Upload.objects.filter(post=post).delete()[0]:
+    if post.is_file:
+        raise ValidationError(_("This post is the file. Delete the post to remove it."))
+    writer.lock(post.owner)
+    if Upload.objects.filter(post=post).delete()[0]:
+        with posts.changing(post) as change:
             change.texts[PostText.Origin.FILE] = Text()
             change.post.found_kind, change.post.minutes, change.post.unread = "", 0, True
 
@@ -140,7 +150,7 @@ def digest_behind(post: Post) -> str:
 def download(viewer: User, digest: str) -> FileResponse:
     """A file, if the viewer may see a post with which it was uploaded. It is saved, never shown or run."""
     post = Post.objects.visible_to(viewer).filter(upload__digest=digest).order_by("pk").first()
-    if post is None:
+    if post is None or not default_storage.exists(post.upload.file.name):
         raise Http404
     upload = post.upload
     headers = {"Content-Security-Policy": "sandbox; default-src 'none'", "Cache-Control": "private, no-store"}

@@ -94,7 +94,7 @@ class Importer:
         finder = self._current_finder()
         batch = Batch(self._owner, (entry.draft.key for entry in entries if isinstance(entry, Link)))
         before: dict[int, dict[str, Any]] = {}
-        files: dict[str, tuple[Post, uploads.File]] = {}
+        files: list[tuple[Saved, uploads.File]] = []
         for entry in entries:
             match entry:
                 case Link(draft, paths, file):
@@ -104,14 +104,14 @@ class Importer:
                     saved = batch.add(self._placed(draft, paths, earlier, finder, summary))
                     summary.count(saved)
                     if file:
-                        files.setdefault(draft.key, (saved.post, file))
+                        files.append((saved, file))
                 case Folder(path, description, done) if not finder.sees(path):
                     finder.find(path, description=paragraphs(description), done=done)
                 case Skipped() | Remark():
                     summary.note(entry)
         written = batch.write()
-        for post, file in files.values():
-            _attach(post, file, summary, is_new=post.pk not in before)
+        for saved, file in files:
+            _attach(saved.post, file, summary, is_new=saved.created)
         self._keep_statistics_fresh(len(written))
         made, finder.made = finder.made, []
         return Stored([(post, before.get(post.pk)) for post in written], made)

@@ -36,6 +36,7 @@ class Change:
     stored_tags: tuple[TypedTag, ...] = ()
     stored_activities: frozenset[int] = frozenset()
     was_public: bool = False
+    stored_words: tuple[object, ...] = ()
 
     @classmethod
     def load(cls, posts: QuerySet[Post]) -> list["Change"]:
@@ -53,15 +54,21 @@ class Change:
 
     @classmethod
     def _stored(cls, post: Post, tags: tuple[TypedTag, ...], activities: set[int]) -> "Change":
-        return cls(
-            post, tags, activities, {}, tags, frozenset(activities), post.audience == Audience.EVERYONE
-        )
+        change = cls(post, tags, activities, {}, tags, frozenset(activities))
+        change.was_public, change.stored_words = post.audience == Audience.EVERYONE, change.words
+        return change
 
     @classmethod
     def of(cls, post: Post) -> "Change":
         """Begin a change from how this post is stored, whatever has happened since it was read."""
         [change] = cls.load(Post.objects.filter(pk=post.pk))
         return change
+
+    @property
+    def words(self) -> tuple[object, ...]:
+        """All but the full texts that search looks at."""
+        post = self.post
+        return post.title, post.note, post.description, post.url, post.found_kind, self.tags
 
     def give_title(self, title: str) -> None:
         if title != self.post.title:
@@ -77,7 +84,7 @@ class Change:
         post = self.post
         if post.title_found:
             self.give_title("")
-        post.description, post.unread, post.dead = "", True, False
+        post.description, post.dead = "", False
         if not post.texts.filter(origin=PostText.Origin.FILE).exists():  # Else these are from its captions.
             post.found_kind, post.language, post.minutes = "", "", 0
         self.texts[PostText.Origin.PAGE] = Text()

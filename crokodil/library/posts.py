@@ -97,7 +97,7 @@ def changing(post: Post, *, by_owner: bool = True) -> Iterator[Change]:
     """Change a post from its stored state, whatever has happened since `post` was read."""
     with transaction.atomic():
         writer.lock(post.owner)
-        change = Change.of(post)
+        [change] = Change.load(Post.objects.select_for_update(no_key=True).filter(pk=post.pk))
         yield change
         writer.write(post.owner, [change], by_owner=by_owner)
     post.refresh_from_db()
@@ -109,19 +109,27 @@ def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
         if own_post_at(post.owner, draft.key) not in (None, post):
             raise ValidationError(_("You have another post with that address."))
         edited = change.post
-        change.give_title(draft.title)
+        if draft.title or not edited.title_found:  # The form may be older than the title that was found.
+            change.give_title(draft.title)
         if not keep_text:
             change.give_text("")
         if draft.url != edited.url:
-            if is_file(edited.url) or is_file(draft.url):
-                raise ValidationError(_("An uploaded file's address cannot be changed."))
-            change.forget_reading()
-        edited.resource_id = resources_for([draft.key])[draft.key]
-        edited.url, edited.note = draft.url, draft.note
+            _readdress(change, draft)
+        edited.note = draft.note
         edited.audience = draft.audience or edited.audience
         change.tags = draft.tags
         change.activities -= set(Activity.objects.visible_to(post.owner).values_list("pk", flat=True))
         change.activities |= draft.activities
+
+
+def _readdress(change: Change, draft: Draft) -> None:
+    post = change.post
+    if is_file(post.url) or is_file(draft.url):
+        raise ValidationError(_("An uploaded file's address cannot be changed."))
+    resource = resources_for([draft.key])[draft.key]
+    if resource != post.resource_id:
+        change.forget_reading()
+    post.url, post.resource_id, post.unread = draft.url, resource, True
 
 
 def file_post(post: Post, activity: Activity) -> None:

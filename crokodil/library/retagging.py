@@ -9,7 +9,7 @@ from crokodil.library.changes import Change
 from crokodil.library.models import Tag, Tagging
 from crokodil.library.tags import TypedTag, distinct
 
-_BATCH = 300
+_BATCH = 50  # A post's whole text is indexed again with its tags.
 
 
 def rename_tag(*, owner: User, tag: Tag, to: TypedTag) -> Tag | None:

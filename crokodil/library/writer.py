@@ -129,9 +129,9 @@ def _write_search_entries(new: Sequence[Change], earlier: Sequence[Change]) -> N
         for change in new
     )
     bulk.insert(SearchEntry, ("post", *entries.HEAD, *entries.BODY), rows, chunk=_ENTRIES_AT_ONCE)
-    bulk.update(
-        SearchEntry, (*entries.HEAD, "post"), ((*entries.head_of(c.post, c.tags), c.post.id) for c in earlier)
-    )
+    reworded = (change for change in earlier if change.words != change.stored_words)
+    heads = ((*entries.head_of(change.post, change.tags), change.post.id) for change in reworded)
+    bulk.update(SearchEntry, (*entries.HEAD, "post"), heads)
 
     if rewritten := [change.post.id for change in earlier if change.texts]:
         texts = defaultdict(list)

@@ -1,5 +1,6 @@
 """Grounds as sentences that a learner can check."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from django.utils.functional import Promise
@@ -9,7 +10,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from crokodil.accounts.models import User
 from crokodil.library.faces import Face
-from crokodil.library.models import Activity, Filing, Post, Tagging
+from crokodil.library.models import Activity, Filing, Post, PostText, Tagging
 from crokodil.library.search.terms import terms_in
 from crokodil.recommendations.newcomers import POPULAR, SHARED
 from crokodil.recommendations.picks import Ground, Role
@@ -44,6 +45,10 @@ class Explainer:
             post.pk: post
             for post in visible.select_related("owner", "search_entry").defer("search_entry__body")
         }
+        worded = {pk for ground in grounds if ground.words for pk in ground.posts if pk in self.posts}
+        self.read: dict[int, str] = defaultdict(str)
+        for pk, gist in PostText.objects.filter(post__id__among=worded).values_list("post", "gist"):
+            self.read[pk] += f" {' '.join(gist)}"
         taggings = Tagging.objects.filter(post__in=self.posts, tag__in={g.tag for g in grounds if g.tag})
         self.labels = {
             (post, tag): label for post, tag, label in taggings.values_list("post", "tag", "label")
@@ -77,16 +82,14 @@ class Explainer:
         )
 
     def _says(self, ground: Ground, word: str, resource: int | None) -> bool:
-        """Whether a cited post of the resource still has the word. Its texts cannot be edited."""
+        """Whether a cited post of the resource still has the word. An imported text cannot be edited."""
         cited = (self.posts[pk] for pk in ground.posts if self.posts[pk].resource_id == resource)
         wanted = set(terms_in(word))
-        return resource is None or any(
-            post.excerpt or post.description or wanted <= self._terms(post) for post in cited
-        )
+        return resource is None or any(post.excerpt or wanted <= self._terms(post) for post in cited)
 
     def _terms(self, post: Post) -> set[str]:
         entry = post.search_entry
-        return set(f"{entry.title} {entry.tags} {entry.notes}".split())
+        return {*f"{entry.title} {entry.tags} {entry.notes}".split(), *terms_in(self.read[post.pk])}
 
     def _sentence(self, resource: int, ground: Ground) -> str:
         owner = self.posts[ground.posts[0]].owner

@@ -5,13 +5,14 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
 from crokodil.enrichment import uploads
 from crokodil.library import posts, writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Activity, Audience, Post
+from crokodil.library.models import Activity, Post
 from crokodil.usage.models import Event
 
 MAX_AT_ONCE = 200
@@ -35,9 +36,10 @@ def save_file(*, owner: User, file: uploads.File, draft: Draft) -> posts.Saved:
     """An earlier post of the same file is not merged with the draft, which could show an old note."""
     writer.lock(owner)
     earlier = posts.own_post_at(owner, draft.key)
-    if earlier and not hasattr(earlier, "upload"):  # It pointed to somebody else's upload.
-        with posts.changing(earlier) as change:
-            change.post.audience = Audience.narrowest(earlier.audience, draft.audience or Audience.ACTIVITY)
+    if earlier and not hasattr(earlier, "upload"):  # The file would reach whoever sees that post.
+        raise ValidationError(
+            _("You have saved somebody else's upload of this file. Delete that post first.")
+        )
     saved = posts.Saved(earlier, created=False) if earlier else save_post(owner=owner, draft=draft)
     uploads.attach(saved.post, file)
     return saved

@@ -28,6 +28,8 @@ def record_search(
         activity=activity,
     )
     if last and last.action == Event.Action.SEARCH:
-        shorter, longer = sorted(map(caseless, (last.text, words)), key=len)
-        event.pk = last.pk if longer.startswith(shorter) else None
+        before, after = caseless(last.text), caseless(words)
+        if before != after and before.startswith(after):  # It is being rubbed out.
+            return
+        event.pk = last.pk if after.startswith(before) else None
     event.save()

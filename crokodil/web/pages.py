@@ -8,16 +8,28 @@ from crokodil.library.listings import Listing, newest
 from crokodil.library.models import Post
 from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.search.results import Results
-from crokodil.library.search.snippets import Highlighter
+from crokodil.library.search.snippets import Highlighter, Marked, Snippet
 from crokodil.web.http import Request
 
 PAGE_SIZE = 25
 
 
 @dataclass(frozen=True)
+class Row:
+    """A post, and what its place in a list adds to it."""
+
+    post: Post
+    summary: str
+    marked_title: Marked | None = None
+    snippet: Snippet | None = None
+    others: int = 0
+    """How many more posts of its resource it stands for."""
+
+
+@dataclass(frozen=True)
 class Page:
     listing: Listing
-    posts: list[Post]
+    rows: list[Row]
     number: int
     has_next: bool
     last: int | None
@@ -25,45 +37,40 @@ class Page:
     is_ranked: bool = False
 
     def __iter__(self) -> Iterator[Post]:
-        return iter(self.posts)
+        return (row.post for row in self.rows)
 
     def __len__(self) -> int:
-        return len(self.posts)
+        return len(self.rows)
+
+
+def page_of(request: Request, listing: Listing, size: int = PAGE_SIZE) -> Page:
+    last = None if listing.count is None else max(1, math.ceil(listing.count / size))
+    wanted = request.GET.get("page", "")[:7]
+    number = min(max(1, int(wanted)), last or 10**7) if wanted.isdecimal() else 1
+    posts = listing.posts(request.user, (number - 1) * size, number * size + 1)
+    excerpts = _public_excerpts([post for post in posts if not post.summary])
+    rows = [Row(post, post.summary or excerpts.get(post.resource_id, "")) for post in posts[:size]]
+    return Page(listing, rows, number, len(posts) > size, last)
 
 
 def page_of_posts(request: Request, posts: PostQuerySet) -> Page:
     return page_of(request, newest(posts))
 
 
-def page_of_results(request: Request, results: Results, *, size: int = PAGE_SIZE) -> Page:
-    """If words were searched for, its posts have a `marked_title`, and perhaps a `snippet` and `others`."""
+def page_of_results(request: Request, results: Results, size: int = PAGE_SIZE) -> Page:
     page = page_of(request, results.listing, size)
     if not results.query.ranked:
         return page
-    highlighter = Highlighter(results.query)
-    snippets, others = highlighter.snippets(page.posts), results.listing.others
-    for post in page:
-        found = {"snippet": snippets.get(post.pk), "others": others.get(post.pk)}
-        vars(post).update(found, marked_title=highlighter.marked(str(post)))
-    return replace(page, is_ranked=True)
+    highlighter, others = Highlighter(results.query), results.listing.others
+    snippets = highlighter.snippets(list(page))
+    rows = [
+        Row(post, row.summary, highlighter.marked(str(post)), snippets.get(post.pk), others.get(post.pk, 0))
+        for post, row in zip(page, page.rows, strict=True)
+    ]
+    return replace(page, rows=rows, is_ranked=True)
 
 
-def page_of(request: Request, listing: Listing, size: int = PAGE_SIZE) -> Page:
-    count = listing.count
-    last = None if count is None else max(1, math.ceil(count / size))
-    wanted = request.GET.get("page", "")[:7]
-    number = min(max(1, int(wanted)), last or 10**7) if wanted.isdecimal() else 1
-    posts = listing.posts(request.user, (number - 1) * size, number * size + 1)
-    _borrow_excerpts(posts)
-    for post in posts:  # A template takes long to find that something is missing.
-        vars(post).update(marked_title=None, snippet=None, others=None)
-    return Page(listing, posts[:size], number, len(posts) > size, last)
-
-
-def _borrow_excerpts(posts: list[Post]) -> None:
-    """A post with nothing to say of its page is shown with the excerpt that everyone may see, if any."""
-    bare = [post for post in posts if not post.summary]
-    described = Post.objects.public().filter(resource__id__among=[post.resource_id for post in bare])
-    excerpts = dict(described.exclude(excerpt="").order_by("-pk").values_list("resource", "excerpt"))
-    for post in bare:
-        post.excerpt = excerpts.get(post.resource_id, "")
+def _public_excerpts(posts: list[Post]) -> dict[int, str]:
+    """By resource, for posts that have nothing of their own to say of their page."""
+    described = Post.objects.public().filter(resource__id__among=[post.resource_id for post in posts])
+    return dict(described.exclude(excerpt="").order_by("-pk").values_list("resource", "excerpt"))

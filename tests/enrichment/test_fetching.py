@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
 
-from crokodil.core.jobs import run_unfinished
+from crokodil.core.jobs import MAX_ATTEMPTS, run_unfinished
 from crokodil.enrichment import fetching, schedule
 from crokodil.enrichment.models import Fetch
 from crokodil.enrichment.status import Status
@@ -246,3 +246,47 @@ def test_the_page_of_a_post_asks_until_it_is_read(school, server):
     header = ana.get(post.get_absolute_url(), headers={"HX-Request": "true"}).text
     assert ("How rock cools" in header, "English" in header, "every 1500ms" in header) == (True, True, False)
     assert "hexagonal" in ana.get(f"/posts/{post.pk}/text/").text
+
+
+def test_what_was_read_outlives_small_edits_and_an_empty_page(school, server):
+    post = school.post(school.ana, url=server.serve("/a", page(), Reply(b"<title>App</title><div></div>")))
+    work()
+
+    posts.edit_post(post, Draft.of(f"{post.url}#part2", title=""))  # From a form that was opened before.
+    work(post)
+
+    assert (len(server.paths), post.title, school.found(school.ana, "basalt")) == (2, "Lava", ["Lava"])
+
+
+def test_asking_again_during_a_check_is_not_lost(school, server):
+    post = school.post(school.ana, url=server.serve("/a", page(), page("Newer")))
+    work()
+    Fetch.objects.update(next_at=timezone.now(), quiet_until=None)
+    schedule.start_due()
+
+    schedule.fetch_again(post)
+    work(), work(post)
+
+    assert post.title == "Newer"
+
+
+def test_a_page_that_keeps_killing_the_worker_is_left_for_later(school, server):
+    post = school.post(school.ana, url=server.serve("/a", page()))
+    schedule.start_due()
+    Fetch.objects.update(attempts=MAX_ATTEMPTS)
+
+    work()
+    assert (Status.of(post).problem, server.paths) == ("Reading the page kept failing.", [])
+    work(post, after=fetching.RECHECK)
+    assert post.title == "Lava"
+
+
+def test_a_reason_does_not_quote_a_withdrawn_note_of_a_page_that_was_read(school, server):
+    post = school.publish(url=server.serve("/a", page()), note="zebrafinch")
+    work(post)
+    current = school.explore(school.ana, topic="zebrafinch")
+    assert school.cards(current)["Lava"].reasons == ["Mentions “zebrafinch”."]
+
+    school.edit(post, note="")
+
+    assert "withdrawn" in school.cards(current)["Lava"].reasons[0]

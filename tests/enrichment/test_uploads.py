@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 import time
@@ -66,13 +67,34 @@ def test_an_upload_has_its_posts_audience_even_for_those_who_saved_it(school):
     assert readers() == []
 
 
-def test_uploading_a_file_that_one_had_saved_does_not_widen_its_audience(school):
+def test_a_file_is_not_added_to_a_post_that_others_see_already(school):
     original = school.upload(school.ana, "notes.txt", b"Our plan", into=[school.project])
     school.post(school.ben, url=original.url, audience="everyone")
+    with pytest.raises(ValidationError, match="Delete that post first"):
+        school.upload(school.ben, "notes.txt", b"Our plan", audience="private")
 
-    school.upload(school.ben, "notes.txt", b"Our plan", audience="private")
+    captions = {"name": "a.srt", "base64": base64.b64encode(CAPTIONS).decode()}
+    twice = [{"url": VIDEO, "audience": "everyone"}, {"url": VIDEO, "audience": "private", "file": captions}]
+    summary = import_file(school.ben, json.dumps({"format_version": 1, "posts": twice}).encode())
 
-    assert school.browser(school.dee).get(original.url).status_code == 404
+    assert (Upload.objects.get().post, summary.remarks[0][0]) == (original, "a.srt")
+
+
+def test_deleting_does_not_make_room_without_end(school, settings):
+    settings.UPLOAD_QUOTA = 5
+    for text in (b"First", b"Again"):
+        posts.delete_post(school.upload(school.ana, "a.txt", text))
+
+    with pytest.raises(ValidationError, match="deleted"):
+        school.upload(school.ana, "a.txt", b"Third")
+
+
+def test_a_file_that_the_disk_has_lost_stops_no_export(school):
+    post = school.upload(school.ana, "a.txt", b"Notes")
+    default_storage.delete(post.upload.file.name)
+
+    assert school.browser(school.ana).get(post.url).status_code == 404
+    assert export(school.ana)["posts"][0]["url"] == post.url
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ from django.core.exceptions import ValidationError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crokodil.library import links
 from crokodil.library.links import clean_url, find_link, kind_of, match_key, readable
 
 
@@ -103,3 +104,8 @@ def test_whatever_is_accepted_is_a_web_address_that_can_be_stored_and_shown(star
 )
 def test_a_link_is_told_from_a_search(typed, link):
     assert find_link(typed) == link
+
+
+@given(st.from_regex(links._PLAIN, fullmatch=True))
+def test_a_plain_address_has_the_key_that_normalising_would_give(url):
+    assert match_key(url) == match_key(url.replace("http", "HTTP", 1))

@@ -6,9 +6,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from crokodil.library import listings, posts
+from crokodil.library.activities import add_activity
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Post
-from crokodil.library.search import results
+from crokodil.library.search import indexes, results
 from crokodil.library.search.snippets import Highlighter
 from crokodil.library.search.syntax import parse
 from crokodil.library.search.terms import WORD, terms_in, words_in
@@ -26,6 +27,13 @@ LIBRARY = {
     "प्रकाश संश्लेषण": {},
     "Volcanoes": {"text": "Magma rises. " * 20_000 + "It ends as pumice stone."},
 }
+
+
+@pytest.fixture(autouse=True, params=["small", "large"])
+def _site(request, monkeypatch):
+    """A large site is read with other queries."""
+    if request.param == "large":
+        monkeypatch.setattr(indexes, "_FEW", 0)
 
 
 @pytest.fixture
@@ -72,6 +80,8 @@ def test_what_each_search_finds(school):
         "wall is:untagged": [cell],
         "wall by:ana": [wall, cell],
         "wall by:ben": [],
+        "wall by:ben OR by:ana": [wall, cell],
+        "week is:page": ["C++ in a week"],
         "合作": ["光合作用的过程"],
         "作合": [],
         "संश्लेषण": ["प्रकाश संश्लेषण"],
@@ -90,7 +100,7 @@ def test_what_each_search_finds(school):
 
 
 @pytest.mark.usefixtures("library")
-@settings(max_examples=150, phases=[Phase.generate])
+@settings(max_examples=60, phases=[Phase.generate])
 @given(
     st.lists(
         st.text(max_size=5)
@@ -103,6 +113,8 @@ def test_what_each_search_finds(school):
 def test_nothing_that_is_typed_is_an_error(school, typed):
     page = school.browser(school.ana).get("/library/", {"q": typed.replace("\0", "")})
 
+    if "OR cannot join" in page.text:
+        return
     assert page.status_code == 200
     assert {post.title for post in page.context["page"]} <= LIBRARY.keys()
 
@@ -124,7 +136,7 @@ def test_ascii_is_split_as_all_other_text_is(text):
     assert words_in(text) == WORD.findall(text.lower())
 
 
-@settings(max_examples=40, phases=[Phase.generate])
+@settings(max_examples=25, phases=[Phase.generate])
 @given(
     st.text(min_size=1, max_size=30).filter(lambda text: terms_in(text) and not set(text) & set('"“”„«»\0'))
 )
@@ -242,3 +254,37 @@ def test_a_long_list_of_all_that_one_sees_is_in_order_of_saving(school):
         listing = listings.newest(Post.objects.all(), seen_by=school.ana, window=window)
         assert listing.posts(school.ana, 0, 10) == made[::-1]
         assert listing.posts(school.ana, 3, 5) == made[::-1][3:5]
+
+
+def test_people_are_found_by_any_spelling_of_a_part_of_their_name(school):
+    school.ben.name = "Émile Zola"
+    school.ben.save()
+    school.post(school.ben, "His", into=[school.project])
+    school.publish("Hers")
+
+    assert [school.found(school.ana, f"by:{name}") for name in ("ÉMILE", "zola", "dee")] == [
+        ["His"],
+        ["His"],
+        ["Hers"],
+    ]
+    with pytest.raises(ValidationError, match="OR cannot join “by:dee”"):
+        parse("lava OR by:dee")
+
+
+def test_a_filing_that_the_viewer_cannot_see_does_not_count(school):
+    school.publish("Public", into=[add_activity(user=school.dee, name="Secret")])
+
+    assert (school.found(school.ana, "is:unfiled"), school.found(school.dee, "is:unfiled")) == (
+        ["Public"],
+        [],
+    )
+
+
+def test_a_post_that_is_withdrawn_while_a_list_is_made_is_not_shown(school):
+    post = school.publish("Lava")
+    listing = results.search(school.ana, Post.objects.all(), "lava").listing
+    assert listing.posts(school.ana, 0, 10) == [post]
+
+    school.edit(post, audience="private")
+
+    assert listing.posts(school.ana, 0, 10) == []

@@ -114,7 +114,7 @@ def test_renaming_merging_and_respelling_a_tag_changes_own_posts_only(ana, schoo
 
     assert page.status_code == 200
     assert [tags(post) for post in (*posts, others)] == [*results, "curie"]
-    assert len(search(school.ana.posts.live(), to).listing.first) == 2
+    assert len(search(school.ana, Post.objects.all(), to, own=True).listing.first) == 2
 
 
 def test_a_token_is_shown_once_and_works_until_it_is_revoked(ana):
@@ -152,7 +152,7 @@ def test_a_search_that_is_typed_letter_by_letter_is_recorded_once(school):
     school.post(school.ana, "Lava <b>lakes</b>")
     ana = school.browser(school.ana)
 
-    answers = [ana.get("/go/preview/", {"q": typed}).text for typed in ("la", "lav", "lava", "ash")]
+    answers = [ana.get("/go/preview/", {"q": typed}).text for typed in ("la", "lav", "lava", "l", "ash")]
 
     assert "<mark>Lava</mark> &lt;b&gt;lakes" in answers[2]
     assert list(school.ana.events.filter(action="search").order_by("pk").values_list("text", "value")) == [

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC
 from functools import partial
 from typing import Any
@@ -43,7 +44,7 @@ def write(scope: Scope) -> Iterator[str]:
 def _contents(post: Post) -> dict[str, Any]:
     contents: dict[str, Any] = {"text": given[0].text} if (given := post.texts.all()) else {}
     if upload := getattr(post, "upload", None):
-        with upload.file.open("rb") as file:
+        with suppress(FileNotFoundError), upload.file.open("rb") as file:
             contents["file"] = {"name": upload.name, "base64": base64.b64encode(file.read()).decode()}
     return contents
 

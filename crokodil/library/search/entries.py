@@ -23,9 +23,7 @@ def head_of(post: Post, tags: Iterable[TypedTag]) -> tuple[str, ...]:
     """The values of `HEAD`."""
     url = post.url
     tag_terms: list[str] = []
-    marks = [*_site_marks(links.site_of(url))]
-    if (kind := post.kind) != links.Kind.PAGE:
-        marks.append(mark("is", [kind]))
+    marks = [*_site_marks(links.site_of(url)), mark("is", [post.kind])]
     for tag in tags:
         terms, tag_marks = _tag_terms(tag.label, tag.type)
         tag_terms += terms

@@ -1,6 +1,8 @@
 """Searching some posts: a viewer's own, or all that they may see."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from django.db.models.expressions import RawSQL
@@ -22,14 +24,16 @@ class Results(NamedTuple):
         return self._replace(listing=self.listing.one_per_resource(viewer))
 
 
-def search(posts: PostQuerySet, typed: str, *, seen_by: User | None = None) -> Results:
-    """Best first or, with no words to rank by, newest first.
+def search(viewer: User, posts: PostQuerySet, typed: str, *, own: bool = False) -> Results:
+    """Of these posts, those that match and that the viewer may see or, with `own`, has saved.
 
-    With `seen_by`, it looks in those that this viewer may see. If nothing is found, the
-    last word is taken to be unfinished.
+    Best first or, with no words to rank by, newest first. If nothing is found, the last word is
+    taken to be unfinished.
     """
-    query = parse(typed)
-    posts = posts.filter(*query.conditions)
+    query, seen_by = parse(typed), None if own else viewer
+    posts = posts.live().filter(owner=viewer) if own else posts
+    for group in query.conditions:
+        posts = posts.filter(reduce(or_, (condition.for_viewer(viewer) for condition in group)))
     listing = _listing(posts, query, seen_by)
     if not listing.first and (completed := query.completed()):
         return Results(_listing(posts, completed, seen_by), completed)

@@ -15,7 +15,8 @@ from crokodil.library.search.terms import WORD, term
 
 _BEFORE, _LENGTH = 50, 220  # Characters.
 _CHUNK, _OVERLAP = 1500, 300
-_CHUNKS_READ = 30
+_CHUNKS_READ = 30  # Of one text.
+_CHARACTERS_READ = 8_000_000  # Of all texts. Any after that go without a snippet.
 
 Marked = list[tuple[str, bool]]
 """The pieces of a text, each with whether it was searched for."""
@@ -69,8 +70,11 @@ class Highlighter:
         settled = {post.pk for post in posts if post.pk in best and best[post.pk].clauses == self._wanted}
         texts = PostText.objects.filter(post__id__among=[post.pk for post in posts]).order_by("origin")
         texts = texts.exclude(post__in=settled, origin__in=[PostText.Origin.GIVEN, PostText.Origin.PAGE])
-        for row in texts.values_list("post", "text", "cues"):
-            consider(*row)
+        unread = _CHARACTERS_READ
+        for pk, text, cues in texts.values_list("post", "text", "cues").iterator(chunk_size=25):
+            consider(pk, text, cues)
+            if (unread := unread - len(text)) < 0:
+                break
         return best
 
     def _best_passage(self, text: str, cues: Sequence[Sequence[float]]) -> Snippet | None:
@@ -124,10 +128,10 @@ class Highlighter:
 
 def _sieve(phrase: Phrase) -> re.Pattern[str]:
     """Finds wherever the phrase may be in folded text. A stem starts its word, but for its last letters."""
-    starts = (root if len(root) < 3 else root[: max(2, len(root) - 2)] for root in phrase.terms[:3])
-    return re.compile(
-        "(?<![a-z0-9])" * phrase.terms[0].isascii() + r"[^ ]{0,12}?[\W_]*".join(map(re.escape, starts))
-    )
+    first, *others = (re.escape(root[: max(2, len(root) - 2)]) for root in phrase.terms[:3])
+    if first.isascii():  # Looked for after the letters, which are far quicker to find.
+        first += f"(?<![a-z0-9]{first})"
+    return re.compile(r"[^ ]{0,12}?[\W_]*".join([first, *others]))
 
 
 def _places(terms: tuple[str, ...], phrase: Phrase) -> list[int]:

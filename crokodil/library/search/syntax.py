@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import cast
 
 import regex
-from django.db.models import Exists, OuterRef, Q
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from crokodil.core.text import caseless, one_line, within
+from crokodil.core.text import one_line, within
 from crokodil.library.links import Kind
-from crokodil.library.models import Filing, Tagging, TagType
+from crokodil.library.models import TagType
+from crokodil.library.search.conditions import STATES, Condition
 from crokodil.library.search.terms import UNSPACED, label_words, mark, term, words_in
 
 MAX_QUERY = 300
@@ -29,12 +32,6 @@ _FILLERS = frozenset(
 )
 # What an unfinished word may lack, if its stem is shorter than what has been typed.
 _ENDINGS = "d e g l n r s t y al ed er ly ng nt on ss ty ent ess ion ity ment ness tion".split()  # noqa: SIM905
-_STATES = {
-    "dead": Q(dead=True),
-    "upload": Q(url__startswith="/"),
-    "untagged": Q(~Exists(Tagging.objects.filter(post=OuterRef("pk")))),
-    "unfiled": Q(~Exists(Filing.objects.filter(post=OuterRef("pk")))),
-}
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,8 @@ class Clause:
 @dataclass(frozen=True)
 class Query:
     clauses: tuple[Clause, ...] = ()
-    conditions: tuple[Q, ...] = ()
+    conditions: tuple[tuple[Condition, ...], ...] = ()
+    """Of each group, one must hold."""
 
     @property
     def required(self) -> list[Clause]:
@@ -91,29 +89,43 @@ def _is_text(clause: Clause) -> bool:
 
 
 def parse(typed: str) -> Query:
-    """Raises ValidationError only if it is too long."""
-    clauses: list[Clause] = []
-    conditions, joins = [], False
+    """Raises ValidationError only if it is too long, or joins with OR what cannot be joined."""
+    groups: list[list[Clause | Condition]] = []
+    joins = False
     for token in _TOKEN.finditer(within(MAX_QUERY, one_line(typed), gettext_noop("The search"))):
-        operator = "tag" if token["hash"] else (token["operator"] or "").lower()
-        value, excluded = token["quoted"] or token["bare"] or "", bool(token["minus"])
-        if token[0] == "OR" and clauses:
+        if token[0] == "OR" and groups:
             joins = True
-        elif condition := _condition(operator, value):
-            conditions.append(~condition if excluded else condition)
+            continue
+        for part in _parts(token):
+            if joins and not (part.excluded or groups[-1][-1].excluded):
+                groups[-1].append(part)
+            else:
+                groups.append([part])
+            joins = False
+    clauses, conditions = [], []
+    for group in groups:
+        if len(states := [part for part in group if isinstance(part, Condition)]) == len(group):
+            conditions.append(tuple(states))
+        elif states:
+            raise ValidationError(_("OR cannot join “%s” with words, tags or kinds.") % states[0])
         else:
-            for clause in _clauses(operator, value, is_whole=excluded or not token["bare"]):
-                if joins and not (excluded or clauses[-1].excluded):
-                    clause = Clause(clauses.pop().phrases + clause.phrases)
-                clauses.append(replace(clause, excluded=excluded))
-                joins = False
+            clauses.append(_either(cast(list[Clause], group)))
     return Query(tuple(clauses), tuple(conditions))
 
 
-def _condition(operator: str, value: str) -> Q | None:
-    if operator == "by":
-        return Q(owner__username__iexact=value) | Q(owner__name__iexact=value)
-    return _STATES.get(caseless(value)) if operator == "is" else None
+def _either(clauses: list[Clause]) -> Clause:
+    phrases = tuple(phrase for clause in clauses for phrase in clause.phrases)
+    return clauses[0] if len(clauses) == 1 else Clause(phrases)
+
+
+def _parts(token: re.Match[str]) -> Iterator[Clause | Condition]:
+    operator = "tag" if token["hash"] else (token["operator"] or "").lower()
+    value, excluded = token["quoted"] or token["bare"] or "", bool(token["minus"])
+    if operator == "by" or (operator == "is" and value.lower() in STATES):
+        yield Condition(operator, value.lower(), excluded)
+    else:
+        for clause in _clauses(operator, value, is_whole=excluded or not token["bare"]):
+            yield replace(clause, excluded=excluded)
 
 
 def _clauses(operator: str, value: str, *, is_whole: bool) -> Iterator[Clause]:

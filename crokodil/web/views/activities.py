@@ -103,8 +103,10 @@ def done(request: Request, pk: int) -> HttpResponse:
 def filing(request: Request, pk: int) -> HttpResponse:
     """The learner's own posts, each to be filed here or taken out."""
     activity = visible_activity(request, pk)
-    page = page_of_results(request, search(request.user.posts.live(), request.GET.get("q", "")))
-    filed = set(activity.filings.filter(post__in=page.posts).values_list("post", flat=True))
+    page = page_of_results(
+        request, search(request.user, Post.objects.all(), request.GET.get("q", ""), own=True)
+    )
+    filed = set(activity.filings.filter(post__in=list(page)).values_list("post", flat=True))
     rows = [(post, post.pk in filed) for post in page]
     return render(request, "activities/filing.html", {"activity": activity, "page": page, "rows": rows})
 

@@ -17,7 +17,7 @@ from crokodil.recommendations.origins import origin_names
 from crokodil.usage.recent import activities_to_continue
 from crokodil.usage.searches import record_search
 from crokodil.web.http import Request
-from crokodil.web.pages import page_of_results
+from crokodil.web.pages import page_of, page_of_results
 
 _PREVIEWED = _RECENT = 5
 
@@ -32,7 +32,7 @@ def home(request: Request) -> HttpResponse:
         "activities": activities_to_continue(user)[: 3 if open_round else 4],
         "open_round": open_round,
         "open_name": open_round and origin_names(user, [open_round.exploration])[open_round.exploration_id],
-        "recent": newest(teammates, seen_by=user, window=_RECENT).posts(user, 0, _RECENT),
+        "recent": page_of(request, newest(teammates, seen_by=user, window=_RECENT + 1), _RECENT),
         "requests": Friendship.objects.filter(addressee=user, accepted=False).count(),
     }
     return render(request, "home.html", context)
@@ -56,7 +56,7 @@ def preview(request: Request) -> HttpResponse:
     user, typed = request.user, request.GET.get("q", "").strip()
     if not typed or find_links(typed) or len(typed) > MAX_QUERY:
         return HttpResponse()
-    results = search(Post.objects.live(), typed, seen_by=user).one_per_resource(user)
+    results = search(user, Post.objects.all(), typed).one_per_resource(user)
     record_search(user=user, words=typed, found=results.listing)
     return render(request, "home.html#preview", {"page": page_of_results(request, results, size=_PREVIEWED)})
 

@@ -32,13 +32,12 @@ def library(request: Request) -> HttpResponse:
     form = LibraryFilter(request.GET, forest=forest)
     wanted, tags = cleaned(form), list(dict.fromkeys(filter(None, request.GET.getlist("tag"))))
     is_filtered = bool(tags or wanted["q"] or wanted["type"] or wanted["activity"])
-    posts = Post.objects.live() if wanted["scope"] else user.posts.live()
-    posts = narrow(posts, tags=tags, tag_type=wanted["type"], activity=wanted["activity"])
-    results = search(posts, wanted["q"], seen_by=user if wanted["scope"] else None)
+    posts = narrow(Post.objects.all(), tags=tags, tag_type=wanted["type"], activity=wanted["activity"])
+    results = search(user, posts, wanted["q"], own=not wanted["scope"])
     if wanted["scope"] and wanted["q"]:
         results = results.one_per_resource(user)
     elif not (is_filtered or wanted["scope"]):
-        results = results._replace(listing=results.listing.counted(posts))
+        results = results._replace(listing=results.listing.counted(user.posts.live()))
     page = page_of_results(request, results)
     if wanted["q"] and "page" not in request.GET:
         record_search(user=user, words=wanted["q"], found=results.listing, activity=wanted["activity"])

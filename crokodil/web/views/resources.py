@@ -1,9 +1,12 @@
+import time
+
 from django.db.models import Case, When
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import HttpResponseStopPolling
 
 from crokodil.accounts.models import User
 from crokodil.enrichment.status import Status
@@ -21,6 +24,8 @@ from crokodil.web.http import (
 )
 from crokodil.web.pages import page_of_posts
 
+_ASKS_FOR = 90  # Seconds.
+
 
 @require_safe
 @vary_on_headers("HX-Request")
@@ -30,7 +35,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
     own = posts.filter(owner=request.user).first()
     status = own and Status.of(own)
     if request.htmx and status and status.is_waiting:  # The page asks until its post has been read.
-        return HttpResponse(status=204)
+        since = request.GET.get("since", "")[:12]
+        is_late = since.isdecimal() and time.time() > int(since) + _ASKS_FOR
+        return HttpResponseStopPolling(headers={"HX-Reswap": "none"}) if is_late else HttpResponse(status=204)
     context = {
         "resource": pk,
         "face": face,
