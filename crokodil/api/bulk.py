@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -16,7 +17,7 @@ from crokodil.library.drafts import Draft
 from crokodil.library.links import clean_url
 from crokodil.library.models import Audience, Post
 from crokodil.library.models.posts import PostQuerySet
-from crokodil.usage import actions
+from crokodil.usage import actions, selections
 
 
 class AdditionSerializer(serializers.Serializer):
@@ -47,7 +48,8 @@ class SelectionSerializer(serializers.Serializer):
 
 
 class SelectionChangeSerializer(SelectionSerializer, AdditionSerializer):
-    pass
+    remove_tags = TagSerializer(many=True, required=False)
+    take_out_of = Id(required=False, help_text="An activity.")
 
 
 class ManyPosts(Subject):
@@ -63,24 +65,34 @@ class ManyPosts(Subject):
 
     @extend_schema(request=SelectionChangeSerializer, responses={204: None})
     @action(["post"], detail=False, url_path="change")
+    @transaction.atomic
     def change_many(self, request: Request) -> Response:
-        """Tag, file or set the audience of several posts of yours."""
+        """Change the tags, activities or audience of several posts of yours."""
         given = validated(SelectionChangeSerializer, request)
-        actions.add_to_posts(_chosen(given, among=self.user.posts.live()), **self._addition(given))
+        ids = _chosen(given, among=self.user.posts.live())
+        del given["posts"]
+        given |= {field: self.chosen_activity(given, field) for field in ("activity", "take_out_of")}
+        selections.amend_posts(self.user, ids, selections.Amendment(**given))
         return no_content()
 
     @extend_schema(request=SelectionSerializer, responses={204: None})
     @action(["post"], detail=False, url_path="delete")
+    @transaction.atomic
     def delete_many(self, request: Request) -> Response:
         """Delete several posts of yours."""
-        actions.delete_posts(_chosen(validated(SelectionSerializer, request), among=self.user.posts.all()))
+        selections.delete_posts(
+            self.user, _chosen(validated(SelectionSerializer, request), among=self.user.posts.all())
+        )
         return no_content()
 
     @extend_schema(request=SelectionSerializer, responses={204: None})
     @action(["post"], detail=False, url_path="restore")
+    @transaction.atomic
     def restore_many(self, request: Request) -> Response:
         """Bring back several deleted posts."""
-        actions.restore_posts(_chosen(validated(SelectionSerializer, request), among=self.user.posts.all()))
+        selections.restore_posts(
+            self.user, _chosen(validated(SelectionSerializer, request), among=self.user.posts.all())
+        )
         return no_content()
 
     def _addition(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -92,8 +104,8 @@ class ManyPosts(Subject):
         }
 
 
-def _chosen(given: dict[str, Any], *, among: PostQuerySet) -> list[Post]:
-    chosen = list(among.filter(pk__in=given["posts"]).order_by("pk"))
+def _chosen(given: dict[str, Any], *, among: PostQuerySet) -> list[int]:
+    chosen = list(among.filter(pk__in=given["posts"]).values_list("pk", flat=True))
     if len(chosen) < len(set(given["posts"])):
         raise Http404
     return chosen

@@ -5,7 +5,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models.functions import Length
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from crokodil.enrichment import findings, readers
 from crokodil.enrichment.documents import Document
@@ -13,7 +15,7 @@ from crokodil.enrichment.download import DownloadError, Outcome, download
 from crokodil.enrichment.models import RECHECK, Fetch
 from crokodil.enrichment.schedule import SPACING
 from crokodil.library import posts, writer
-from crokodil.library.models import Post
+from crokodil.library.models import Post, PostText
 
 RETRIES = [timedelta(minutes=minutes) for minutes in (1, 5, 30, 180, 1200)]
 SECOND_LOOK = timedelta(minutes=10)
@@ -29,8 +31,9 @@ def run(job: Fetch) -> None:
     document, failure = None, None
     try:
         document = _read(post.url, wants_text=not job.is_read)
+        _check_not_shrunk(post, document)
     except DownloadError as error:
-        failure = error
+        document, failure = None, error
     with transaction.atomic():
         writer.lock(post.owner)
         # The post before its fetch, as the schedule locks them.
@@ -52,6 +55,13 @@ def _read(url: str, *, wants_text: bool) -> Document | None:
     except ValidationError as error:
         outcome = Outcome.BUSY if error.code == "busy" else Outcome.FINAL
         raise DownloadError(" ".join(error.messages), outcome) from error
+
+
+def _check_not_shrunk(post: Post, document: Document | None) -> None:
+    """What stands in for a page that is gone, or now behind a sign-in, is far shorter than it was."""
+    earlier = post.texts.filter(origin=PostText.Origin.PAGE).values_list(Length("text"), flat=True).first()
+    if document and earlier and len(document.text) < earlier / 2:
+        raise DownloadError(_("The page now says much less, so its earlier text is kept."), Outcome.FINAL)
 
 
 def _conclude(job: Fetch, document: Document | None, failure: DownloadError | None) -> None:

@@ -11,8 +11,6 @@ _PLAYED = (Kind.VIDEO, Kind.AUDIO)
 
 def take_page(change: Change, page: Document) -> None:
     post = change.post
-    if not page.text and post.texts.filter(origin=PostText.Origin.PAGE).exists():
-        return  # What was read before is worth more than an empty page.
     _describe(post, page)
     change.texts[PostText.Origin.PAGE] = Text(page.text)
     if not post.texts.filter(origin=PostText.Origin.FILE).exists():  # Captions know these better.

@@ -30,6 +30,10 @@ class Status:
         return bool(self.upload and self.upload.due_at) or (self.is_fetched and (self.post.unread or untried))
 
     @property
+    def is_retried(self) -> bool:
+        return self.fetch is not None and self.fetch.failures > 0
+
+    @property
     def problem(self) -> str:
         unread = None if self.fetch and self.fetch.is_read else self.fetch
         return " ".join(job.error for job in (self.upload, unread) if job and job.error)

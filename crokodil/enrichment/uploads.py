@@ -46,6 +46,8 @@ class File:
         name = "".join(filter(str.isprintable, one_line(name))).replace("\\", "/").rpartition("/")[2]
         kind = readers.recognise_file(content, name=name)
         endings, ending = _endings(kind, content), PurePosixPath(name).suffix
+        if ending.lower() in (".pdf", ".pptx", ".docx") and ".txt" in endings:
+            raise ValidationError(_("The file is damaged: it is not what its name says."))
         if ending.lower() not in endings:
             name, ending = name + endings[0], endings[0]
         return cls((name.removesuffix(ending)[:_MAX_NAME] or "file") + ending, kind, content)
@@ -82,6 +84,8 @@ def _check(post: Post, file: File) -> None:
         raise ValidationError(_("This post is another file. Upload the new one as a post of its own."))
     if not post.is_file and file.kind != Kind.CAPTIONS:
         raise ValidationError(_("Only captions, as a .vtt or .srt file, can be attached to a link."))
+    if not post.is_file and post.kind not in (Kind.PAGE, Kind.VIDEO, Kind.AUDIO):
+        raise ValidationError(_("Captions go with a link to a video or a recording."))
     others = Upload.objects.filter(post__owner=post.owner).exclude(post=post)
     used = others.aggregate(
         kept=Sum("size", filter=Q(post__deleted_at=None), default=0), all=Sum("size", default=0)

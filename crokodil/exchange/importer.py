@@ -55,7 +55,7 @@ class Summary:
 class Stored(NamedTuple):
     posts: list[tuple[Post, dict[str, Any] | None]]
     """Those that were added or changed, each with what it held before."""
-    activities: list[int]
+    activities: list[Activity]
     """Those that were made."""
 
 

@@ -1,5 +1,6 @@
 """What an import did, so that it can be undone without touching what its owner has done since."""
 
+import hashlib
 from datetime import datetime
 from typing import Any
 
@@ -20,7 +21,11 @@ def record(job: Import, stored: Stored) -> None:
     for start in range(0, len(stored.posts), _UNDONE_AT_ONCE):
         some = stored.posts[start : start + _UNDONE_AT_ONCE]
         job.journal.create(at=some[0][0].edited_at, before={post.pk: before for post, before in some})
-    job.activities += stored.activities
+    job.activities |= {str(made.pk): _words(made) for made in stored.activities}
+
+
+def _words(activity: Activity) -> str:
+    return hashlib.sha256(f"{activity.name}\n{activity.description}".encode()).hexdigest()[:16]
 
 
 def undo_step(job: Import) -> bool:
@@ -56,9 +61,9 @@ def _revert(change: Change, before: dict[str, Any] | None, visible: set[int]) ->
 
 
 def _delete_unused_activities(job: Import) -> None:
-    """Of those that the import made, the ones with nothing left in them or below them."""
+    """Of those that the import made, the unedited ones with nothing left in them or below them."""
     forest = Forest(Activity.objects.managed_by(job.owner).live())
-    made = {pk for pk in job.activities if pk in forest}
+    made = {pk for pk in forest.ids() if job.activities.get(str(pk)) == _words(forest[pk])}
     in_use = {activity.pk for activity, _depth in forest.walk()} - made
     in_use.update(Share.objects.filter(activity__in=made).values_list("activity", flat=True))
     in_use.update(Post.objects.visible_to(job.owner).values_list("filings__activity", flat=True).distinct())

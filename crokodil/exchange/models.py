@@ -38,7 +38,7 @@ class Import(Job):
     total = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
     kept = models.PositiveIntegerField(default=0)  # Posts that an undo left alone.
-    activities = models.JSONField(default=list)  # Ids of those that it made.
+    activities = models.JSONField(default=dict)  # Those that it made: by id, a hash of their words.
     preview = models.JSONField(default=dict)
     summary = models.JSONField(default=dict)
     error = models.TextField(blank=True)

@@ -18,7 +18,9 @@ _SCHEMES = ("http", "https")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(r"([\w-]+\.)+[^\W\d_]{2,}(:\d+)?([/?#]\S*)?")
 _HOST = re.compile(r"[\w.:-]+")
-_LINK_IN_TEXT = re.compile(r"(?:https?://|\bwww\.)(?:(?!\]\(|[,;]https?://)[^\s<>\"])+", re.IGNORECASE)
+_LINK_IN_TEXT = re.compile(
+    r"(?:https?://|\bwww\.)(?:(?!\]\(|[,;]https?://)[^\s<>\"。，、；！？）】」])+", re.IGNORECASE
+)
 _TRACKER = re.compile(
     r"(utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|xtor|at_(medium|campaign))(=.*)?",
     re.IGNORECASE,

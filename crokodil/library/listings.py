@@ -52,11 +52,15 @@ class Listing:
         others = {ids[0]: len(ids) - 1 for ids in posts.values()}
         return Listing(list(others), self.rest, others)
 
-    def posts(self, viewer: User, start: int, stop: int) -> list[Post]:
-        """Ready to be shown, and only those that the viewer may still see."""
+    def ids(self, start: int, stop: int) -> list[int]:
         ids, known = self.first[start:stop], len(self.first)
         if self.rest is not None and stop > known:
             ids += self.rest.values_list("pk", flat=True)[max(0, start - known) : stop - known]
+        return ids
+
+    def posts(self, viewer: User, start: int, stop: int) -> list[Post]:
+        """Ready to be shown, and only those that the viewer may still see."""
+        ids = self.ids(start, stop)
         found = Post.objects.visible_to(viewer).filter(id__among=ids).for_display(viewer).in_bulk()
         return [found[pk] for pk in ids if pk in found]
 

@@ -41,7 +41,7 @@ class PathFinder:
 
     def __init__(self, user: User, *, own_only: bool, avoid: Container[int] = ()) -> None:
         self._avoid = avoid
-        self.made: list[int] = []
+        self.made: list[Activity] = []
         self.user = user
         self.forest = Forest.visible_to(user)
         self._found: dict[tuple[int | None, str], Activity] = {}
@@ -81,7 +81,7 @@ class PathFinder:
                 if level == len(path):
                     made.description, made.done = description, done
                 made.save()
-                self.made.append(made.pk)
+                self.made.append(made)
                 self.forest.add(made)
                 self._found[place] = made
             parent = self._found[place]

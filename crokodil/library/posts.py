@@ -1,6 +1,6 @@
 """Saving, editing, filing and deleting posts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -11,13 +11,18 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
 from crokodil.core import bulk
+from crokodil.core.text import one_line
+from crokodil.core.turns import taking_turns
 from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.identities import resource_at, resources_for
 from crokodil.library.links import is_file
 from crokodil.library.models import Activity, Post
+from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.tags import distinct
+
+_CHANGED_AT_ONCE = 100  # Few, since a post's whole text is indexed again with its tags.
 
 
 class Saved(NamedTuple):
@@ -74,7 +79,7 @@ def save_posts(*, owner: User, drafts: Sequence[Draft]) -> list[Saved]:
 def merge(change: Change, draft: Draft) -> bool:
     """Add the draft to the post, replacing nothing that the owner wrote. Return whether that changed it."""
     post = change.post
-    note = post.note if draft.note in post.note else f"{post.note}\n\n{draft.note}".strip()
+    note = post.note if _says(post.note, draft.note) else f"{post.note}\n\n{draft.note}".strip()
     tags = distinct([*change.tags, *draft.tags]) if change.tags else draft.tags
     if len(note) > Post.MAX_NOTE or len(tags) > Post.MAX_TAGS:
         raise ValidationError(_("Your earlier post of this link has no room for this note or these tags."))
@@ -86,6 +91,11 @@ def merge(change: Change, draft: Draft) -> bool:
     post.note, post.audience, change.tags = note, draft.audience or post.audience, tags
     change.activities |= draft.activities
     return before != (post.title, post.note, post.audience, post.excerpt, change.tags, len(change.activities))
+
+
+def _says(note: str, addition: str) -> bool:
+    """Some formats do not keep line breaks."""
+    return addition in note or (bool(note) and one_line(addition) in one_line(note))
 
 
 def own_post_at(owner: User, key: str) -> Post | None:
@@ -101,6 +111,21 @@ def changing(post: Post, *, by_owner: bool = True) -> Iterator[Change]:
         yield change
         writer.write(post.owner, [change], by_owner=by_owner)
     post.refresh_from_db()
+
+
+def change_many(
+    owner: User, among: PostQuerySet, ids: Sequence[int], edit: Callable[[list[Change]], None]
+) -> int:
+    """Edit those with these ids among some of the owner's posts, a batch at a time. Return how many."""
+    count = 0
+    for start in taking_turns(range(0, len(ids), _CHANGED_AT_ONCE)):
+        with transaction.atomic():
+            writer.lock(owner)
+            changes = Change.load(among.filter(id__among=ids[start : start + _CHANGED_AT_ONCE]))
+            edit(changes)
+            writer.write(owner, changes)
+        count += len(changes)
+    return count
 
 
 def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
@@ -149,9 +174,15 @@ def delete_post(post: Post) -> None:
 
 def restore_post(post: Post) -> None:
     with changing(post) as change:
-        if post.owner.posts.live().filter(resource=post.resource_id).exclude(pk=post.pk).exists():
-            raise ValidationError(
-                _("You have saved that link again. Delete the newer post to restore this one.")
-            )
+        restore([change] if change.post.deleted_at else [])
+
+
+def restore(changes: Sequence[Change]) -> None:
+    """Undelete some posts of one owner."""
+    resources = [change.post.resource_id for change in changes]
+    again = Post.objects.live().filter(resource__in=resources, owner__in={c.post.owner_id for c in changes})
+    if len(set(resources)) < len(resources) or again.exists():
+        raise ValidationError(_("You have saved that link again. Delete the newer post to restore this one."))
+    for change in changes:
         change.post.deleted_at = None
         change.post.unread = not change.post.description  # A deleted post is not fetched.

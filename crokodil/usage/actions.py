@@ -1,6 +1,6 @@
 """What learners do by hand: the library's services, with the events that they cause."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -76,27 +76,6 @@ def amend_post(post: Post, *, keep_text: bool = True, **parts: Any) -> None:
 
 
 @transaction.atomic
-def add_to_posts(chosen: Iterable[Post], **parts: Any) -> int:
-    """Add `tags` or `activities` to those that are not deleted, or set their `audience`. Return how many."""
-    live = [post for post in chosen if not post.deleted_at]
-    for post in live:
-        save_post(owner=post.owner, draft=Draft.of(post.url, **parts))
-    return len(live)
-
-
-@transaction.atomic
-def delete_posts(chosen: Iterable[Post]) -> None:
-    for post in chosen:
-        posts.delete_post(post)
-
-
-@transaction.atomic
-def restore_posts(chosen: Iterable[Post]) -> None:
-    for post in chosen:
-        posts.restore_post(post)
-
-
-@transaction.atomic
 def file_post(post: Post, activity: Activity) -> None:
     before = Change.of(post)
     posts.file_post(post, activity)
@@ -115,17 +94,23 @@ def record_open(*, user: User, resource: int, activity: Activity | None = None) 
 
 
 def _record_growth(post: Post, before: Change | None) -> None:
+    now = Change.of(post)
+    now.stored_tags, now.stored_activities = (
+        (before.tags, before.stored_activities) if before else ((), frozenset())
+    )
+    Event.objects.bulk_create(growth(now, is_new=before is None))
+
+
+def growth(change: Change, *, is_new: bool = False) -> list[Event]:
     """A save for each new filing, or for a new post that has none, and an event for each new tag."""
-    now, earlier = Change.of(post), before or Change(post)
-    known = {tag.identity for tag in earlier.tags}
-    common = {"user": post.owner, "post": post, "resource_id": post.resource_id}
-    places: list[int | None] = [*sorted(now.activities - earlier.activities)]
-    if not places and before is None:
-        places = [None]
-    saves = [Event(action=Event.Action.SAVE, activity_id=pk, **common) for pk in places]
+    post, known = change.post, {tag.identity for tag in change.stored_tags}
+    common = {"user_id": post.owner_id, "post": post, "resource_id": post.resource_id}
+    places: list[int | None] = [*sorted(change.activities - change.stored_activities)]
+    saves = [Event(action=Event.Action.SAVE, activity_id=pk, **common) for pk in places or [None] * is_new]
+    place = min(change.activities, default=None)
     tags = [
-        Event(action=Event.Action.TAG, text=str(tag), activity_id=min(now.activities, default=None), **common)
-        for tag in now.tags
+        Event(action=Event.Action.TAG, text=str(tag), activity_id=place, **common)
+        for tag in change.tags
         if tag.identity not in known
     ]
-    Event.objects.bulk_create([*saves, *tags])
+    return [*saves, *tags]

@@ -43,10 +43,16 @@ for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy
   });
 }
 
-for (const button of document.querySelectorAll("[data-tick-all]")) {
+// Results that arrive while typing bring a new button.
+document.addEventListener("htmx:load", offerTicking);
+offerTicking();
+
+function offerTicking() {
+  const button = document.querySelector("[data-tick-all][hidden]");
+  if (!button) return;
   button.hidden = false;
   button.addEventListener("click", () => {
-    const boxes = [...button.form.elements].filter((field) => field.type === "checkbox");
+    const boxes = [...button.form.elements].filter((field) => field.name === "post");
     const tick = boxes.some((box) => !box.checked);
     for (const box of boxes) box.checked = tick;
   });

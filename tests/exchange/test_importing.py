@@ -211,3 +211,15 @@ def test_an_admin_fills_the_catalogue(db, tmp_path):
     call_command("add_starter_catalogue")
 
     assert User.objects.catalogue().posts.public().count() == 151
+
+
+def test_a_hundred_megabytes_and_fifty_levels_are_accepted(school):
+    icon = f'ICON="data:image/png;base64,{"A" * 2**20}"'
+    content = "".join(link(f"https://e.org/{number}", attributes=icon) for number in range(101))
+    for level in reversed(range(50)):
+        content = folder(f"Level {level}", content)
+
+    summary = import_file(school.dee, bookmarks(content))
+
+    assert counts(summary) == (101, 0, 0)
+    assert len(export(school.dee)["posts"][0]["activities"][0]) == 50

@@ -93,6 +93,9 @@ def test_what_each_search_finds(school):
         "#pla": [wall],
         "volc magma": [],
         '"volc"': [],
+        '"pumice st': ["Volcanoes"],
+        "is:nothing": [],
+        "godel or lodz": ["Gödel", "Łódź"],
     }
 
     assert {typed: sorted(school.found(school.ana, typed)) for typed in expected} == expected
@@ -288,3 +291,13 @@ def test_a_post_that_is_withdrawn_while_a_list_is_made_is_not_shown(school):
     school.edit(post, audience="private")
 
     assert listing.posts(school.ana, 0, 10) == []
+
+
+def test_while_typing_longer_words_follow_the_word_itself(school):
+    for title in ("A long title about git", "GitHub"):
+        school.post(school.ana, title)
+
+    page = school.browser(school.ana).get("/library/", {"q": "git"}).context["page"]
+
+    assert [post.title for post in page] == ["A long title about git", "GitHub"]
+    assert school.found(school.ana, "git") == ["A long title about git"]

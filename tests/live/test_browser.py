@@ -288,8 +288,8 @@ def test_the_bookmarklet_then_a_change_to_several_posts(visit):
     page.get_by_text("Change several").click()
     click(page, "button", "Tick all")
     check(page)
-    page.get_by_label("Tags to add").fill("revision")
-    page.get_by_role("button", name="Tag", exact=True).click()
+    page.get_by_label("Add tags").fill("revision")
+    page.get_by_role("button", name="Apply", exact=True).click()
     expect(page.get_by_text("Changed 3 posts.")).to_be_visible()
 
 

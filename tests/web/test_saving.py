@@ -70,10 +70,9 @@ def test_ticked_posts_are_tagged_filed_and_shared_but_never_somebody_elses(ana, 
         "audience": "activity",
     }
 
-    ana.post("/posts/change/", {**form, "action": "tags"})
-    ana.post("/posts/change/", {**form, "action": "activity"})
     assert set(Post.objects.visible_to(school.ben)) == {others}
-    ana.post("/posts/change/", {**form, "action": "audience"})
+
+    ana.post("/posts/change/", form)
 
     assert set(Post.objects.visible_to(school.ben)) == {first, second, others}
     assert [tags(post) for post in (first, second, unticked, others)] == ["old, new", "old, new", "old", ""]
@@ -82,7 +81,7 @@ def test_ticked_posts_are_tagged_filed_and_shared_but_never_somebody_elses(ana, 
 def test_deleting_ticked_posts_can_be_undone_by_their_owner(ana, school):
     ids = [school.post(school.ana).pk for _ in range(2)]
 
-    page = ana.post("/posts/change/", {"post": ids, "action": "delete"}, follow=True)
+    page = ana.post("/posts/change/", {"post": ids, "delete": ""}, follow=True)
     [undo] = (message.extra_tags for message in page.context["messages"])
 
     school.browser(school.ben).post(undo)
@@ -92,7 +91,7 @@ def test_deleting_ticked_posts_can_be_undone_by_their_owner(ana, school):
 
 
 @pytest.mark.parametrize(
-    ("form", "cause"), [({"action": "delete"}, "Tick at least"), ({"action": "activity"}, "File in")]
+    ("form", "cause"), [({"delete": ""}, "Tick at least"), ({"post": 1}, "Say what to change")]
 )
 def test_a_change_that_lacks_something_says_what(ana, form, cause):
     assert cause in notices(ana.post("/posts/change/", form, follow=True))[0]
@@ -110,7 +109,7 @@ def test_renaming_merging_and_respelling_a_tag_changes_own_posts_only(ana, schoo
     posts = [school.post(school.ana, tags=typed) for typed in ("curie", "curie, physics")]
     others = school.publish(tags="curie")
 
-    page = ana.post(f"/tags/{others.taggings.get().tag_id}/rename/", {"to": to}, follow=True)
+    page = ana.post(f"/tags/{others.taggings.get().tag_id}/rename/", {"to": to, "merge": ""}, follow=True)
 
     assert page.status_code == 200
     assert [tags(post) for post in (*posts, others)] == [*results, "curie"]
@@ -170,3 +169,33 @@ def test_a_page_that_several_saved_is_found_once_as_ones_own(school):
 
     assert [post.title for post in page.context["page"]] == ["Lava by Ana"]
     assert "and 1 other<" in page.text
+
+
+def test_a_whole_filtered_list_is_changed_on_all_its_pages(ana, school):
+    for number in range(30):
+        school.post(school.ana, f"Lava {number}", tags="draft, rock", into=[school.project])
+    other = school.post(school.ana, "Ash", tags="draft", into=[school.project])
+    form = {"everything": "on", "remove_tags": "Draft", "take_out": "on"}
+
+    page = ana.post(f"/posts/change/?q=lava&activity={school.project.pk}", form, follow=True)
+
+    assert notices(page) == ["Changed 30 posts."]
+    assert (school.found(school.ana, "#draft"), len(school.found(school.ana, "#rock"))) == (["Ash"], 30)
+    assert school.project.filings.get().post == other
+
+
+def test_merging_two_tags_is_asked_about_first(ana, school):
+    post = school.post(school.ana, tags="php")
+    school.post(school.ana, tags="test")
+
+    page = ana.post(f"/tags/{post.taggings.get().tag_id}/rename/", {"to": "Test"})
+
+    assert ("cannot be undone" in page.text, tags(post)) == (True, "php")
+
+
+def test_a_second_quote_from_the_bookmarklet_joins_the_first(ana, school):
+    post = school.post(school.ana, note="First quote")
+
+    page = ana.get("/posts/new/", {"url": post.url, "note": "Second quote"}, follow=True)
+
+    assert page.context["form"]["note"].value() == "First quote\n\nSecond quote"

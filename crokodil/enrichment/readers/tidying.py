@@ -26,7 +26,8 @@ def tidy(document: Document) -> Document:
     return replace(
         document,
         title=_shorten(document.title, MAX_TITLE),
-        description=_shorten(document.description, MAX_DESCRIPTION) or _shorten(text, _EXCERPT),
+        description=_shorten(document.description, MAX_DESCRIPTION)
+        or _shorten(text.removeprefix(f"{document.title}\n"), _EXCERPT),
         text=text,
         minutes=document.minutes or _reading_minutes(text),
         cues=tuple(cue for cue in document.cues if cue[0] < len(text)),

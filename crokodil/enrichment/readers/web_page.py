@@ -35,7 +35,10 @@ def read(source: Source) -> Document:
     page = LexborHTMLParser(source.declared_text() or source.content, encoding=True, scripting=True)
     meta = _meta(page)
     title = _title(page, meta)
+    page.strip_tags(["noscript"])
     text = _main_text(page)
+    if (title + text).count("\ufffd") > max(3, len(text) / 20):
+        raise ValidationError(_("The page does not say which encoding its text is in."), code="format")
     if _is_gate(page, source.url, title, text):
         message = _("The site asks for consent, a sign-in or a robot check before it shows the page.")
         raise ValidationError(message, code="interstitial")
@@ -75,7 +78,8 @@ def _is_gate(page: LexborHTMLParser, url: str, title: str, text: str) -> bool:
     address = urlsplit(url)
     if _GATE_HOST.fullmatch(address.hostname or ""):
         return True
-    signs_in = page.css_first("input[type=password]") and _SIGN_IN.search(f"{title} {address.path}")
+    signs = [page.css_first("input[type=password]"), _SIGN_IN.search(title), _SIGN_IN.search(address.path)]
+    signs_in = sum(map(bool, signs)) > 1
     return len(text) < _MAX_GATE_TEXT and bool(signs_in or _GATE_TITLE.fullmatch(title))
 
 

@@ -41,6 +41,8 @@ WRITERS = {
 def read_entries(content: bytes) -> list[Entry]:
     """Read a whole file, gzipped or not, in whichever format its content shows."""
     content = unpack(content)
+    if not content.strip():
+        raise ValidationError(_("The file is empty."))
     found = _recognise(_sample(content))
     entries = list(found.read(content))
     if all(isinstance(entry, Folder) for entry in entries) and found is not library_json.FORMAT:

@@ -15,6 +15,7 @@ from crokodil.core.text import decode, one_line, within
 from crokodil.exchange.entries import Entry, Format, Link, Skipped, Writer, marked_by, or_skipped
 from crokodil.exchange.scope import Scope
 from crokodil.library.drafts import Draft
+from crokodil.library.links import clean_url, readable
 from crokodil.library.models import Post
 from crokodil.library.tags import format_tags, parse_tags, tags_of
 
@@ -42,9 +43,11 @@ def _link(entry: model.Entry) -> Link:
     if not url:
         raise ValidationError(_("It has no web address."))
     keywords = _plain(fields.get("keywords", ""))
+    url = clean_url(re.sub(r"\\([_%&#~])", r"\1", url.removeprefix(r"\url").strip('{}"')))
+    title = _plain(fields.get("title", ""))
     draft = Draft.of(
-        re.sub(r"\\([_%&#~])", r"\1", url.removeprefix(r"\url").strip('{}"')),
-        title=_plain(fields.get("title", "")),
+        url,
+        title="" if title == readable(url) else title,  # What we write for a post without one.
         note=_plain(fields.get("annote") or fields.get("annotation") or fields.get("note", "")),
         text=_plain(fields.get("abstract", "")),
         tags=parse_tags(keywords if "," in keywords else keywords.replace(";", ",")),

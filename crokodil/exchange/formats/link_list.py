@@ -13,6 +13,7 @@ from crokodil.library.drafts import Draft
 from crokodil.library.links import find_link, find_links
 
 _BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
+_MARKDOWN = re.compile(r"\[([^\][]{1,500})\]\(([^\s)]+)\)")
 _AROUND_TITLE = " \t-–—:|,;[]()<>*"
 
 
@@ -25,19 +26,22 @@ def recognises(sample: Sample) -> bool:
 
 def read(content: bytes) -> Iterator[Entry]:
     for number, line in enumerate(decode(content).splitlines(), 1):
-        title, links = split_line(line)
-        for url in links:
+        links = titled_links(line)
+        for url, title in links.items():
             yield or_skipped(url, partial(_link, url, title))
         if line.strip() and not links:
             yield Skipped(_("Line %d") % number, _("It has no web address."))
 
 
-def split_line(line: str) -> tuple[str, list[str]]:
-    """Its title, if it has one link and other words, and its links."""
+def titled_links(line: str) -> dict[str, str]:
+    """Its links. One alone is titled by the line's other words, and several only as Markdown does it."""
     line = _BULLET.sub("", line).strip()
-    links = list(dict.fromkeys(find_links(line)))
-    title = line.replace(links[0], "").strip(_AROUND_TITLE) if len(links) == 1 else ""
-    return title if title.strip(".") else "", links
+    links = dict.fromkeys(find_links(line), "")
+    if len(links) != 1:
+        return links | {url: title for title, url in _MARKDOWN.findall(line) if url in links}
+    [url] = links
+    title = re.sub(r"\s+([,.;])(?=\s)", r"\1", line.replace(url, "")).strip(_AROUND_TITLE)
+    return {url: title if title.strip(".") else ""}
 
 
 def _link(url: str, title: str) -> Link:

@@ -18,12 +18,12 @@ from crokodil.library.paths import clean_path
 
 _HEADERS = {  # In order of preference.
     "url": "url, link, href, uri, web address, address, website, links, urls",
-    "title": "title, name, titel",
+    "title": "title, name, resource, reading, article, titel",
     "note": "note, notes, description, comment, comments, annotations, "
-    "highlights, selection, notiz, beschreibung",
+    "highlights, selection, why, why read it, notiz, beschreibung",
     "text": "abstract note, abstract, excerpt, summary",
     "tags": "tags, tag, keywords, labels, manual tags, automatic tags, schlagwörter",
-    "folder": "activities, activity, folder, collection, category, ordner",
+    "folder": "activities, activity, folder, collection, category, topic, unit, lesson, ordner",
     "date": "saved at, time added, date added, created at, created, added, timestamp, date, datum",
     "private": "private, privat",
     "audience": "audience",
@@ -97,7 +97,8 @@ def read_rows(rows: Iterable[Row], sheet: str = "", *, may_shift: bool = False) 
         else:
             yield from columns.entries(row, place(row))
     if unused := columns.unused([row for row in body if row.number not in shifted]):
-        yield Remark(sheet or _("Columns"), _("These columns were left out: %s.") % ", ".join(unused)[:300])
+        message = _("These columns were left out: %s. To keep one, head it Title, Note, Tags or Folder.")
+        yield Remark(sheet or _("Columns"), message % ", ".join(unused)[:300])
 
 
 class _Columns:

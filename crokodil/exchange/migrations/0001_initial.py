@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
                 ('total', models.PositiveIntegerField(default=0)),
                 ('done', models.PositiveIntegerField(default=0)),
                 ('kept', models.PositiveIntegerField(default=0)),
-                ('activities', models.JSONField(default=list)),
+                ('activities', models.JSONField(default=dict)),
                 ('preview', models.JSONField(default=dict)),
                 ('summary', models.JSONField(default=dict)),
                 ('error', models.TextField(blank=True)),

@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q
 
 from crokodil.accounts.models import User
-from crokodil.library.models import Activity, Filing, Tagging
+from crokodil.library.models import Activity, Audience, Filing, Tagging
 from crokodil.library.search.terms import words_in
 
-STATES = ("dead", "upload", "untagged", "unfiled")
+_PLAIN_STATES = {
+    "dead": Q(dead=True),
+    "upload": Q(url__startswith="/"),
+    "private": Q(audience=Audience.PRIVATE),
+}
+STATES = (*_PLAIN_STATES, "untagged", "unfiled")
 
 
 @dataclass(frozen=True)
@@ -39,4 +44,4 @@ def _in_state(viewer: User, state: str) -> Q:
     if state == "unfiled":
         visible = list(Activity.objects.visible_to(viewer).values_list("pk", flat=True))
         return Q(~Exists(Filing.objects.filter(post=OuterRef("pk"), activity__id__among=visible)))
-    return Q(dead=True) if state == "dead" else Q(url__startswith="/")
+    return _PLAIN_STATES[state]

@@ -14,6 +14,8 @@ from crokodil.library.search.indexes import Reader, match
 from crokodil.library.search.ranking import Ranker
 from crokodil.library.search.syntax import Clause, Query, parse
 
+_LITTLE = 25
+
 
 class Results(NamedTuple):
     listing: Listing
@@ -24,19 +26,27 @@ class Results(NamedTuple):
         return self._replace(listing=self.listing.one_per_resource(viewer))
 
 
-def search(viewer: User, posts: PostQuerySet, typed: str, *, own: bool = False) -> Results:
+def search(
+    viewer: User, posts: PostQuerySet, typed: str, *, own: bool = False, typing: bool = False
+) -> Results:
     """Of these posts, those that match and that the viewer may see or, with `own`, has saved.
 
     Best first or, with no words to rank by, newest first. If nothing is found, the last word is
-    taken to be unfinished.
+    taken to be unfinished. With `typing` it is also if little is, and what that adds comes last.
     """
     query, seen_by = parse(typed), None if own else viewer
     posts = posts.live().filter(owner=viewer) if own else posts
     for group in query.conditions:
         posts = posts.filter(reduce(or_, (condition.for_viewer(viewer) for condition in group)))
     listing = _listing(posts, query, seen_by)
-    if not listing.first and (completed := query.completed()):
-        return Results(_listing(posts, completed, seen_by), completed)
+    may_go_on = (
+        typing and len(listing.first) < _LITTLE and bool(query.ranked) and len(query.clauses[-1].word) > 2
+    )
+    if (may_go_on or not listing.first) and (completed := query.completed()):
+        more = _listing(posts, completed, seen_by)
+        first = list(dict.fromkeys(listing.first + more.first))
+        rest = None if more.rest is None else more.rest.exclude(id__among=listing.first)
+        return Results(Listing(first, rest), completed)
     if typed.strip() and query == Query():  # Only punctuation.
         return Results(Listing([]), query)
     return Results(listing, query)

@@ -21,7 +21,7 @@ MAX_QUERY = 300
 _OPERATORS = "|".join([*TagType.values, "tag", "site", "by", "is"])
 _TOKEN = re.compile(
     rf"(?P<minus>[-−])?(?:(?P<hash>#)|(?P<operator>{_OPERATORS}): ?)?"
-    r'(?:["“”„«»](?P<quoted>[^"“”„«»]*)["“”„«»]?|(?P<bare>[^\s"“”„«»]+))',
+    r'(?:["“”„«»](?P<quoted>[^"“”„«»]*)(?P<closed>["“”„«»])?|(?P<bare>[^\s"“”„«»]+))',
     re.IGNORECASE,
 )
 _ADDRESS_START = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
@@ -32,6 +32,7 @@ _FILLERS = frozenset(
 )
 # What an unfinished word may lack, if its stem is shorter than what has been typed.
 _ENDINGS = "d e g l n r s t y al ed er ly ng nt on ss ty ent ess ion ity ment ness tion".split()  # noqa: SIM905
+_KINDS = {"pptx": Kind.SLIDES, "docx": Kind.DOCUMENT}
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def parse(typed: str) -> Query:
     groups: list[list[Clause | Condition]] = []
     joins = False
     for token in _TOKEN.finditer(within(MAX_QUERY, one_line(typed), gettext_noop("The search"))):
-        if token[0] == "OR" and groups:
+        if token[0] in ("OR", "or") and groups:
             joins = True
             continue
         for part in _parts(token):
@@ -124,7 +125,7 @@ def _parts(token: re.Match[str]) -> Iterator[Clause | Condition]:
     if operator == "by" or (operator == "is" and value.lower() in STATES):
         yield Condition(operator, value.lower(), excluded)
     else:
-        for clause in _clauses(operator, value, is_whole=excluded or not token["bare"]):
+        for clause in _clauses(operator, value, is_whole=excluded or bool(token["closed"])):
             yield replace(clause, excluded=excluded)
 
 
@@ -143,7 +144,7 @@ def _marks(operator: str, value: str) -> tuple[str, ...]:
     if operator in ("tag", TagType.TOPIC):
         return (mark("tag", label_words(value)),)
     if operator == "is":
-        return (mark("is", [value.lower()] if value.lower() in Kind.values else []),)
+        return (mark("is", label_words(_KINDS.get(value.lower(), value))),)
     return tuple(mark(operator, [word]) for word in label_words(value))
 
 

@@ -4,12 +4,13 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from crokodil.exchange.formats.link_list import split_line
+from crokodil.exchange.formats.link_list import titled_links
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Audience
-from crokodil.library.tags import TypedTag, parse_tags
+from crokodil.library.models import Activity, Audience
+from crokodil.library.tags import parse_tags
 from crokodil.usage.actions import MAX_AT_ONCE
-from crokodil.web.forms.base import ActivityField, ForestForm
+from crokodil.usage.selections import Amendment
+from crokodil.web.forms.base import ActivityField, ForestForm, cleaned
 from crokodil.web.forms.posts import PostForm
 
 
@@ -22,12 +23,14 @@ class ManyLinksForm(PostForm):
     )
 
     def clean_links(self) -> list[tuple[str, str]]:
-        found = []
+        found: list[tuple[str, str]] = []
         for line in filter(str.strip, self.cleaned_data["links"].splitlines()):
-            title, urls = split_line(line)
-            if not urls:
+            urls = titled_links(line)
+            if not (urls or line.rstrip().endswith(":")):  # That is a heading.
                 raise ValidationError(_("“%s” holds no web address.") % line[:80])
-            found += [(url, title) for url in urls]
+            found += urls.items()
+        if not found:
+            raise ValidationError(_("Paste at least one link."))
         if len(found) > MAX_AT_ONCE:
             raise ValidationError(_("For more than %d links, import them as a text file.") % MAX_AT_ONCE)
         return found
@@ -38,20 +41,26 @@ class ManyLinksForm(PostForm):
 
 
 class SelectionForm(ForestForm):
-    """What to do with the posts that are ticked. `action` names the field that says how."""
+    """What to do with the posts that are ticked."""
 
-    action = forms.ChoiceField(choices=[(name, name) for name in ("tags", "activity", "audience", "delete")])
-    tags = forms.CharField(label=_("Tags to add"), required=False)
-    activity = ActivityField(label=_("File in"), none=_("Choose…"))
+    tags = forms.CharField(label=_("Add tags"), required=False)
+    remove_tags = forms.CharField(label=_("Remove tags"), required=False)
+    activity = ActivityField(label=_("File in"))
     audience = forms.ChoiceField(
-        label=_("Who may see them"), required=False, choices=[("", _("Choose…")), *Audience.choices]
+        label=_("Who may see them"), required=False, choices=[("", ""), *Audience.choices]
     )
+    take_out = forms.BooleanField(label=_("Take them out of the activity that is shown"), required=False)
 
-    def clean_tags(self) -> tuple[TypedTag, ...]:
-        return parse_tags(self.cleaned_data["tags"])
+    def __init__(self, *args: Any, shown: Activity | None, **kwargs: Any) -> None:
+        super().__init__(*args, auto_id="selection_%s", **kwargs)
+        self.shown = shown
+        if shown is None:
+            del self.fields["take_out"]
 
-    def clean(self) -> dict[str, Any]:
-        action = self.cleaned_data.get("action")
-        if action in self.fields and not self.errors and not self.cleaned_data[action]:
-            raise ValidationError(_("Fill in “%s” first.") % self.fields[action].label)
-        return self.cleaned_data
+    def amendment(self) -> Amendment:
+        given = cleaned(self)
+        if not any(given.values()):
+            raise ValidationError(_("Say what to change: tags, an activity or who may see them."))
+        tags, remove_tags = parse_tags(given["tags"]), parse_tags(given["remove_tags"])
+        take_out_of = self.shown if given.get("take_out") else None
+        return Amendment(tags, remove_tags, given["activity"], take_out_of, given["audience"])

@@ -116,6 +116,6 @@ class ImportForm(forms.Form):
     audience = forms.ChoiceField(
         label=_("Who may see the new links"),
         required=False,
-        choices=[("", _("Only me, unless the file says otherwise")), *Audience.choices],
+        choices=[("", _("Only me, or as the file says")), *Audience.choices],
         help_text=_("Only a CROKODIL export says who may see each link."),
     )

@@ -1,10 +1,8 @@
 """Saving several links at once, and changing several posts."""
 
-from typing import Any
-
+from django import forms
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -12,13 +10,13 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from crokodil.library.forest import Forest
-from crokodil.library.models import Post
-from crokodil.usage import actions
+from crokodil.usage import actions, selections
 from crokodil.usage.recent import last_activity
-from crokodil.web.forms.base import cleaned, errors_on
+from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.bulk import ManyLinksForm, SelectionForm
 from crokodil.web.http import Request, confirm, go_back, submitted
 from crokodil.web.middleware import keeps_input, kept_input
+from crokodil.web.views.library import Shown
 
 
 @keeps_input
@@ -44,38 +42,33 @@ def save_many(request: Request) -> HttpResponse:
     return render(request, "posts/many.html", context)
 
 
-def _ticked(request: Request, data: QueryDict) -> list[Post]:
-    ids = [pk for pk in data.getlist("post") if pk.isascii() and pk.isdigit() and len(pk) < 19]
-    if ticked := list(request.user.posts.filter(pk__in=ids)):
-        return ticked
+def _selected(request: Request, shown: Shown) -> list[int]:
+    if "everything" in request.POST:
+        return shown.results.listing.ids(0, selections.MAX_POSTS + 1)
+    if ids := [int(pk) for pk in request.POST.getlist("post") if pk.isdecimal() and len(pk) < 19]:
+        return ids
     raise ValidationError(_("Tick at least one of your posts."))
 
 
 @require_POST
-@transaction.atomic
 def change(request: Request) -> HttpResponse:
-    wanted = cleaned(SelectionForm(request.POST, forest=Forest.visible_to(request.user)))
-    ticked, action = _ticked(request, request.POST), wanted["action"]
-    if action == "delete":
-        actions.delete_posts(ticked)
-        undo = reverse("posts_restore", query={"post": [post.pk for post in ticked]})
-        confirm(
-            request, ngettext("Deleted %d post.", "Deleted %d posts.", len(ticked)) % len(ticked), undo=undo
-        )
-        return go_back(request)
-
-    addition: dict[str, Any] = {action: wanted[action]}
-    if action == "activity":
-        addition = {"activities": [wanted["activity"].pk]}
-    changed = actions.add_to_posts(ticked, **addition)
-    confirm(request, ngettext("Changed %d post.", "Changed %d posts.", changed) % changed)
+    """Its address has the filters of the list that the posts were chosen from."""
+    user, shown = request.user, Shown(request)
+    ids = _selected(request, shown)
+    if "delete" in request.POST:
+        count, moment = selections.delete_posts(user, ids)
+        undo = reverse("posts_restore", query={"at": moment.isoformat()})
+        confirm(request, ngettext("Deleted %d post.", "Deleted %d posts.", count) % count, undo=undo)
+    else:
+        form = SelectionForm(request.POST, forest=shown.forest, shown=shown.wanted["activity"])
+        count = selections.amend_posts(user, ids, form.amendment())
+        confirm(request, ngettext("Changed %d post.", "Changed %d posts.", count) % count)
     return go_back(request)
 
 
 @require_POST
-@transaction.atomic
 def restore(request: Request) -> HttpResponse:
-    ticked = _ticked(request, request.GET)
-    actions.restore_posts(ticked)
-    confirm(request, ngettext("Restored %d post.", "Restored %d posts.", len(ticked)) % len(ticked))
+    deleted = request.user.posts.filter(deleted_at=forms.DateTimeField().clean(request.GET.get("at")))
+    count = selections.restore_posts(request.user, list(deleted.values_list("pk", flat=True)))
+    confirm(request, ngettext("Restored %d post.", "Restored %d posts.", count) % count)
     return go_back(request)

@@ -16,7 +16,7 @@ def upload(request: Request) -> HttpResponse:
         with errors_on(form, "file"):
             return redirect(queue_import(owner=request.user, **form.cleaned_data))
     return render(
-        request, "library/upload.html", {"form": form, "imports": request.user.imports.order_by("-pk")[:5]}
+        request, "library/upload.html", {"form": form, "imports": request.user.imports.order_by("-pk")[:100]}
     )
 
 

@@ -56,7 +56,7 @@ def preview(request: Request) -> HttpResponse:
     user, typed = request.user, request.GET.get("q", "").strip()
     if not typed or find_links(typed) or len(typed) > MAX_QUERY:
         return HttpResponse()
-    results = search(user, Post.objects.all(), typed).one_per_resource(user)
+    results = search(user, Post.objects.all(), typed, typing=True).one_per_resource(user)
     record_search(user=user, words=typed, found=results.listing)
     return render(request, "home.html#preview", {"page": page_of_results(request, results, size=_PREVIEWED)})
 

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -11,7 +13,7 @@ from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.listings import Listing
 from crokodil.library.models import Post
-from crokodil.library.search.results import search
+from crokodil.library.search.results import Results, search
 from crokodil.library.tag_uses import TagUse, tags_in
 from crokodil.library.tags import TypedTag
 from crokodil.usage.searches import record_search
@@ -25,29 +27,47 @@ _TAGS_OFFERED = 16
 _DELETED_SHOWN = 200
 
 
+class Shown:
+    """The list that the library's filters, in the address, ask for."""
+
+    def __init__(self, request: Request) -> None:
+        self.user, self.forest = request.user, Forest.visible_to(request.user)
+        self.form = LibraryFilter(request.GET, forest=self.forest)
+        self.wanted = cleaned(self.form)
+        self.tags = list(dict.fromkeys(filter(None, request.GET.getlist("tag"))))
+        self.is_filtered = bool(self.tags) or any(self.wanted[name] for name in ("q", "type", "activity"))
+
+    @cached_property
+    def results(self) -> Results:
+        user, wanted = self.user, self.wanted
+        posts = narrow(
+            Post.objects.all(), tags=self.tags, tag_type=wanted["type"], activity=wanted["activity"]
+        )
+        results = search(user, posts, wanted["q"], own=not wanted["scope"], typing=True)
+        if wanted["scope"]:
+            return results.one_per_resource(user) if wanted["q"] else results
+        return (
+            results
+            if self.is_filtered
+            else results._replace(listing=results.listing.counted(user.posts.live()))
+        )
+
+
 @require_safe
 @vary_on_headers("HX-Request")
 def library(request: Request) -> HttpResponse:
-    user, forest = request.user, Forest.visible_to(request.user)
-    form = LibraryFilter(request.GET, forest=forest)
-    wanted, tags = cleaned(form), list(dict.fromkeys(filter(None, request.GET.getlist("tag"))))
-    is_filtered = bool(tags or wanted["q"] or wanted["type"] or wanted["activity"])
-    posts = narrow(Post.objects.all(), tags=tags, tag_type=wanted["type"], activity=wanted["activity"])
-    results = search(user, posts, wanted["q"], own=not wanted["scope"])
-    if wanted["scope"] and wanted["q"]:
-        results = results.one_per_resource(user)
-    elif not (is_filtered or wanted["scope"]):
-        results = results._replace(listing=results.listing.counted(user.posts.live()))
-    page = page_of_results(request, results)
+    shown = Shown(request)
+    user, wanted, tags, results = request.user, shown.wanted, shown.tags, shown.results
     if wanted["q"] and "page" not in request.GET:
         record_search(user=user, words=wanted["q"], found=results.listing, activity=wanted["activity"])
-
     context = {
-        "form": form,
-        "page": page,
-        "selection": None if wanted["scope"] else SelectionForm(forest=forest, auto_id="selection_%s"),
+        "form": shown.form,
+        "page": page_of_results(request, results),
+        "selection": None
+        if wanted["scope"]
+        else SelectionForm(forest=shown.forest, shown=wanted["activity"]),
         "wanted": wanted,
-        "is_filtered": is_filtered,
+        "is_filtered": shown.is_filtered,
         # Each chip comes with the tags that following it filters by.
         "chosen_tags": [(tag, TypedTag.parse(tag), [t for t in tags if t != tag]) for tag in tags],
         "offered_tags": _offered_tags(user, results.listing, wanted["type"], chosen=tags),

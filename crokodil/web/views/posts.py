@@ -52,6 +52,9 @@ def new(request: Request) -> HttpResponse:
         with suppress(ValidationError):  # The form says what is wrong once it is sent.
             key = Draft.of(url).key
             if earlier := posts.own_post_at(request.user, key):
+                change = Change.of(earlier)
+                if posts.merge(change, Draft.of(url, note=request.GET.get("note", ""))):
+                    return _propose(request, change, Forest.visible_to(request.user))
                 messages.info(request, _("You have saved this link before. Here is your post."))
                 return redirect("post_edit", earlier.pk)
             initial["title"] = initial["title"] or _known_title(request, key)

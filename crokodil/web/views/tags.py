@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db.models import Q
@@ -66,6 +68,15 @@ def rename(request: Request, pk: int) -> HttpResponse:
     if len(wanted) != 1:
         raise ValidationError(_("Type one tag. Put it in quotes if it holds a comma."))
     tag = Tag.objects.filter(pk=pk).first()
+    key, type = wanted[0].identity
+    uses = {
+        use.id == pk: use
+        for use in tag_uses(request.user.posts.live(), request.user, Q(pk=pk) | Q(key=key, type=type))
+    }
+    if len(uses) == 2 and "merge" not in request.POST:
+        return render(
+            request, "tags/merge.html", {"merged": uses[True], "kept": replace(uses[False], tag=wanted[0])}
+        )
     if tag and (renamed := rename_tag(owner=request.user, tag=tag, to=wanted[0])):
         confirm(request, _("Your posts are now tagged “%s”.") % wanted[0].label)
         return redirect(renamed)
