@@ -118,7 +118,8 @@ def test_a_catalogue_file(school, pack):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "Those are: .*catalogue.*bookmarks"),
+        (b"", "is empty"),
+        (b"Hello", "Those are: .*catalogue.*bookmarks"),
         (b"%PDF-1.7", "not in a format"),
         (bookmarks(""), "holds no links"),
         (gzip.compress(MIXED)[:-20], "cut short"),
