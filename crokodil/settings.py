@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "crokodil.exchange",
     "crokodil.usage",
     "crokodil.recommendations",
+    "crokodil.laboratory",
     "crokodil.operations",
     "crokodil.web",
     "django.contrib.admin",

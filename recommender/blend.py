@@ -1,24 +1,26 @@
 """One list from several scorers, steered away from dislikes, with the evidence for each item."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
+from recommender import steering
 from recommender.content.tfidf import TfIdf
-from recommender.corpus import Corpus, Kind
-from recommender.scoring import Evidence, Query, Scorer, nodes_of
+from recommender.corpus import Kind
+from recommender.methods import SCORERS, SHIPPED, Recipe, Weights
+from recommender.query import Interest, Query
+from recommender.scoring import Evidence, Scorer, Scores
 from recommender.sparse import Floats, Ints
+from recommender.view import View
 
-WEIGHTS = {"content": 0.5, "folkrank": 0.5}
 CANDIDATES = 300
 """How many of the best are compared with the dislikes and searched for evidence."""
-AVERSION = 4
-"""A dislike multiplies each score by (1 − strength·cosine) to this power."""
-MINOR_SHARE = 0.2
-"""A method that gave less of an item's score than this is no reason for it."""
-_FAINT = 0.01
-_LEAST = 1e-6
+MINOR_SHARE = 0.15
+"""A method that gave less of an item's score than this is a reason only if there is no other."""
+_REASONS = 3
+_FAINT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,34 @@ class Recommendation:
     score: float
     evidence: tuple[Evidence, ...]
     """Never empty. From the method that gave most of the score first."""
+    shares: Mapping[str, float]
+    """Each method's part of the score, largest first."""
 
 
 class Recommender:
-    """Ranks for those who may see exactly this corpus."""
+    """Ranks for those who may see exactly these posts."""
 
-    def __init__(self, corpus: Corpus, scorers: Mapping[str, Scorer]) -> None:
-        self.corpus = corpus
-        self.scorers = scorers
+    def __init__(self, view: View) -> None:
+        self.view, self.corpus = view, view.corpus
+        self._scorers: dict[str, Scorer] = {}
+
+    def scorer(self, name: str) -> Scorer:
+        if name not in self._scorers:
+            self._scorers[name] = SCORERS[name](self.view)
+        return self._scorers[name]
+
+    def scores(self, query: Query, name: str) -> Scores:
+        return self.scorer(name).score(Interest(self.view, query))
+
+    def blend(
+        self, query: Query, *, exclude: Collection[int] = (), method: str | Weights | Recipe = SHIPPED
+    ) -> "Blend":
+        """By one method's name, by given weights, or as the site's recipe has it."""
+        if isinstance(method, Recipe):
+            method = method.weights(is_for_learner=query.learner is not None, people=self.view.people)
+        return Blend(
+            self, Interest(self.view, query), exclude, {method: 1} if isinstance(method, str) else method
+        )
 
     def recommend(
         self,
@@ -42,58 +64,92 @@ class Recommender:
         *,
         exclude: Collection[int] = (),
         limit: int = 10,
-        weights: Mapping[str, float] = WEIGHTS,
+        method: str | Weights | Recipe = SHIPPED,
+        surprise: float = 0,
     ) -> list[Recommendation]:
         """The best resources. Those that cannot be explained are left out, so there may be too few."""
-        allowed = self.corpus.kinds == Kind.RESOURCE
-        unwanted = dict.fromkeys([*exclude, *query.seeds, *query.dislikes], 0.0)
-        allowed[list(nodes_of(self.corpus, unwanted))] = False
-        scores = [self.scorers[name].score(query) for name in weights]
-        parts = np.array(
-            [weight * _scaled(s.values, allowed) for weight, s in zip(weights.values(), scores, strict=True)]
-        )
-        totals = np.sqrt(parts).sum(axis=0) ** 2  # Two methods that agree count for more than one alone.
-        candidates = self._best_first(np.flatnonzero(totals), totals)[: max(CANDIDATES, 3 * limit)]
-        totals[candidates] *= self._tolerance(candidates, query)
+        blend = self.blend(query, exclude=exclude, method=method)
+        return list(islice(filter(None, map(blend.explained, blend.in_order(limit, surprise))), limit))
 
-        found: list[Recommendation] = []
-        for node in self._best_first(candidates, totals).tolist():
-            shares = parts[:, node] / parts[:, node].sum()
-            reasons = [scores[i].explain(node) for i in np.argsort(-shares) if shares[i] >= MINOR_SHARE]
-            if evidence := tuple(filter(None, reasons)):
-                found.append(Recommendation(self.corpus.id_of(node), round(float(totals[node]), 6), evidence))
-            if len(found) == limit:
-                break
-        return found
 
-    def _best_first(self, nodes: Ints, scores: Floats) -> Ints:
-        """Those that have a score. Ties go by id."""
-        nodes = nodes[scores[nodes] >= _LEAST]
-        return nodes[np.lexsort((self.corpus.node_keys[nodes], -np.round(scores[nodes], 9)))]
+class Blend:
+    """score = Σ weight · coverage · √(a method's score / the mean of its ten best).
 
-    def _tolerance(self, candidates: Ints, query: Query) -> Floats:
-        """The factor by which resembling the dislikes lowers each candidate's score."""
-        disliked = nodes_of(self.corpus, query.dislikes)
-        content = self.scorers[TfIdf.name]
+    The root makes two methods that agree count for more than one that is twice as sure.
+    """
+
+    def __init__(
+        self, recommender: Recommender, interest: Interest, exclude: Collection[int], weights: Weights
+    ) -> None:
+        self._recommender, self._interest = recommender, interest
+        view, query = recommender.view, interest.query
+        allowed = view.is_resource.copy()
+        allowed[view.corpus.nodes_of(Kind.RESOURCE, [*exclude, *query.seeds, *query.dislikes])] = False
+        self.nodes = np.flatnonzero(allowed)
+        self.scores = {name: recommender.scorer(name).score(interest) for name in weights}
+        self.strengths = np.zeros((len(weights), len(self.nodes)))
+        """For each method and each of `nodes`, what its weight is multiplied by."""
+        for row, scores in zip(self.strengths, self.scores.values(), strict=True):
+            row[:] = (scores.coverage if len(weights) > 1 else 1) * np.sqrt(
+                _scaled(scores.values[self.nodes])
+            )
+        if len(weights) > 1:
+            supports = np.array([SCORERS[name].only_supports for name in weights])
+            self.strengths[supports] *= self.strengths[~supports].any(axis=0)
+        self._weights = np.array(list(weights.values()))
+        self.totals: Floats = self._weights @ self.strengths
+        """For each of `nodes`; 0 where there is no evidence."""
+
+    def best(self, count: int) -> Ints:
+        """Places in `nodes` of those with a score. Ties go by id."""
+        totals = np.round(self.totals, 7)
+        least = np.partition(totals, -count)[-count] if len(totals) > count else 0
+        places = np.flatnonzero((totals >= least) & (totals > 0))
+        return places[
+            np.lexsort((self._interest.view.corpus.node_keys[self.nodes[places]], -totals[places]))
+        ][:count]
+
+    def in_order(self, limit: int, surprise: float = 0) -> Iterator[tuple[int, float]]:
+        """Places with their final scores: enough for `limit`, even if some cannot be explained."""
+        places = self.best(max(CANDIDATES, 3 * limit))
+        content = self._recommender.scorer(TfIdf.name)
         assert isinstance(content, TfIdf)
-        if not disliked or not len(candidates):
-            return np.ones(len(candidates))
-        cosines = (content.vectors(candidates) @ content.vectors(np.array(list(disliked))).T).toarray()
-        nearest: Floats = (cosines * np.array(list(disliked.values()))).max(axis=1)
-        return np.clip(1 - nearest, 0, 1) ** AVERSION
+        nodes, scores = self.nodes[places], self.totals[places]
+        scores = scores * steering.tolerance(content, self._interest, nodes)
+        for chosen in steering.varied(content, nodes, scores, surprise):
+            yield int(places[chosen]), float(scores[chosen])
+
+    def resource_at(self, place: int) -> int:
+        return self._interest.view.corpus.id_of(self.nodes[place])
+
+    def explained(self, scored: tuple[int, float]) -> Recommendation | None:
+        place, score = scored
+        parts = np.round(self._weights * self.strengths[:, place] / self.totals[place], 3)
+        ranked = sorted(zip(self.scores, parts.tolist(), strict=True), key=lambda pair: -pair[1])
+        shares = {name: share for name, share in ranked if share}
+        evidence: dict[Evidence, None] = {}
+        for name, share in shares.items():
+            if evidence and (share < MINOR_SHARE or len(evidence) == _REASONS):
+                break
+            if found := self.scores[name].explain(int(self.nodes[place])):
+                evidence[found] = None
+        return (
+            Recommendation(self.resource_at(place), round(score, 6), tuple(evidence), shares)
+            if evidence
+            else None
+        )
 
 
-def _scaled(values: Floats, allowed: np.ndarray) -> Floats:
+def _scaled(values: Floats) -> Floats:
     """Make methods comparable: the ten best positive scores average 1, and no evidence is 0.
 
     Any evidence also earns a faint amount that keeps its order, so that FolkRank's negative scores
     still fill a list that nothing better would.
     """
-    scaled = np.zeros(len(values))
-    known = allowed & ~np.isnan(values)
+    scaled, known = np.zeros(len(values)), ~np.isnan(values)
     if known.any():
-        scores = np.round(values[known], 12)
-        best = np.sort(scores[scores > 0])[-10:]
-        faint = _FAINT * (1 + (scores - scores.min()) / (np.ptp(scores) or 1))
-        scaled[known] = faint + (np.maximum(scores, 0) / best.mean() if len(best) else 0)
+        scores = np.round(values[known], 11)
+        best = np.partition(scores, -10)[-10:] if len(scores) > 10 else scores
+        above = np.maximum(scores, 0) / best[best > 0].mean() if (best > 0).any() else 0
+        scaled[known] = above + _FAINT * (1 + (scores - scores.min()) / (np.ptp(scores) or 1))
     return scaled

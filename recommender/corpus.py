@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -28,6 +29,8 @@ class Post:
     tags: Collection[int] = ()
     text: str = ""
     gist: Mapping[str, int] = field(default_factory=dict)  # More words, already counted.
+    day: int = 0  # Of saving, counted from any day before.
+    tag_weights: Mapping[int, float] = field(default_factory=dict)  # For those that say more or less than 1.
 
 
 class Kind(IntEnum):
@@ -48,20 +51,29 @@ class Table:
     ids: Ints
     users: Ints
     resources: Ints
+    days: Ints
     tags: csr_array
     words: csr_array
 
     def take(self, rows: Ints) -> "Table":
-        return Table(
-            self.ids[rows], self.users[rows], self.resources[rows], self.tags[rows], self.words[rows]
-        )
+        return Table(*(column[rows] for column in vars(self).values()))
+
+    def first_with(self, tag: int) -> int:
+        """The id of the first post with this tag. There must be one."""
+        return int(np.repeat(self.ids, np.diff(self.tags.indptr))[self.tags.indices == tag].min())
+
+
+class Saves(NamedTuple):
+    users: Ints
+    resources: Ints
+    days: Ints
 
 
 def _ints(values: Iterable[int] = ()) -> Ints:
     return np.fromiter(values, dtype=np.int64)
 
 
-_NO_POSTS = Table(_ints(), _ints(), _ints(), csr_array((0, 0)), csr_array((0, 0)))
+_NO_POSTS = Table(_ints(), _ints(), _ints(), _ints(), csr_array((0, 0)), csr_array((0, 0)))
 
 
 @dataclass(frozen=True)
@@ -77,13 +89,23 @@ class Part:
         nodes, words = Index[int](), Index[str]()
         users = nodes.add_all([None if post.user is None else _key(Kind.USER, post.user) for post in posts])
         resources = nodes.add_all([_key(Kind.RESOURCE, post.resource) for post in posts])
-        tags = _count([[_key(Kind.TAG, tag) for tag in post.tags] for post in posts], nodes)
+        weights = np.array([post.tag_weights.get(tag, 1) for post in posts for tag in post.tags])
+        tags = _count([[_key(Kind.TAG, tag) for tag in post.tags] for post in posts], nodes, times=weights)
         counts = _count([split_words(post.text) for post in posts], words, is_telling)
         if times := [n for post in posts for n in post.gist.values()]:
             more = _count([list(post.gist) for post in posts], words, times=_ints(times))
             counts = padded(counts, more.shape) + more
         return cls(
-            nodes.added, words.added, Table(_ints(post.id for post in posts), users, resources, tags, counts)
+            nodes.added,
+            words.added,
+            Table(
+                _ints(post.id for post in posts),
+                users,
+                resources,
+                _ints(post.day for post in posts),
+                tags,
+                counts,
+            ),
         )
 
 
@@ -91,7 +113,7 @@ def _count(
     rows: Sequence[list[Key]],
     index: Index[Key],
     wanted: Callable[[Key], bool] | None = None,
-    times: Ints | None = None,
+    times: np.ndarray | None = None,
 ) -> csr_array:
     """How often each key occurs in each row. `times` gives each occurrence a count other than one."""
     columns = index.add_all(list(chain.from_iterable(rows)), wanted)
@@ -99,7 +121,7 @@ def _count(
     kept = columns != ABSENT
     return summed(
         owners[kept], columns[kept], 1 if times is None else times[kept], (len(rows), len(index))
-    ).astype(np.int32)
+    ).astype(np.float32)
 
 
 def _renumbered(table: Table, nodes: Ints, words: Ints) -> Table:
@@ -111,7 +133,12 @@ def _renumbered(table: Table, nodes: Ints, words: Ints) -> Table:
 
     users = np.where(table.users == ABSENT, ABSENT, nodes[table.users])
     return Table(
-        table.ids, users, nodes[table.resources], moved(table.tags, nodes), moved(table.words, words)
+        table.ids,
+        users,
+        nodes[table.resources],
+        table.days,
+        moved(table.tags, nodes),
+        moved(table.words, words),
     )
 
 
@@ -122,6 +149,7 @@ def _joined(tables: Sequence[Table], nodes: int, words: int) -> Table:
         np.concatenate([table.ids for table in tables]),
         np.concatenate([table.users for table in tables]),
         np.concatenate([table.resources for table in tables]),
+        np.concatenate([table.days for table in tables]),
         vstack([padded(table.tags, (len(table.ids), nodes)) for table in tables], format="csr"),
         vstack([padded(table.words, (len(table.ids), words)) for table in tables], format="csr"),
     )
@@ -176,9 +204,39 @@ class Corpus:
     def id_of(self, node: int) -> int:
         return int(self.node_keys[node]) // _KINDS
 
-    def resources_of(self, user: int) -> Ints:
-        """The resource nodes that this user node has posted."""
-        return np.concatenate([table.resources[rows] for table, rows in self._find(user=user)])
+    def nodes_of(self, kind: Kind, ids: Iterable[int]) -> list[int]:
+        """Leaves out the unknown."""
+        return [node for id in ids if (node := self.node(kind, id)) is not None]
+
+    def posts_of(self, user: int | None) -> Table:
+        """In the order of their ids."""
+        if user is None:
+            return _NO_POSTS
+        found = [table.take(rows) for table, rows in self._find(user=user) if len(rows)]
+        posts = found[0] if len(found) == 1 else _joined(found, len(self.nodes), len(self.words))
+        return posts.take(np.argsort(posts.ids))
+
+    @cached_property
+    def posts(self) -> Saves:
+        """All that there are now, without their tags and words."""
+        columns = ((getattr(self.base, name), getattr(self.added, name)) for name in Saves._fields)
+        return Saves(*(np.append(np.delete(base, self.removed_rows), added) for base, added in columns))
+
+    @cached_property
+    def is_posted(self) -> np.ndarray:
+        """By node. A resource whose only post was removed keeps its node."""
+        return np.bincount(self.posts.resources, minlength=len(self.nodes)) > 0
+
+    @cached_property
+    def assignments(self) -> tuple[Ints, Ints, Ints]:
+        """The user (or ABSENT), the resource and the tag of each use of a tag."""
+        kept = np.delete(np.arange(len(self.base.ids)), self.removed_rows)
+        parts = []
+        for table, rows in ((self.base, kept), (self.added, np.arange(len(self.added.ids)))):
+            tags, posts = _entries(table.tags, rows)
+            parts.append(np.stack([table.users[posts], table.resources[posts], tags]))
+        users, resources, tags = np.concatenate(parts, axis=1)
+        return users, resources, tags
 
     def post_with(
         self, *, user: int | None = None, resource: int | None = None, tag: int | None = None
@@ -223,6 +281,7 @@ class Corpus:
             "ids": self.base.ids,
             "users": self.base.users,
             "resources": self.base.resources,
+            "days": self.base.days,
             **to_arrays("tags", self.base.tags),
             **to_arrays("counts", self.base.words),
         }
@@ -236,7 +295,7 @@ class Corpus:
             stems=Index(_unpack(arrays["stems"])),
             node_keys=arrays["nodes"],
             stem_of=arrays["stem_of"],
-            base=Table(arrays["ids"], arrays["users"], arrays["resources"], tags, counts),
+            base=Table(arrays["ids"], arrays["users"], arrays["resources"], arrays["days"], tags, counts),
         )
 
 

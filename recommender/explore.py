@@ -1,19 +1,26 @@
 """How ratings steer queries: the loop of Beldjoudi and Seridi (2018).
 
-The paper seeds a round from the latest likes and also from the profile. We give the latest likes
-most of the weight, and leave the rest to earlier likes and to where the exploration began.
+The paper seeds a round from the latest likes and also from the profile. We add the likes to where the
+exploration began, the latest with the most weight. So they soon outweigh a topic or a few saves, and only
+bend a large library.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from recommender.scoring import Query
+from recommender.query import Query
 
 ROUND_SIZE = 10
 LIKED_FROM = 3
-LATEST, EARLIER, ORIGIN = 0.75, 0.125, 0.125
+LATEST, EARLIER = 2.0, 1.0
+"""By what a like in this exploration is multiplied."""
+SURPRISE = 0.15
+"""Unless the learner asks for more or less."""
 PROFILE_POSTS = 20
 """A library weighs as much as this many posts at most, so that ratings still move a large one."""
+TITLE_POSTS = 2
+ACTIVITY_POSTS = 200
+"""How many of an activity's latest posts are used."""
 
 Stars = Mapping[int, int]
 """From resource to a rating of 1 to 5. Unrated is not disliked."""
@@ -32,26 +39,18 @@ def profile_query(learner: int, posts: int, stars: Stars) -> Query:
     return Query(learner=learner, learner_weight=2 * min(posts, PROFILE_POSTS), seeds=likes(stars))
 
 
+def subject_query(resources: Sequence[int], topic: str, tags: Collection[int]) -> Query:
+    """An activity's resources, latest first, which weigh as a library does, and its name, as two of them."""
+    resources = resources[:ACTIVITY_POSTS]
+    each = 2 * min(1, PROFILE_POSTS / max(1, len(resources)))
+    return Query(seeds=dict.fromkeys(resources, each), topic=topic, tags=tags, topic_weight=2 * TITLE_POSTS)
+
+
 def next_query(origin: Query, rounds: Sequence[Stars]) -> Query:
     """The query for the round after these, which are in the order of their rating."""
-    if not rounds:
-        return origin
-    earlier = {resource: given for stars in rounds[:-1] for resource, given in stars.items()}
-    total = sum(origin.seeds.values())
-    total += origin.learner_weight if origin.learner is not None else 0
-    total += origin.topic_weight if origin.topic else 0
-    scale = ORIGIN / (total or 1)
-    seeds = {resource: weight * scale for resource, weight in origin.seeds.items()}
-    seeds |= _sharing(EARLIER, likes(earlier)) | _sharing(LATEST, likes(rounds[-1]))
-    return replace(
-        origin,
-        seeds=seeds,
-        learner_weight=origin.learner_weight * scale,
-        topic_weight=origin.topic_weight * scale,
-        dislikes={**origin.dislikes, **dislikes(earlier), **dislikes(rounds[-1])},
-    )
-
-
-def _sharing(share: float, weights: Mapping[int, float]) -> dict[int, float]:
-    total = sum(weights.values())
-    return {resource: share * weight / total for resource, weight in weights.items()}
+    seeds, disliked = dict(origin.seeds), dict(origin.dislikes)
+    for number, stars in enumerate(rounds, 1):
+        factor = LATEST if number == len(rounds) else EARLIER
+        seeds |= {resource: factor * weight for resource, weight in likes(stars).items()}
+        disliked |= dislikes(stars)
+    return replace(origin, seeds=seeds, dislikes=disliked)

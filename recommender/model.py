@@ -1,4 +1,4 @@
-"""What workers build and store: a corpus of the posts that everyone may see, and each scorer's fit."""
+"""What workers build and store: a corpus of the posts that everyone may see, and its matrices."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -8,15 +8,12 @@ from zipfile import BadZipFile
 import numpy as np
 
 from recommender.blend import Recommender
-from recommender.content.tfidf import TfIdf
 from recommender.corpus import Corpus, Part, Post
-from recommender.graph.folkrank import FolkRank
-from recommender.scoring import Scorer
 from recommender.sparse import Arrays, prefixed, section
+from recommender.view import View
 
-SCORERS: tuple[type[Scorer], ...] = (TfIdf, FolkRank)
-FORMAT = 1
-"""Raise this when a scorer is added or stores something else. Older files are then rebuilt."""
+FORMAT = 2
+"""Raise this when something else is stored. Older files are then rebuilt."""
 
 
 class UnreadableModelError(Exception):
@@ -31,14 +28,11 @@ class Model:
     @classmethod
     def fit(cls, posts: Iterable[Post]) -> "Model":
         corpus = Corpus.of(posts)
-        fits = (prefixed(scorer.name, scorer.fit(corpus)) for scorer in SCORERS)
-        return cls(corpus, {name: array for fit in fits for name, array in fit.items()})
+        return cls(corpus, View.fit(corpus))
 
     def recommender(self, added: Iterable[Part] = (), removed: Collection[int] = ()) -> Recommender:
         """Rank as if the model had been fitted with these posts added and these ids removed."""
-        corpus = self.corpus.changed(added, removed)
-        scorers = {scorer.name: scorer(corpus, section(scorer.name, self.fitted)) for scorer in SCORERS}
-        return Recommender(corpus, scorers)
+        return Recommender(View(self.corpus.changed(added, removed), self.fitted))
 
     def save(self, file: IO[bytes]) -> None:
         arrays = {**prefixed("corpus", self.corpus.to_arrays()), **prefixed("fitted", self.fitted)}

@@ -1,39 +1,14 @@
 """The contract that every method meets. `tests/recommender/test_contract.py` holds each one to it."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
+from typing import ClassVar
 
-from recommender.corpus import Corpus, Kind
-from recommender.sparse import Arrays, Floats
-
-
-@dataclass(frozen=True)
-class Query:
-    """What to recommend for. Weights are relative to each other, and unknown ids are not errors."""
-
-    viewer: int | None = None
-    """Who will read the reasons. Their own saves are no news to them."""
-    learner: int | None = None
-    learner_weight: float = 1.0
-    """The weight of everything that the learner has posted, taken together."""
-    seeds: Mapping[int, float] = field(default_factory=dict)
-    """Resources to find more like."""
-    topic: str = ""
-    tags: Collection[int] = ()
-    """The tags that the topic names."""
-    topic_weight: float = 1.0
-    dislikes: Mapping[int, float] = field(default_factory=dict)
-    """Resources to steer away from, each with a strength of up to 1."""
-
-    def seed_nodes(self, corpus: Corpus) -> dict[int, float]:
-        return nodes_of(corpus, self.seeds)
-
-
-def nodes_of(corpus: Corpus, resources: Mapping[int, float]) -> dict[int, float]:
-    nodes = ((corpus.node(Kind.RESOURCE, resource), weight) for resource, weight in resources.items())
-    return {node: weight for node, weight in nodes if node is not None}
+from recommender.query import Interest
+from recommender.sparse import Floats
+from recommender.view import View
 
 
 class Link(StrEnum):
@@ -47,10 +22,19 @@ class Link(StrEnum):
     """It has `tag`, which the learner uses."""
     TOPIC_TAG = "topic_tag"
     """It has `tag`, which the topic names."""
+    RULE = "rule"
+    """It has `tag`, which most people use who use `cause`, as the learner does."""
     SAVER = "saver"
     """`user` saved it, and also saved `anchor`."""
     TAGGER = "tagger"
     """`user` saved it, and uses `tag`, which the learner uses or the topic names."""
+    FRIEND = "friend"
+    TEAMMATE = "teammate"
+    """`user` saved it, and is the learner's friend, or in a group with them."""
+    FILED = "filed"
+    """`user` filed it in `activity`."""
+    POPULAR = "popular"
+    """It is saved often."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +47,8 @@ class Evidence:
     words: tuple[str, ...] = ()
     tag: int | None = None
     user: int | None = None
+    cause: int | None = None
+    activity: int | None = None
 
 
 @dataclass(frozen=True)
@@ -71,17 +57,18 @@ class Scores:
     """By node: higher is better, and NaN means no evidence. Only resources' values count."""
     explain: Callable[[int], Evidence | None]
     """What did most for this node's score, or None if that is too indirect to state."""
+    coverage: float = 1.0
+    """The share of the query's weight that the method can use. A blend trusts it that far."""
 
 
-class Scorer(Protocol):
-    name: str
+class Scorer(ABC):
+    name: ClassVar[str]
+    only_supports: ClassVar[bool] = False
+    """In a blend it adds only to what another method found."""
 
-    @staticmethod
-    def fit(corpus: Corpus) -> Arrays:
-        """Do the slow work on the corpus's base. The result is stored in the snapshot."""
+    def __init__(self, view: View) -> None:
+        self.view, self.corpus = view, view.corpus
 
-    def __init__(self, corpus: Corpus, fitted: Arrays) -> None:
-        """Correct what was fitted for the corpus's added and removed posts."""
-
-    def score(self, query: Query) -> Scores:
+    @abstractmethod
+    def score(self, interest: Interest) -> Scores:
         """Deterministic, free of I/O, and safe to call from several threads."""

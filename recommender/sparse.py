@@ -1,11 +1,12 @@
 """Indexes and matrices that are shared by all viewers, each of whom lays a few changes over them."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Generic, TypeVar
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -55,6 +56,18 @@ class Patched:
     def __init__(self, base: csr_array, patch: csr_array) -> None:
         self._base = padded(base, patch.shape)
         self._patch = patch
+        self.shape: tuple[int, int] = patch.shape
+
+    @cached_property
+    def transposed(self) -> "_Transposed":
+        return _Transposed(self._base.T, self._patch.T)
+
+    def plus(self, other: csr_array) -> "Patched":
+        """`other` may be larger."""
+        return Patched(self._base, padded(self._patch, other.shape) + other)
+
+    def whole(self) -> csr_array:
+        return self._base + self._patch
 
     def __matmul__(self, vector: Floats) -> Floats:
         product: Floats = self._base @ vector
@@ -75,6 +88,43 @@ class Patched:
         return row.indices, row.data
 
 
+class _Transposed(NamedTuple):
+    base: csc_array
+    patch: csc_array
+
+    def __matmul__(self, vector: Floats) -> Floats:
+        product: Floats = self.base @ vector
+        return product + self.patch @ vector if self.patch.nnz else product
+
+
+def solve(
+    system: Callable[[Floats], Floats],
+    target: Floats,
+    per_diagonal: Floats,
+    steps: int,
+    tolerance: float = 1e-12,
+) -> Floats:
+    """x with system(x) = target, by preconditioned conjugate gradients. The system is positive definite.
+
+    SciPy's measures the residual in another norm, and spends longer around each product than in it.
+    """
+    solution, residual = np.zeros(len(target)), target.copy()
+    direction = residual * per_diagonal
+    size = residual @ direction
+    enough = size * tolerance**2
+    for _ in range(steps):
+        if size <= enough:
+            break
+        product = system(direction)
+        step = size / (direction @ product)
+        solution += step * direction
+        residual -= step * product
+        scaled = residual * per_diagonal
+        previous, size = size, residual @ scaled
+        direction = scaled + size / previous * direction
+    return solution
+
+
 def padded(matrix: csr_array, shape: tuple[int, int]) -> csr_array:
     """The matrix with empty rows and columns added. Its entries are not copied."""
     indptr = np.pad(matrix.indptr, (0, shape[0] - matrix.shape[0]), mode="edge")
@@ -89,6 +139,15 @@ def summed(rows: ArrayLike, columns: ArrayLike, values: ArrayLike, shape: tuple[
 
 def with_values(matrix: csr_array, values: Floats) -> csr_array:
     return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def binary(matrix: csr_array) -> csr_array:
+    return with_values(matrix, np.ones(matrix.nnz))
+
+
+def positive(values: Floats) -> Floats:
+    """NaN for what is not above zero by more than rounding."""
+    return np.where(values > 1e-10, values, np.nan)
 
 
 def reciprocal(values: Floats) -> Floats:

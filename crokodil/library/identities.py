@@ -21,7 +21,7 @@ _ID_DIGITS = 11  # Hexadecimal ones. JavaScript can hold such a number.
 def resource_at(key: str) -> int | None:
     """The id of the resource with this match key, if there is one."""
     for attempt in itertools.count():
-        pk = _hashed(attempt, (key,))
+        pk = hashed_id(attempt, (key,))
         stored = Resource.objects.filter(pk=pk).values_list("key", flat=True).first()
         if stored in (key, None):
             break
@@ -43,7 +43,7 @@ def _ensure(model: type[Resource | Tag], fields: Row, rows: set[Row]) -> dict[Ro
     while unplaced := rows - ids.keys():
         attempt = next(attempts)
         # In order, or two writers could deadlock.
-        tried: list[Any] = sorted((_hashed(attempt, row), *row) for row in unplaced)
+        tried: list[Any] = sorted((hashed_id(attempt, row), *row) for row in unplaced)
         if bulk.insert_missing(model, ("id", *fields), tried) < len(tried):
             stored = model.objects.filter(id__among=[row[0] for row in tried]).values_list("id", *fields)
             tried = list(set(stored).intersection(tried))
@@ -51,5 +51,6 @@ def _ensure(model: type[Resource | Tag], fields: Row, rows: set[Row]) -> dict[Ro
     return ids
 
 
-def _hashed(attempt: int, row: Row) -> int:
+def hashed_id(attempt: int, row: Row) -> int:
+    """The id of a resource's key, or of a tag's key and type, if so many earlier ones were taken."""
     return 1 + int(hashlib.sha256(f"{attempt}:{':'.join(row)}".encode()).hexdigest()[:_ID_DIGITS], 16)

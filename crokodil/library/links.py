@@ -104,6 +104,11 @@ def file_url(digest: str, name: str) -> str:
     return f"/files/{digest}/{quote(name, safe='')}"
 
 
+def is_placeholder(url: str) -> bool:
+    """As a data set's resources without an address get."""
+    return site_of(url).endswith(".invalid")
+
+
 def is_file(url: str) -> bool:
     return bool(_FILE.fullmatch(url))
 

@@ -3,16 +3,15 @@
 from dataclasses import replace
 from functools import cached_property
 
-from crokodil.accounts.models import User
+from crokodil.accounts.models import Group, Membership, User
 from crokodil.core.text import caseless, one_line
 from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post, Tag
 from crokodil.recommendations.models import RoundItem
 from recommender import explore
-from recommender.scoring import Query
+from recommender.query import Query
 
 RATINGS_USED = 200
-ACTIVITY_POSTS_USED = 200
 
 
 class Learner:
@@ -39,20 +38,28 @@ class Learner:
 
     def profile(self) -> Query:
         query = explore.profile_query(self.user.pk, len(self.owned), self._recent_stars)
-        return self._averse(query)
+        friends = set(self.user.friends().values_list("pk", flat=True))
+        groups = Membership.objects.filter(group__in=Group.objects.of(self.user).live()).exclude(
+            user=self.user
+        )
+        return self._averse(
+            replace(query, friends=friends, teammates=set(groups.values_list("user", flat=True)))
+        )
 
     def activity(self, activity: Activity) -> Query:
-        """What is filed in it and its parts, and its title, which weighs as much as two posts."""
+        """What is filed in it and its parts, and its title."""
         posts = narrow(Post.objects.visible_to(self.user), activity=activity).newest_first()
-        seeds = dict.fromkeys(posts.values_list("resource", flat=True)[:ACTIVITY_POSTS_USED], 1.0)
-        topic = f"{activity.name}\n{activity.description}"
-        return self._averse(Query(seeds=seeds, topic=topic, tags=_tags_named(activity.name), topic_weight=2))
+        resources = list(dict.fromkeys(posts.values_list("resource", flat=True)[: explore.ACTIVITY_POSTS]))
+        query = explore.subject_query(
+            resources, f"{activity.name}\n{activity.description}", _tags_named(activity.name)
+        )
+        return self._averse(replace(query, activity=activity.pk))
 
     def resource(self, resource: int) -> Query:
-        return self._averse(Query(seeds={resource: 1}))
+        return self._averse(Query(seeds={resource: 2}))
 
     def topic(self, topic: str) -> Query:
-        return self._averse(Query(topic=topic, tags=_tags_named(topic)))
+        return self._averse(Query(topic=topic, tags=_tags_named(topic), topic_weight=2))
 
     @property
     def _recent_stars(self) -> dict[int, int]:
@@ -69,5 +76,8 @@ def _tags_named(topic: str) -> list[int]:
 
     Some may be only on hidden posts. The viewer's corpus does not know those, so they change nothing.
     """
-    keys = {caseless(one_line(part)) for part in [topic, *topic.split(",")]}
-    return list(Tag.objects.filter(key__in=keys).order_by("pk").values_list("pk", flat=True))
+    return list(Tag.objects.filter(key__in=tag_keys_in(topic)).order_by("pk").values_list("pk", flat=True))
+
+
+def tag_keys_in(topic: str) -> set[str]:
+    return {caseless(one_line(part)) for part in [topic, *topic.split(",")]}

@@ -9,7 +9,7 @@ from crokodil.recommendations import newcomers
 from crokodil.recommendations.cards import Card, cards
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Pick, Role, rank
-from recommender.scoring import Query
+from recommender.query import Query
 
 
 def for_you(viewer: User, limit: int = 10) -> list[Card]:

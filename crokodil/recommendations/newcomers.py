@@ -7,9 +7,7 @@ from django.db.models import Count, Exists, Max, Min, OuterRef
 from crokodil.accounts.models import User
 from crokodil.library.models import Activity, Filing, Post
 from crokodil.recommendations.picks import Ground, Pick
-
-SHARED = "shared"
-POPULAR = "popular"
+from recommender.scoring import Link
 
 
 def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
@@ -30,7 +28,7 @@ def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> li
         Pick(
             f.post.resource_id,
             0,
-            (Ground(SHARED, (f.post_id,), user=f.post.owner_id, activity=f.activity_id),),
+            (Ground(Link.FILED, (f.post_id,), user=f.post.owner_id, activity=f.activity_id),),
         )
         for f in map(found.__getitem__, chosen)
     ]
@@ -46,4 +44,4 @@ def popular(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]
         .order_by("-posts", "resource")
     )
     chosen = [(pk, first) for pk, _, first in rows[: limit + len(exclude)] if pk not in exclude][:limit]
-    return [Pick(resource, 0, (Ground(POPULAR, (first,)),)) for resource, first in chosen]
+    return [Pick(resource, 0, (Ground(Link.POPULAR, (first,)),)) for resource, first in chosen]

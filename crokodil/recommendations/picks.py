@@ -1,13 +1,14 @@
 """A recommended resource and the grounds for it, as ids that can be stored."""
 
-from collections.abc import Collection
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.viewpoints import recommender_for
-from recommender.scoring import Evidence, Query
+from recommender.query import Query
+from recommender.scoring import Evidence
 
 
 class Role(StrEnum):
@@ -27,7 +28,6 @@ class Ground(Evidence):
 
     role: str = ""
     stars: int = 0
-    activity: int | None = None
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Ground":
@@ -39,6 +39,8 @@ class Pick:
     resource: int
     score: float
     grounds: tuple[Ground, ...]
+    shares: Mapping[str, float] = field(default_factory=dict)
+    """Each method's part of the score, largest first."""
 
 
 def rank(
@@ -57,7 +59,9 @@ def rank(
 
     query = replace(query, viewer=learner.user.pk)
     found = recommender_for(learner.user).recommend(query, exclude=exclude, limit=limit)
-    picks = [Pick(item.resource, item.score, tuple(map(ground, item.evidence))) for item in found]
+    picks = [
+        Pick(item.resource, item.score, tuple(map(ground, item.evidence)), item.shares) for item in found
+    ]
     if query.topic and not query.seeds and 0 < len(picks) < limit:
         # Few resources use the topic's very words. Their neighbours come next, below the last of them.
         matches = Query(seeds={pick.resource: pick.score for pick in picks}, dislikes=query.dislikes)

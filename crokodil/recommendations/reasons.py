@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from itertools import repeat
 
 from django.utils.functional import Promise
 from django.utils.text import Truncator, get_text_list
@@ -12,7 +13,6 @@ from crokodil.accounts.models import User
 from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Filing, Post, PostText, Tagging
 from crokodil.library.search.terms import terms_in
-from crokodil.recommendations.newcomers import POPULAR, SHARED
 from crokodil.recommendations.picks import Ground, Role
 from recommender.scoring import Link
 
@@ -23,7 +23,12 @@ _SENTENCES: dict[str, Promise] = {
     Link.TOPIC_TAG: gettext_lazy("Tagged “%(tag)s”."),
     Link.SAVER: gettext_lazy("Saved by %(person)s, who also saved %(anchor)s."),
     Link.TAGGER: gettext_lazy("Saved by %(person)s, who also uses the tag “%(tag)s”."),
-    SHARED: gettext_lazy("Filed by %(person)s in your shared activity “%(activity)s”."),
+    Link.RULE: gettext_lazy(
+        "Tagged “%(tag)s”. Most people who use “%(cause)s”, as you do, use that tag too."
+    ),
+    Link.FRIEND: gettext_lazy("Saved by your friend %(person)s."),
+    Link.TEAMMATE: gettext_lazy("Saved by %(person)s, who is in a group with you."),
+    Link.FILED: gettext_lazy("Filed by %(person)s in your shared activity “%(activity)s”."),
 }
 _ANCHORS: dict[str, Promise] = {
     Role.SAVED: gettext_lazy("“%(title)s” from your library"),
@@ -49,7 +54,9 @@ class Explainer:
         self.read: dict[int, str] = defaultdict(str)
         for pk, gist in PostText.objects.filter(post__id__among=worded).values_list("post", "gist"):
             self.read[pk] += f" {' '.join(gist)}"
-        taggings = Tagging.objects.filter(post__in=self.posts, tag__in={g.tag for g in grounds if g.tag})
+        taggings = Tagging.objects.filter(
+            post__in=self.posts, tag__in={pk for g in grounds for pk in (g.tag, g.cause) if pk}
+        )
         self.labels = {
             (post, tag): label for post, tag, label in taggings.values_list("post", "tag", "label")
         }
@@ -63,14 +70,15 @@ class Explainer:
 
     def sentences(self, resource: int, grounds: Collection[Ground]) -> list[str]:
         said = [self._sentence(resource, ground) for ground in grounds if self._holds(resource, ground)]
-        return said or [_("What led to this item has since been changed or withdrawn.")]
+        return list(dict.fromkeys(said)) or [_("What led to this item has since been changed or withdrawn.")]
 
     def _holds(self, resource: int, ground: Ground) -> bool:
-        # A tagger's use of the tag is on the second post only.
-        tagged = ground.posts[1:] if ground.link == Link.TAGGER else ground.posts
+        # A tagger's use of the tag is on the second post only, and there a rule has its cause.
+        tags = {Link.TAGGER: (None, ground.tag), Link.RULE: (ground.tag, ground.cause)}
+        tagged = zip(ground.posts, tags.get(Link(ground.link)) or repeat(ground.tag), strict=False)
         return (
             all(pk in self.posts for pk in ground.posts)
-            and (ground.tag is None or all((pk, ground.tag) in self.labels for pk in tagged))
+            and all(tag is None or (pk, tag) in self.labels for pk, tag in tagged)
             and (ground.anchor is None or ground.anchor in self.faces)
             and (ground.activity is None or (ground.posts[0], ground.activity) in self.activities)
             and any(self.posts[pk].resource_id == resource for pk in ground.posts)
@@ -96,7 +104,8 @@ class Explainer:
         facts = {
             "person": owner,
             "words": get_text_list([_("“%s”") % word for word in ground.words], _("and")),
-            "tag": self.labels.get((ground.posts[-1], ground.tag or 0)),
+            "tag": self.labels.get((ground.posts[0 if ground.cause else -1], ground.tag or 0)),
+            "cause": self.labels.get((ground.posts[-1], ground.cause or 0)),
             "anchor": self._anchor(ground),
             "activity": self.activities.get((ground.posts[0], ground.activity or 0)),
             "savers": self.faces[resource].savers,
@@ -112,9 +121,9 @@ class Explainer:
                 "Shares the words %(words)s with %(anchor)s.",
                 len(ground.words),
             )
-        if ground.link == POPULAR and savers > 1:
+        if ground.link == Link.POPULAR and savers > 1:
             return _("Saved by %(savers)d people.")
-        if ground.link == POPULAR:
+        if ground.link == Link.POPULAR:
             return _("From the catalogue.") if owner.is_catalogue else _("Shared by %(person)s.")
         return str(_SENTENCES[ground.link])
 

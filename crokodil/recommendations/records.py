@@ -1,7 +1,9 @@
 """Stored posts as the recommender reads them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
 
 from django.db.models import QuerySet
 from django.db.models.functions import Length
@@ -9,6 +11,7 @@ from django.db.models.functions import Length
 from crokodil.accounts.models import CATALOGUE_USERNAME, User
 from crokodil.library import links
 from crokodil.library.models import Post, PostText, Tagging, TagType
+from crokodil.library.tags import TypedTag
 from recommender import corpus
 
 Selection = tuple[tuple[int, int], ...]
@@ -16,7 +19,13 @@ Selection = tuple[tuple[int, int], ...]
 
 _BATCH = 5000
 _POSTS_PER_PART, _TEXTS_PER_PART = 509, 127  # On average.
-_FIELDS = "pk", "revision", "owner", "resource", "url", "title", "note", "description"
+_FIELDS = "pk", "revision", "owner", "resource", "url", "title", "note", "description", "saved_at"
+_TYPE_WEIGHTS: dict[str, float] = {
+    TagType.PERSON: 2,
+    TagType.LOCATION: 2,
+    TagType.EVENT: 2,
+    TagType.GENRE: 0.25,
+}
 
 
 def select(posts: QuerySet[Post]) -> list[Selection]:
@@ -34,26 +43,38 @@ def select(posts: QuerySet[Post]) -> list[Selection]:
     return [tuple(part) for part in (*with_text, *plain) if part]
 
 
+def as_post(
+    ids: tuple[int, int | None, int],
+    url: str,
+    texts: Sequence[str],
+    tags: Mapping[int, TypedTag],
+    saved_at: datetime,
+) -> corpus.Post:
+    """`ids` are the post's, its owner's and its resource's. The laboratory makes its posts here too."""
+    # "Textbook" is not what a page is about.
+    labels = [tag.label for tag in tags.values() if tag.type != TagType.GENRE]
+    words = "\n".join([*texts, *labels, "" if links.is_placeholder(url) else links.readable_path(url)])
+    weights = {pk: _TYPE_WEIGHTS[tag.type] for pk, tag in tags.items() if tag.type in _TYPE_WEIGHTS}
+    return corpus.Post(*ids, list(tags), words, day=saved_at.toordinal(), tag_weights=weights)
+
+
 def read(selection: Selection) -> Iterator[corpus.Post]:
     """A post that has changed since it was selected is left out: it may no longer be visible."""
     catalogue = User.objects.filter(username=CATALOGUE_USERNAME).values_list("pk", flat=True).first()
     for start in range(0, len(selection), _BATCH):
         revisions = dict(selection[start : start + _BATCH])
-        tags, labels = defaultdict(list), defaultdict(list)
+        tags: dict[int, dict[int, TypedTag]] = defaultdict(dict)
         taggings = Tagging.objects.filter(post__id__among=revisions)
         for post, tag, type, label in taggings.values_list("post", "tag", "tag__type", "label"):
-            tags[post].append(tag)
-            if type != TagType.GENRE:  # "Textbook" is not what a page is about.
-                labels[post].append(label)
+            tags[post][tag] = TypedTag.of(label, type)
         texts = PostText.objects.filter(post__id__among=revisions)
         given = dict(texts.filter(origin=PostText.Origin.GIVEN).values_list("post", "text"))
         gists: dict[int, Counter[str]] = defaultdict(Counter)
         for post, gist in texts.exclude(origin=PostText.Origin.GIVEN).values_list("post", "gist"):
             gists[post].update(gist)
         rows = Post.objects.filter(id__among=revisions).values_list(*_FIELDS)
-        for pk, revision, owner, resource, url, title, note, description in rows:
+        for pk, revision, owner, resource, url, title, note, description, saved_at in rows:
             if revision == revisions[pk]:
-                named = title or links.readable_path(url)
-                words = "\n".join([named, *labels[pk], note, given.get(pk, description)])
-                user = None if owner == catalogue else owner
-                yield corpus.Post(pk, user, resource, tags[pk], words, gists.get(pk, {}))
+                ids = pk, None if owner == catalogue else owner, resource
+                made = as_post(ids, url, [title, note, given.get(pk, description)], tags[pk], saved_at)
+                yield replace(made, gist=gists[pk]) if pk in gists else made

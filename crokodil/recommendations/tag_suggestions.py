@@ -12,7 +12,7 @@ from crokodil.library.posts import own_post_at
 from crokodil.library.search.terms import terms_in
 from crokodil.library.tag_uses import TagUse, tag_uses, tags_in
 from crokodil.recommendations.viewpoints import recommender_for
-from recommender.scoring import Query
+from recommender.query import Query
 
 _NEIGHBOURS = 15
 _SAME_PAGE, _NAMED = 3.0, 2.0  # Against about 1 for a close neighbour.
@@ -23,7 +23,7 @@ def suggest_tags(viewer: User, draft: Draft, limit: int = 6) -> list[TagUse]:
     """Those of the same page, those that it names, those of similar pages, and then the commonest."""
     resource, own = resource_at(draft.key), own_post_at(viewer, draft.key)
     text = "\n".join([draft.title, draft.note, readable_path(draft.url), own.description if own else ""])
-    found = recommender_for(viewer).recommend(Query(topic=text), limit=_NEIGHBOURS, weights={"content": 1})
+    found = recommender_for(viewer).recommend(Query(topic=text), limit=_NEIGHBOURS, method="content")
     closeness = {item.resource: item.score for item in found} | {resource or 0: _SAME_PAGE}
     near = Post.objects.visible_to(viewer).filter(resource__in=closeness)
 

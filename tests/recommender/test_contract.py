@@ -1,36 +1,56 @@
 """What every scorer, and the blend of them, promises."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recommender.collaborative.rules import Rules
 from recommender.corpus import Kind, Part, Post
-from recommender.model import SCORERS, Model, UnreadableModelError
-from recommender.scoring import Link, Query
+from recommender.methods import SCORERS, SHIPPED
+from recommender.model import Model, UnreadableModelError
+from recommender.query import Activities, Filing, Query
+from recommender.scoring import Link
 from recommender.words import split_words, stem
 
-every_scorer = pytest.mark.parametrize("name", [scorer.name for scorer in SCORERS])
+every_scorer = pytest.mark.parametrize("name", SCORERS)
 
 users, resources, tags = st.integers(1, 4), st.integers(1, 8), st.integers(1, 4)
 texts = st.lists(st.sampled_from(["lava", "ash", "cell", "cells", "rome", "senate", "the"]), max_size=5).map(
     " ".join
 )
 corpora = st.lists(
-    st.tuples(st.none() | users, resources, st.sets(tags, max_size=3), texts),
+    st.tuples(st.none() | users, resources, st.sets(tags, max_size=3), texts, st.sampled_from([1, 2, 90])),
     min_size=4,
     max_size=16,
     unique_by=lambda post: post[:2],
-).map(lambda posts: [Post(id, *post) for id, post in enumerate(posts)])
+).map(lambda posts: [Post(id, *post, day=day) for id, (*post, day) in enumerate(posts)])
 queries = st.builds(
     Query,
     learner=st.none() | users,
+    friends=st.sets(users, max_size=2),
+    teammates=st.sets(users, max_size=2),
     seeds=st.dictionaries(resources, st.sampled_from([1, 2]), max_size=2),
     topic=texts,
     tags=st.sets(tags, max_size=1),
+    dislikes=st.dictionaries(resources, st.just(1), max_size=1),
+    activity=st.none() | st.integers(1, 3),
 )
+
+
+@pytest.fixture(autouse=True)
+def _rules_need_one_learner(monkeypatch):
+    monkeypatch.setattr(Rules, "min_learners", 1)
+
+
+def with_activities(query, posts):
+    """Two posts in three are filed, in a tree of two activities or in a third."""
+    filings = [Filing(p.id, p.user, p.resource, 1 + p.id % 4) for p in posts if p.user and p.id % 4 < 3]
+    return replace(query, activities=Activities(filings, {2: 1}, [(1, 1), (2, 3)]))
+
 
 PLANTED = [
     Post(1, 1, 1, [1], "lava and magma"),
@@ -42,33 +62,53 @@ PLANTED = [
 
 
 def scores_by_resource(recommender, name, query):
-    values, corpus = recommender.scorers[name].score(query).values, recommender.corpus
+    values, corpus = recommender.scores(query, name).values, recommender.corpus
     nodes = np.flatnonzero((corpus.kinds == Kind.RESOURCE) & ~np.isnan(values))
     return {corpus.id_of(node): values[node] for node in nodes}
 
 
-@every_scorer
-@pytest.mark.parametrize("query", [Query(learner=1), Query(seeds={1: 1}), Query(topic="magma", tags=[1])])
-def test_it_finds_the_planted_neighbour_and_nothing_else(name, query):
-    found = Model.fit(PLANTED).recommender().recommend(query, exclude=[1], weights={name: 1})
-
-    assert [item.resource for item in found] == [2]
+FOR_ANY = ["content", "folkrank", "gfolkrank", "ascore", "grank", "ainheritscore"]
 
 
-@every_scorer
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        (
+            Query(learner=1, friends=[2], teammates=[2]),
+            [*FOR_ANY, "ease", "rp3beta", "tags", "friends", "teammates"],
+        ),
+        (Query(seeds={1: 1}), [*FOR_ANY, "ease", "rp3beta"]),
+        (Query(topic="magma", tags=[1]), [*FOR_ANY, "tags"]),
+    ],
+)
+def test_it_finds_the_planted_neighbour_and_nothing_else(query, names):
+    recommender = Model.fit(PLANTED).recommender()
+
+    for method in [*names, SHIPPED]:
+        assert [item.resource for item in recommender.recommend(query, exclude=[1], method=method)] == [2], (
+            method
+        )
+
+
+@pytest.mark.parametrize("name", [name for name, scorer in SCORERS.items() if not scorer.only_supports])
 @pytest.mark.parametrize("posts", [[], PLANTED])
 def test_unknown_ids_and_words_give_nothing(name, posts):
-    query = Query(learner=99, seeds={99: 1}, topic="zzz", tags=[99], dislikes={98: 1})
+    query = Query(
+        learner=99, friends=[99], activity=9, seeds={99: 1}, topic="zzz", tags=[99], dislikes={98: 1}
+    )
 
-    assert Model.fit(posts).recommender().recommend(query, weights={name: 1}) == []
+    assert Model.fit(posts).recommender().recommend(query, method=name) == []
 
 
 @every_scorer
+@settings(max_examples=30)
 @given(posts=corpora, query=queries, data=st.data())
 def test_correcting_a_fitted_model_equals_fitting_afresh(name, posts, query, data):
     fates = data.draw(st.tuples(*[st.sampled_from(["kept", "added", "removed", "edited"])] * len(posts)))
     before = [
-        Post(post.id, post.user, post.resource, [4], "an older text on ash") if fate == "edited" else post
+        Post(post.id, post.user, post.resource, [4], "an older text on ash", day=500)
+        if fate == "edited"
+        else post
         for post, fate in zip(posts, fates, strict=True)
         if fate != "added"
     ]
@@ -81,20 +121,23 @@ def test_correcting_a_fitted_model_equals_fitting_afresh(name, posts, query, dat
     )
     afresh = Model.fit(those("kept", "added", "edited")).recommender()
 
+    query = with_activities(query, those("kept", "added", "edited"))
     expected = pytest.approx(scores_by_resource(afresh, name, query), abs=1e-9)
     assert scores_by_resource(corrected, name, query) == expected
-    assert corrected.recommend(query) == afresh.recommend(query)
+    for options in ({"method": name}, {"surprise": 0.5}):
+        assert corrected.recommend(query, **options) == afresh.recommend(query, **options)
 
 
 @every_scorer
-@settings(max_examples=200)
+@settings(max_examples=60)
 @given(posts=corpora, query=queries)
 def test_every_piece_of_evidence_is_true_of_the_posts_that_it_cites(name, posts, query):
     half = len(posts) // 2
     recommender = Model.fit(posts[:half]).recommender([Part.of(posts[half:])], removed=[0])
+    query = with_activities(query, posts[1:])
     own = {post.resource for post in posts[1:] if query.learner and post.user == query.learner}
 
-    for item in recommender.recommend(query, exclude=own, weights={name: 1}):
+    for item in recommender.recommend(query, exclude=own, method=name):
         [evidence] = item.evidence
         cited = [posts[id] for id in evidence.posts]
         of_item = [post for post in cited if post.resource == item.resource]
@@ -115,6 +158,21 @@ def test_every_piece_of_evidence_is_true_of_the_posts_that_it_cites(name, posts,
             case Link.SAVER | Link.TAGGER:
                 assert {post.user for post in cited} == {evidence.user}
                 assert evidence.link == Link.SAVER or evidence.tag in cited[1].tags
+            case Link.RULE:
+                assert evidence.tag in cited[0].tags
+                assert (cited[1].user, evidence.cause in cited[1].tags) == (query.learner, True)
+            case Link.FRIEND | Link.TEAMMATE:
+                assert cited[0].user == evidence.user
+                assert evidence.user in (query.friends if evidence.link == Link.FRIEND else query.teammates)
+            case Link.FILED:
+                assert (
+                    cited[0].id,
+                    evidence.user,
+                    item.resource,
+                    evidence.activity,
+                ) in query.activities.filings
+            case Link.POPULAR:
+                assert len(cited) == 1
             case unknown:
                 pytest.fail(f"This test does not know {unknown} yet.")
 

@@ -4,12 +4,13 @@ import pytest
 
 from recommender.corpus import Kind, Post
 from recommender.model import Model
-from recommender.scoring import Link, Query
+from recommender.query import Query
+from recommender.scoring import Link
 
 
 def recommend(texts, query):
     model = Model.fit(Post(id, None, id, text=text) for id, text in enumerate(texts, 1))
-    return model.recommender().recommend(query, weights={"content": 1})
+    return model.recommender().recommend(query, method="content")
 
 
 def test_the_score_is_the_cosine_of_the_stated_weights():
@@ -18,11 +19,13 @@ def test_the_score_is_the_cosine_of_the_stated_weights():
         Post(2, None, 2, text="lava rock"),
         Post(3, None, 3, text="rome"),
     ]
-    scorer = Model.fit(posts).recommender().scorers["content"]
+    recommender = Model.fit(posts).recommender()
     common, rare = math.log(1 + 3 / 2), math.log(1 + 3 / 1)
     lava = (1 + math.log(2)) * common
 
-    score = scorer.score(Query(seeds={1: 1})).values[scorer.corpus.node(Kind.RESOURCE, 2)]
+    score = recommender.scores(Query(seeds={1: 1}), "content").values[
+        recommender.corpus.node(Kind.RESOURCE, 2)
+    ]
 
     assert score == pytest.approx(lava * common / math.hypot(lava, rare) / math.hypot(common, rare))
 

@@ -1,0 +1,83 @@
+"""The ten best for each user or activity of a folder, as the site would list them."""
+
+from collections.abc import Callable, Collection, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+
+from crokodil.laboratory.folders import Data
+from recommender import learning
+from recommender.blend import Recommender
+from recommender.explore import ROUND_SIZE
+from recommender.methods import SHIPPED, Recipe
+from recommender.model import Model
+from recommender.query import Query
+
+Progress = Callable[[str], None]
+_REPORTED_EVERY = 250
+
+
+class Run(NamedTuple):
+    query: str
+    ranking: list[tuple[str, float]]
+
+
+def rank_users(path: Path, method: str | None, progress: Progress) -> Iterator[Run]:
+    data = Data(path)
+    train = data.folksonomy(data.posts("train"), "activity_train")
+    recipe = SHIPPED
+    if method is None:
+        progress("Seeing whether other weights fit this data better")
+        if (trial := learning.relearn(train)) and trial.wins:
+            progress(f"They do: {trial.weights}")
+            recipe = Recipe(trial.weights)
+    recommender, names = Model.fit(train.posts).recommender(), {id: name for name, id in data.users.items()}
+    for user in _counted(list(train.posts_of), progress):
+        owned = train.owned(user)
+        best = _best(recommender, train.user_query(user), owned, method or recipe)
+        if method is None:  # As for a newcomer on the site.
+            popular = (
+                resource for resource in train.most_saved if resource not in owned and resource not in best
+            )
+            best |= dict.fromkeys(list(islice(popular, ROUND_SIZE - len(best))), 0.0)
+        yield Run(names[user], [(data.resources[resource], score) for resource, score in best.items()])
+
+
+def rank_activities(path: Path, method: str | None, progress: Progress) -> Iterator[Run]:
+    data = Data(path)
+    train = data.folksonomy(data.posts("train"), "activity_train", every_resource=True)
+    if not data.activities:
+        raise ValidationError(f"{path} has no activities.csv.gz or activity_train.csv.gz with rows.")
+    recommender, names = (
+        Model.fit(train.posts).recommender(),
+        {id: name for name, id in data.activities.items()},
+    )
+    for activity in _counted(list(names), progress):
+        best = _best(recommender, train.activity_query(activity), train.filed_in(activity), method or SHIPPED)
+        yield Run(names[activity], [(data.resources[resource], score) for resource, score in best.items()])
+
+
+def _best(
+    recommender: Recommender, query: Query, exclude: Collection[int], method: str | Recipe
+) -> dict[int, float]:
+    """A method that is asked for by name is given as it ranks, whether or not that can be explained."""
+    if isinstance(method, Recipe):
+        return {
+            item.resource: item.score for item in recommender.recommend(query, exclude=exclude, method=method)
+        }
+    blend = recommender.blend(query, exclude=exclude, method=method)
+    return {
+        blend.resource_at(place): round(float(blend.totals[place]), 7) for place in blend.best(ROUND_SIZE)
+    }
+
+
+def _counted(queries: list[int], progress: Progress) -> Iterator[int]:
+    for done, query in enumerate(queries):
+        if done % _REPORTED_EVERY == 0:
+            progress(f"{done} of {len(queries)} queries")
+        yield query
+
+
+TASKS = {"users": rank_users, "activities": rank_activities}

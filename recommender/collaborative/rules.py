@@ -1,0 +1,97 @@
+"""Association rules between tags (Beldjoudi and Seridi 2018). The paper has no formulas; these are ours.
+
+A transaction is one learner's set of tags. A rule A → B has one or two tags in A and one in B, holds for
+at least three learners, and for at least half of those who use A. It applies if the learner uses A but not
+B, and gives each resource tagged B
+
+    score = confidence · weight
+
+A tag can mean different things, so the weight is the largest cosine between the learner's tag set and that
+of somebody who put B on the resource. Below 0.3 it is instead the resource's largest Jaccard index with one
+that the learner saved or liked, over their `features`. A resource keeps its best score.
+
+Only the rules that apply are mined, for each query, from the learner's 40 most used tags.
+"""
+
+from functools import cached_property, partial
+from itertools import combinations_with_replacement
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.query import Interest
+from recommender.scoring import Evidence, Link, Scorer, Scores
+from recommender.sparse import ABSENT, Floats, Ints, binary, positive, reciprocal, summed
+
+_OWN_TAGS = 40
+
+
+class Rules(Scorer):
+    name = "rules"
+    min_learners, min_confidence, min_similarity = 3, 0.5, 0.3
+
+    @cached_property
+    def features(self) -> csr_array:
+        """What each resource is about, as zeros and ones: its tags."""
+        _users, resources, tags = self.corpus.assignments
+        return binary(summed(resources, tags, 1, (self.view.size, self.view.size)))
+
+    @cached_property
+    def _transactions(self) -> csr_array:
+        users, _resources, tags = self.corpus.assignments
+        return binary(
+            summed(users[users != ABSENT], tags[users != ABSENT], 1, (self.view.size, self.view.size))
+        )
+
+    def score(self, interest: Interest) -> Scores:
+        used = np.bincount(interest.posts.tags.indices, minlength=self.view.size)
+        confidence, causes = self._mine(used)
+        users, resources, tags = (
+            nodes[confidence[self.corpus.assignments[2]] > 0] for nodes in self.corpus.assignments
+        )
+        sizes = np.diff(self._transactions.indptr) * np.count_nonzero(used)
+        cosines = np.append(self._transactions @ np.sign(used) * np.sqrt(reciprocal(sizes)), 0)  # For ABSENT.
+
+        pairs, pair_of = np.unique(resources * self.view.size + tags, return_inverse=True)
+        social = np.zeros(len(pairs))
+        np.maximum.at(social, pair_of, cosines[users])
+        resources, tags = np.divmod(pairs, self.view.size or 1)
+        weights = np.where(social >= self.min_similarity, social, self._jaccard(resources, interest.anchors))
+        earned, values = confidence[tags] * weights, np.zeros(self.view.size)
+        np.maximum.at(values, resources, earned)
+        explain = partial(self._explain, interest, resources, tags, earned, causes)
+        return Scores(positive(values), explain, interest.learner_share)
+
+    def _mine(self, used: Ints) -> tuple[Floats, Ints]:
+        """By tag B, the highest confidence of a rule that applies; and a tag of that rule's A."""
+        own = np.lexsort((self.corpus.node_keys, -used))[: min(_OWN_TAGS, np.count_nonzero(used))]
+        if not len(own):
+            return np.zeros(self.view.size), used
+        first, second = np.array(list(combinations_with_replacement(own, 2))).T
+        users_of = self._transactions.T.tocsr()
+        supporters = users_of[first] * users_of[second]
+        rules = (supporters @ self._transactions).tocoo()
+        confidence = rules.data / supporters.sum(axis=1)[rules.row]
+        holds = (
+            (rules.data >= self.min_learners) & (confidence >= self.min_confidence) & (used[rules.col] == 0)
+        )
+        order = np.flatnonzero(holds)[np.lexsort((-rules.row[holds], confidence[holds]))]
+        best, causes = np.zeros(self.view.size), np.zeros(self.view.size, dtype=np.int64)
+        best[rules.col[order]], causes[rules.col[order]] = confidence[order], first[rules.row[order]]
+        return best, causes
+
+    def _jaccard(self, resources: Ints, anchors: Ints) -> Floats:
+        distinct, places = np.unique(resources, return_inverse=True)
+        sizes, best = np.diff(self.features.indptr), np.zeros(len(distinct))
+        shared = (self.features[distinct] @ self.features[anchors].T).tocoo()
+        union = sizes[distinct[shared.row]] + sizes[anchors[shared.col]] - shared.data
+        np.maximum.at(best, shared.row, shared.data / union)
+        return best[places]
+
+    def _explain(
+        self, interest: Interest, resources: Ints, tags: Ints, earned: Floats, causes: Ints, resource: int
+    ) -> Evidence:
+        own = np.flatnonzero(resources == resource)
+        tag = int(tags[own[np.lexsort((self.corpus.node_keys[tags[own]], -np.round(earned[own], 12)))[0]]])
+        posts = self.corpus.post_with(resource=resource, tag=tag), interest.posts.first_with(causes[tag])
+        return Evidence(Link.RULE, posts, tag=self.corpus.id_of(tag), cause=self.corpus.id_of(causes[tag]))

@@ -1,0 +1,1 @@
+"""Splits, metrics and reports, for finding out which methods work."""

@@ -1,0 +1,71 @@
+"""The scorers by name, and the weights with which the default blends them."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from recommender.collaborative.ease import Ease
+from recommender.collaborative.own_tags import OwnTags
+from recommender.collaborative.people import Friends, Teammates
+from recommender.collaborative.popularity import Popularity, Trend
+from recommender.collaborative.rp3beta import RP3Beta
+from recommender.collaborative.rules import Rules
+from recommender.content.tfidf import TfIdf
+from recommender.graph.ascore import AScore, GFolkRank
+from recommender.graph.folkrank import FolkRank
+from recommender.graph.grank import AInheritScore, GRank
+from recommender.scoring import Scorer
+
+_BLENDED: list[type[Scorer]] = [TfIdf, Ease, RP3Beta, OwnTags, FolkRank, Friends, Teammates, Trend]
+_OTHERS: list[type[Scorer]] = [Popularity, GFolkRank, AScore, GRank, AInheritScore, Rules]
+SCORERS = {scorer.name: scorer for scorer in [*_BLENDED, *_OTHERS]}
+BLENDED = [scorer.name for scorer in _BLENDED]
+
+Weights = Mapping[str, float]
+
+# docs/methods.md says how these were found.
+IN_A_CROWD: Weights = {
+    "content": 1.1,
+    "ease": 1.8,
+    "rp3beta": 1.3,
+    "tags": 0.55,
+    "folkrank": 0.3,
+    "friends": 0.75,
+    "teammates": 0.4,
+    "trend": 0.3,
+}
+IN_A_CLASS: Weights = {
+    "content": 1.5,
+    "ease": 1.0,
+    "rp3beta": 0.5,
+    "tags": 0.55,
+    "folkrank": 0.8,
+    "friends": 0.4,
+    "teammates": 0.2,
+    "trend": 0.2,
+}
+FOR_A_SUBJECT: Weights = {"content": 2.0, "ease": 0.5, "rp3beta": 0.2, "tags": 0.5, "folkrank": 0.5}
+CLASS, CROWD = 50, 500
+"""Between so many people, the weights for a learner go over from those of a class to those of a crowd."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a site has changed about the blend."""
+
+    learned: Weights | None = None
+    """In place of `IN_A_CROWD`."""
+    switched_off: Collection[str] = ()
+
+    def weights(self, *, is_for_learner: bool, people: int) -> Weights:
+        weights = FOR_A_SUBJECT
+        if is_for_learner:
+            crowd = self.learned or IN_A_CROWD
+            share = min(1.0, math.log(max(people, CLASS) / CLASS, CROWD / CLASS))
+            weights = {
+                name: share * crowd.get(name, 0) + (1 - share) * IN_A_CLASS.get(name, 0) for name in BLENDED
+            }
+        return {name: weight for name, weight in weights.items() if weight and name not in self.switched_off}
+
+
+SHIPPED = Recipe()
