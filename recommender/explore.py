@@ -1,8 +1,8 @@
 """How ratings steer queries: the loop of Beldjoudi and Seridi (2018).
 
 The paper seeds a round from the latest likes and also from the profile. We add the likes to where the
-exploration began, the latest with the most weight. So they soon outweigh a topic or a few saves, and only
-bend a large library.
+exploration began. One like weighs about as much as a save: in simulation, more than that found less. But
+each of the n likes of the latest round weighs n-fold, so that a learner who likes much is followed.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -12,13 +12,11 @@ from recommender.query import Query
 
 ROUND_SIZE = 10
 LIKED_FROM = 3
-LATEST, EARLIER = 2.0, 1.0
-"""By what a like in this exploration is multiplied."""
-SURPRISE = 0.15
+SURPRISE = 0.2
 """Unless the learner asks for more or less."""
-PROFILE_POSTS = 20
+PROFILE_POSTS = 100
 """A library weighs as much as this many posts at most, so that ratings still move a large one."""
-TITLE_POSTS = 2
+TITLE_POSTS = 1
 ACTIVITY_POSTS = 200
 """How many of an activity's latest posts are used."""
 
@@ -36,11 +34,11 @@ def dislikes(stars: Stars) -> dict[int, float]:
 
 def profile_query(learner: int, posts: int, stars: Stars) -> Query:
     """A learner's saves and likes. A save weighs as much as a rating of 4."""
-    return Query(learner=learner, learner_weight=2 * min(posts, PROFILE_POSTS), seeds=likes(stars))
+    return Query(learner=learner, learner_weight=2 * min(max(posts, 1), PROFILE_POSTS), seeds=likes(stars))
 
 
 def subject_query(resources: Sequence[int], topic: str, tags: Collection[int]) -> Query:
-    """An activity's resources, latest first, which weigh as a library does, and its name, as two of them."""
+    """An activity's resources, latest first, which weigh as a library does, and its name, as one of them."""
     resources = resources[:ACTIVITY_POSTS]
     each = 2 * min(1, PROFILE_POSTS / max(1, len(resources)))
     return Query(seeds=dict.fromkeys(resources, each), topic=topic, tags=tags, topic_weight=2 * TITLE_POSTS)
@@ -50,7 +48,7 @@ def next_query(origin: Query, rounds: Sequence[Stars]) -> Query:
     """The query for the round after these, which are in the order of their rating."""
     seeds, disliked = dict(origin.seeds), dict(origin.dislikes)
     for number, stars in enumerate(rounds, 1):
-        factor = LATEST if number == len(rounds) else EARLIER
+        factor = len(likes(stars)) if number == len(rounds) else 1
         seeds |= {resource: factor * weight for resource, weight in likes(stars).items()}
         disliked |= dislikes(stars)
     return replace(origin, seeds=seeds, dislikes=disliked)

@@ -25,26 +25,26 @@ Weights = Mapping[str, float]
 
 # docs/methods.md says how these were found.
 IN_A_CROWD: Weights = {
-    "content": 1.1,
-    "ease": 1.8,
-    "rp3beta": 1.3,
-    "tags": 0.55,
-    "folkrank": 0.3,
-    "friends": 0.75,
+    "content": 0.5,
+    "ease": 1.9,
+    "rp3beta": 1.5,
+    "tags": 0.2,
+    "folkrank": 0.4,
+    "friends": 0.7,
     "teammates": 0.4,
     "trend": 0.3,
 }
 IN_A_CLASS: Weights = {
-    "content": 1.5,
-    "ease": 1.0,
-    "rp3beta": 0.5,
-    "tags": 0.55,
-    "folkrank": 0.8,
+    "content": 1.2,
+    "ease": 2.0,
+    "rp3beta": 0.8,
+    "tags": 0.1,
+    "folkrank": 0.25,
     "friends": 0.4,
-    "teammates": 0.2,
-    "trend": 0.2,
+    "teammates": 1.0,
+    "trend": 0.05,
 }
-FOR_A_SUBJECT: Weights = {"content": 2.0, "ease": 0.5, "rp3beta": 0.2, "tags": 0.5, "folkrank": 0.5}
+FOR_A_SUBJECT: Weights = {"content": 4.0, "ease": 2.7, "rp3beta": 0.3, "tags": 0.4, "folkrank": 0.4}
 CLASS, CROWD = 50, 500
 """Between so many people, the weights for a learner go over from those of a class to those of a crowd."""
 

@@ -8,7 +8,7 @@ from recommender.content.tfidf import TfIdf
 from recommender.query import Interest
 from recommender.sparse import Floats, Ints
 
-AVERSION = 2.0
+AVERSION = 1.0
 KEPT_AT_MOST_SURPRISE = 0.3
 """The weight that is then left for the score."""
 _LIKES_COMPARED = 100
@@ -18,8 +18,8 @@ _VARIED = 100
 def tolerance(content: TfIdf, interest: Interest, nodes: Ints) -> Floats:
     """The factor by which resembling the dislikes lowers each score.
 
-    It is (1 − c)^AVERSION, where c is by how much the nearest dislike is nearer than anything liked or
-    saved. One bad page on a subject that the learner cares about should not bury the subject.
+    It is (1 − c)^AVERSION. c runs from 0, if a resource is as near to something liked or saved, to 1, if it
+    equals a dislike. One bad page on a subject that the learner cares about should not bury the subject.
     """
     strengths = interest.by_node(interest.query.dislikes)
     disliked = np.flatnonzero(strengths)
@@ -28,7 +28,8 @@ def tolerance(content: TfIdf, interest: Interest, nodes: Ints) -> Floats:
     anchors = interest.anchors
     liked = anchors[np.argsort(-np.round(interest.resources[anchors], 12), kind="stable")[:_LIKES_COMPARED]]
     cosines = (content.vectors(nodes) @ content.vectors(np.append(disliked, liked)).T).toarray()
-    excess = cosines[:, : len(disliked)] - cosines[:, len(disliked) :].max(axis=1, initial=0, keepdims=True)
+    liking = cosines[:, len(disliked) :].max(axis=1, initial=0, keepdims=True).clip(max=0.999)
+    excess = (cosines[:, : len(disliked)] - liking) / (1 - liking)
     nearest: Floats = (excess * strengths[disliked]).max(axis=1)
     return np.clip(1 - nearest, 0, 1) ** AVERSION
 

@@ -28,7 +28,7 @@ class Friends(Scorer):
         nodes, flow = self.corpus.nodes_of(Kind.USER, self.people(interest)), np.zeros(self.view.size)
         flow[nodes] = np.maximum(self.view.ties.spread[nodes], 1) ** BY_LIBRARY
         values = positive(self.view.ties.damped @ flow if nodes else flow)
-        return Scores(values, partial(self._explain, Tracer(interest, flow)), interest.learner_share)
+        return Scores(values, partial(self._explain, Tracer(interest, flow)))
 
     def _explain(self, tracer: Tracer, resource: int) -> Evidence:
         user = int(tracer.strongest(resource)[0])

@@ -38,7 +38,7 @@ class Trend(Scorer):
         values = np.bincount(
             posts.resources[saved], np.exp(np.abs(days - today) / -TREND_DAYS), self.view.size
         )
-        return Scores(positive(values.astype(float)), partial(_saved, self.corpus), 1 - interest.seed_share)
+        return Scores(positive(values.astype(float)), partial(_saved, self.corpus))
 
 
 def _saved(corpus: Corpus, resource: int) -> Evidence:

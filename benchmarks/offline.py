@@ -1,0 +1,29 @@
+"""What the benchmarks that need no running site share."""
+
+import os
+import tempfile
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import django
+import numpy as np
+
+_DISCOUNTS = 1 / np.log2(np.arange(2, 12))
+
+
+def set_up_django(folder: Path | None = None) -> None:
+    """With a scratch data folder, so that no real site is touched."""
+    scratch = folder or Path(tempfile.gettempdir(), "crokodil-benchmarks")
+    os.environ.pop("DATABASE_URL", None)
+    os.environ.pop("REDIS_URL", None)
+    os.environ.update(DJANGO_SETTINGS_MODULE="crokodil.settings", CROKODIL_DATA_DIR=str(scratch))
+    django.setup()
+
+
+def ndcg_at_10(ranking: Sequence[object], hidden: Collection[object]) -> float:
+    gained = sum(discount for item, discount in zip(ranking, _DISCOUNTS, strict=False) if item in hidden)
+    return float(gained / _DISCOUNTS[: len(hidden)].sum())
+
+
+def with_error(values: Sequence[float] | np.ndarray) -> str:
+    return f"{np.mean(values):.4f} ± {np.std(values, ddof=1) / np.sqrt(len(values)):.4f}"
