@@ -1,0 +1,135 @@
+"""Five rounds with a simulated learner, who likes exactly what was hidden (Beldjoudi and Seridi 2018).
+
+The paper stops at a round without a like. We always run five, so that each learner is in every mean.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from recommender import explore
+from recommender.blend import Recommender
+from recommender.evaluation import metrics
+from recommender.evaluation.folksonomy import Folksonomy
+from recommender.evaluation.metrics import Estimate
+from recommender.evaluation.splits import HIDDEN_SHARE, LEAST_POSTS, Split
+from recommender.evaluation.trials import Method
+from recommender.methods import SHIPPED
+from recommender.model import Model
+from recommender.query import Query
+from recommender.words import split_words
+
+ROUNDS = 5
+SHOWN = ROUNDS * explore.ROUND_SIZE
+HIT_STARS, MISS_STARS = 5, 2
+
+
+class Round(NamedTuple):
+    precision: float
+    recall: float
+    """Over the rounds so far, as F1 is."""
+    f1: float
+    diversity: float
+    novelty: float
+
+
+class Session(NamedTuple):
+    rounds: Sequence[Round]
+    found: int
+    found_extended: int
+    """By the first round's ranking, simply continued to as many items as all rounds may show."""
+
+
+@dataclass(frozen=True)
+class Simulation:
+    sessions: Sequence[Session]
+
+    def curve(self, measure: str) -> list[Estimate]:
+        """A field of `Round`, for each round."""
+        by_round = zip(*(session.rounds for session in self.sessions), strict=True)
+        return [metrics.estimate([getattr(round, measure) for round in rounds]) for rounds in by_round]
+
+    @property
+    def found(self) -> Estimate:
+        return metrics.estimate([session.found for session in self.sessions])
+
+    @property
+    def found_extended(self) -> Estimate:
+        return metrics.estimate([session.found_extended for session in self.sessions])
+
+    @property
+    def gain(self) -> Estimate:
+        """The paired difference: how many more items a learner finds by rating."""
+        return metrics.estimate([session.found - session.found_extended for session in self.sessions])
+
+
+def random_split(data: Folksonomy, seed: int = 0) -> Split:
+    """Each user with five posts or more loses a fifth of them, drawn at random."""
+    random = Random(seed)
+    libraries = (posts for posts in data.posts_of.values() if len(posts) >= LEAST_POSTS)
+    drawn = (random.sample(posts, math.ceil(HIDDEN_SHARE * len(posts))) for posts in libraries)
+    return Split.hiding(data, [post for posts in drawn for post in posts])
+
+
+def simulate(
+    split: Split, method: Method = SHIPPED, *, users: Iterable[int] | None = None, rates_misses: bool = False
+) -> Simulation:
+    """For these users, or for all who have something hidden."""
+    simulator = Simulator(split, rates_misses=rates_misses)
+    return Simulation(
+        [simulator.session(user, method) for user in (split.hidden if users is None else users)]
+    )
+
+
+class Simulator:
+    """Fits once, for any number of methods and learners."""
+
+    def __init__(self, split: Split, *, rates_misses: bool = False) -> None:
+        self._split, self._rates_misses = split, rates_misses
+        self._recommender: Recommender = Model.fit(split.train.posts).recommender()
+        self._savers = Counter(post.resource for post in split.train.posts if post.user is not None)
+        self._posts = defaultdict(list)
+        for post in split.train.posts:
+            self._posts[post.resource].append(post)
+
+    def session(self, user: int, method: Method) -> Session:
+        train, hidden = self._split.train, self._split.hidden[user]
+        origin, owned = train.user_query(user), train.owned(user)
+        extended = self._list(origin, owned, method, SHOWN)
+        ratings: list[explore.Stars] = []
+        seen: set[int] = set()
+        rounds = []
+        for _ in range(ROUNDS):
+            shown = self._list(explore.next_query(origin, ratings), owned | seen, method, explore.ROUND_SIZE)
+            seen.update(shown)
+            ratings.append(self._stars(shown, hidden))
+            rounds.append(self._measure(shown, seen, hidden))
+        return Session(rounds, len(hidden & seen), len(hidden.intersection(extended)))
+
+    def _list(self, query: Query, exclude: Collection[int], method: Method, size: int) -> list[int]:
+        blend = self._recommender.blend(query, exclude=exclude, method=method)
+        return [blend.resource_at(place) for place, _ in islice(blend.in_order(size, explore.SURPRISE), size)]
+
+    def _stars(self, shown: Sequence[int], hidden: set[int]) -> explore.Stars:
+        rated = (resource for resource in shown if self._rates_misses or resource in hidden)
+        return {resource: HIT_STARS if resource in hidden else MISS_STARS for resource in rated}
+
+    def _measure(self, shown: Sequence[int], seen: set[int], hidden: set[int]) -> Round:
+        found = len(hidden & seen)
+        return Round(
+            precision=len(hidden.intersection(shown)) / (len(shown) or 1),
+            recall=found / len(hidden),
+            f1=metrics.f1(found / (len(seen) or 1), found / len(hidden)),
+            diversity=metrics.diversity([self._features(resource) for resource in shown]),
+            novelty=metrics.novelty([self._savers[id] for id in shown], len(self._split.train.posts_of)),
+        )
+
+    def _features(self, resource: int) -> frozenset:
+        """Its tags, or without any its words."""
+        posts = self._posts[resource]
+        tags = frozenset(tag for post in posts for tag in post.tags)
+        return tags or frozenset(word for post in posts for word in split_words(post.text))
