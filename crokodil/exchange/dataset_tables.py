@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -84,7 +84,14 @@ class Folder:
     def activities(self) -> dict[str, tuple[str, str]]:
         """Each one's parent, which may be empty, and title."""
         with _table(self._find("activities"), "activity") as rows:
-            found = {row["activity"]: (row.get("parent", ""), row.get("title", "")) for row in rows}
+            found: dict[str, tuple[str, str]] = {}
+            for row in rows:
+                name, described = row["activity"], (row.get("parent", ""), row.get("title", ""))
+                if not name:
+                    raise ValidationError("The activity is empty.")
+                if found.setdefault(name, described) != described:
+                    raise ValidationError(f"The activity “{name}” has another parent or title further up.")
+        found = {name: (_as_listed(parent, found), title) for name, (parent, title) in found.items()}
         for activity in found:
             above = activity
             for _level in range(Activity.MAX_DEPTH + 1):
@@ -95,11 +102,16 @@ class Folder:
 
     def filings(self, table: str) -> list[Filed]:
         """Oldest first."""
+        listed = self.activities()
         with _table(self._find(table), "resource", "activity") as rows:
             timed = [
                 (
                     _time(row) or _NEVER,
-                    Filed(self._user_name(row.get("user", "")), row["resource"], row["activity"]),
+                    Filed(
+                        self._user_name(row.get("user", "")),
+                        row["resource"],
+                        _as_listed(row["activity"], listed),
+                    ),
                 )
                 for row in rows
                 if row["resource"] and row["activity"]
@@ -108,6 +120,12 @@ class Folder:
 
     def _find(self, name: str) -> Path | None:
         return next(filter(Path.is_file, (self._path / f"{name}.csv.gz", self._path / f"{name}.csv")), None)
+
+
+def _as_listed(name: str, listed: Container[str]) -> str:
+    """A data frame writes 2 as 2.0 in a column with empty cells, which every column of parents has."""
+    whole = name.removesuffix(".0")
+    return whole if name not in listed and whole in listed else name
 
 
 def _time(row: dict[str, str]) -> datetime | None:
@@ -152,7 +170,8 @@ def _rows(lines: Iterator[str], required: tuple[str, ...]) -> Iterator[dict[str,
         cells = [cell.strip() for cell in cells]
         if any(cells[len(header) :]):
             raise ValidationError(f"The row has {len(cells)} cells, and the header {len(header)}.")
-        if any(cells) and [cell.lower() for cell in cells] != header:
+        is_filler = not "".join(cells).strip("-`")  # Empty, a line of dashes, or a Markdown fence.
+        if not is_filler and [cell.lower() for cell in cells] != header:
             yield dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
 
 
