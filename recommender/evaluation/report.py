@@ -23,7 +23,8 @@ svg { width: 100%; max-width: 30rem; height: auto }
 figure { margin: 1.5rem 0 }
 figcaption, summary { font-weight: 600; font-size: .9rem }
 summary { margin-top: 1.5rem; cursor: pointer }
-.scroll { overflow-x: auto }
+.scroll { overflow-x: auto; background: linear-gradient(#fff, #fff) right / 1rem 100% no-repeat local,
+  linear-gradient(to left, #0004, #0000) right / 1rem 100% no-repeat }
 table { border-spacing: 0; font-size: .875rem; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .6rem; border-bottom: 1px solid #e6eae8; text-align: right; white-space: nowrap }
 tr > :first-child { position: sticky; left: 0; padding-left: 0; background: #fff; text-align: left }

@@ -67,7 +67,7 @@ def significance(comparison: Comparison) -> Table:
     ]
     caption = (
         f"Holm-corrected p of Wilcoxon tests on {comparison.tested}. "
-        f"At {LEVEL}, + is a win of the row over the column and - a loss"
+        f"Where p < {LEVEL}, the row wins (+) or loses (-) against the column"
     )
     return Table(caption, ["Method", *map(str, range(1, len(methods) + 1))], rows)
 
@@ -128,4 +128,6 @@ def as_text(table: Table) -> str:
 
 def _verdict(verdict: Verdict) -> str:
     mark = {1: "+ ", 0: "", -1: "- "}[verdict.outcome]
-    return mark + ("<.001" if verdict.p < 0.001 else f"{verdict.p:.3f}".removeprefix("0"))
+    return mark + (
+        "<.001" if verdict.p < 0.001 else f"{verdict.p:.3f}".removeprefix("0").removesuffix(".000")
+    )
