@@ -10,6 +10,7 @@ from scipy.stats import rankdata, wilcoxon
 from recommender.sparse import Floats
 
 LEVEL = 0.05
+_FEW = 13
 
 
 class Verdict(NamedTuple):
@@ -45,4 +46,6 @@ def _test(differences: Floats) -> Verdict:
     if not len(differences):
         return Verdict(1.0, 0)
     lead = np.sign(rankdata(np.abs(differences)) @ np.sign(differences))
-    return Verdict(float(wilcoxon(differences).pvalue), int(lead))
+    # For so few with ties SciPy would try every permutation, slowly. The table without ties is close enough.
+    method = "exact" if len(differences) <= _FEW else "auto"
+    return Verdict(float(wilcoxon(differences, method=method).pvalue), int(lead))
