@@ -38,8 +38,8 @@ class Command(SiteCommand):
         render = _renderer(out) if out else None
         if site:
             super().prepare_database()
-        self.progress("Reading the data")
         dataset = read_folder(Path(folder)) if folder else read_site()
+        self.progress(f"Read {len(dataset.whole.posts):,} posts")
         results = []
         for result in evaluate(dataset, settings, self.progress):
             results.append(result)
