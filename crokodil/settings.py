@@ -182,6 +182,7 @@ CELERY_BEAT_SCHEDULE = {
         **({} if OFFLINE else {"crokodil.enrichment.tasks.start_fetches": 1}),
         "crokodil.operations.tasks.sweep": 3,
         "crokodil.recommendations.tasks.refresh_snapshot": 20,
+        "crokodil.recommendations.tasks.relearn_weights": 600,
         "crokodil.operations.tasks.clear_out": 3600,
     }.items()
 }

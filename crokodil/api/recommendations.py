@@ -4,9 +4,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from crokodil.api.base import Endpoint, validated
-from crokodil.api.fields import Id
+from crokodil.api.fields import Id, Line
 from crokodil.recommendations import lists
 from crokodil.recommendations.cards import Card
+from recommender.methods import SCORERS
 
 
 class CardSerializer(serializers.Serializer):
@@ -16,6 +17,9 @@ class CardSerializer(serializers.Serializer):
     excerpt = serializers.CharField(source="face.summary")
     score = serializers.FloatField()
     reasons = serializers.ListField(child=serializers.CharField())
+    shares = serializers.DictField(
+        child=serializers.FloatField(), help_text="Each method's part of the score. Empty for a top-up."
+    )
 
 
 class CardListSerializer(serializers.Serializer):
@@ -29,6 +33,10 @@ class CardLimit(serializers.Serializer):
 
 class RecommendationFilter(CardLimit):
     activity = Id(required=False, help_text="Suggest for this activity, not the profile.")
+    tag = Line(
+        default="", allow_blank=True, max_length=300, help_text="Suggest for this tag, not the profile."
+    )
+    method = serializers.ChoiceField(list(SCORERS), required=False, help_text="This alone, not the blend.")
 
 
 def shortlist(cards: list[Card]) -> Response:
@@ -41,6 +49,5 @@ class Recommendations(Endpoint):
     def get(self, request: Request) -> Response:
         """The "For you" list, best first."""
         wanted = validated(RecommendationFilter, request)
-        if activity := self.chosen_activity(wanted):
-            return shortlist(lists.for_activity(self.user, activity, wanted["limit"]))
-        return shortlist(lists.for_you(self.user, wanted["limit"]))
+        wanted["activity"] = self.chosen_activity(wanted)
+        return shortlist(lists.on_request(self.user, **wanted))

@@ -13,7 +13,7 @@ from crokodil.api.tags import TagUseSerializer
 from crokodil.library.links import Kind
 from crokodil.library.models import Post
 from crokodil.library.tag_uses import tag_uses
-from crokodil.recommendations import lists
+from crokodil.recommendations import dismissals, lists
 from crokodil.usage import actions
 
 
@@ -31,6 +31,13 @@ class ResourceSerializer(serializers.Serializer):
 
 class ContextSerializer(serializers.Serializer):
     activity = Id(required=False)
+
+
+class DismissalSerializer(serializers.Serializer):
+    resource = serializers.IntegerField(source="post.resource_id")
+    url = serializers.CharField(source="post.url")
+    title = serializers.CharField(source="post")
+    dismissed_at = serializers.DateTimeField()
 
 
 class Resources(Subject):
@@ -73,3 +80,29 @@ class Resources(Subject):
         activity = self.chosen_activity(validated(ContextSerializer, request))
         actions.record_open(user=self.user, resource=pk, activity=activity)
         return no_content()
+
+    @extend_schema("resources_dismiss", request=None, responses={204: None})
+    @action(["put"], detail=True)
+    def dismissal(self, request: Request, pk: int) -> Response:
+        """Say that you are not interested: it is never recommended to you again."""
+        self.visible_face(pk)
+        dismissals.dismiss(learner=self.user, resource=pk)
+        return no_content()
+
+    @extend_schema("resources_undo_dismissal", responses={204: None})
+    @dismissal.mapping.delete
+    def undo_dismissal(self, request: Request, pk: int) -> Response:
+        """Let a resource be recommended again."""
+        self.visible_face(pk)
+        dismissals.undo_dismissal(learner=self.user, resource=pk)
+        return no_content()
+
+    @extend_schema("resources_dismissed", responses=DismissalSerializer(many=True))
+    @action(detail=False)
+    def dismissed(self, request: Request) -> Response:
+        """What you are not interested in."""
+        page = dismissals.with_faces(
+            self.user, self.paginate_queryset(dismissals.dismissals_of(self.user)) or []
+        )
+        rows = [{"post": face.post, "dismissed_at": one.at} for one, face in page]
+        return self.get_paginated_response(DismissalSerializer(rows, many=True).data)

@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -14,9 +15,21 @@ from crokodil.recommendations.cards import item_cards
 from crokodil.recommendations.models import Exploration, Round
 
 
+class Surprise(serializers.FloatField):
+    def __init__(self) -> None:
+        text = "From 0, more of the same, to 1, the most variety. The exploration keeps it."
+        super().__init__(min_value=0, max_value=1, required=False, help_text=text)
+
+    def to_internal_value(self, data: Any) -> float:
+        if math.isnan(value := super().to_internal_value(data)):  # It would pass both limits.
+            self.fail("invalid")
+        return value
+
+
 class ItemSerializer(CardSerializer):
     id = serializers.IntegerField(source="item.pk")
     stars = serializers.IntegerField(source="item.stars", allow_null=True)
+    dismissed = serializers.BooleanField(help_text="You have since said that you are not interested.")
 
 
 class RoundSerializer(serializers.Serializer):
@@ -24,6 +37,7 @@ class RoundSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     state = serializers.ChoiceField(Round.State.choices)
     failed = serializers.BooleanField()
+    surprise = serializers.FloatField(help_text="The exploration's, as it is now.")
     items = ItemSerializer(many=True, source="cards")
 
 
@@ -31,6 +45,7 @@ class OriginSerializer(serializers.Serializer):
     topic = Line(required=False, allow_blank=True, max_length=Exploration.MAX_TOPIC)
     activity = Id(required=False)
     resource = Id(required=False)
+    surprise = Surprise()
 
 
 class StarsSerializer(serializers.Serializer):
@@ -42,6 +57,7 @@ class StarsSerializer(serializers.Serializer):
 class RatingsSerializer(serializers.Serializer):
     ratings = serializers.DictField(child=serializers.IntegerField(min_value=1, max_value=5), default=dict)
     more = serializers.BooleanField(default=True)
+    surprise = Surprise()
 
     def validate_ratings(self, ratings: dict[str, int]) -> dict[int, int]:
         try:
@@ -61,7 +77,8 @@ class RoundEndpoint(Endpoint):
 
     def described(self, current: Round) -> Any:
         items = [] if current.state == Round.State.PENDING else current.items.order_by("position")
-        return RoundSerializer({**vars(current), "cards": item_cards(self.user, items)}).data
+        more = {"cards": item_cards(self.user, items), "surprise": current.exploration.surprise}
+        return RoundSerializer(vars(current) | more).data
 
 
 class Rounds(RoundEndpoint):
@@ -100,6 +117,8 @@ class Ratings(RoundEndpoint):
     def post(self, request: Request, pk: int) -> Response:
         """Rate a round and close it. Sending this again changes nothing and gives the same answer."""
         current, given = self.round(pk), validated(RatingsSerializer, request)
-        following = explorations.finish_round(current, given["ratings"], more=given["more"])
+        following = explorations.finish_round(
+            current, given["ratings"], more=given["more"], surprise=given.get("surprise")
+        )
         liked = explorations.liked_cards(current.exploration)
         return Response(OutcomeSerializer({"next_round": following and following.pk, "liked": liked}).data)

@@ -1,7 +1,17 @@
-from django.contrib import admin
+from typing import Any
 
-from crokodil.core.admin import ReadOnlyAdmin
-from crokodil.recommendations.models import Exploration, Round, RoundItem, Snapshot
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from crokodil.core.admin import PartAdmin, ReadOnlyAdmin
+from crokodil.recommendations import outcomes, relearning
+from crokodil.recommendations.models import Dismissal, Exploration, Round, RoundItem, Snapshot, Trial, Tuning
+from crokodil.recommendations.recipe import current_recipe, use_methods
+from crokodil.recommendations.shares import label_of
+from recommender.methods import BLENDED, CLASS, CROWD
 
 
 @admin.register(Snapshot)
@@ -23,4 +33,68 @@ class RoundAdmin(ReadOnlyAdmin):
 
 @admin.register(RoundItem)
 class RoundItemAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "resource", "score", "stars"]
+    list_display = ["__str__", "resource", "score", "method", "stars"]
+
+
+@admin.register(Dismissal)
+class DismissalAdmin(ReadOnlyAdmin):
+    list_display = ["at", "learner", "resource"]
+
+
+@admin.register(Trial)
+class TrialAdmin(PartAdmin):
+    list_display = ["__str__", "started_at", "posts", "outcome", "shipped", "learned", "standard_error"]
+
+
+@admin.register(Tuning)
+class TuningAdmin(PartAdmin):
+    """In place of a list of its one row: how each method fares, and a switch for it."""
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        may_switch = request.user.has_perm("recommendations.change_tuning")
+        if not (may_switch if request.method == "POST" else self.has_view_permission(request)):
+            raise PermissionDenied
+        if request.method == "POST":
+            self._switch(request)
+            return redirect(request.path)
+        context = {**self.admin_site.each_context(request), **_methods(), "may_switch": may_switch}
+        return render(request, "admin/methods.html", context)
+
+    def _switch(self, request: HttpRequest) -> None:
+        try:
+            use_methods(request.POST.getlist("on"))
+        except ValidationError as error:
+            messages.error(request, error.messages[0])
+        else:
+            messages.success(request, _("Saved. It holds for every list and round from now on."))
+
+
+def _methods() -> dict[str, Any]:
+    recipe, tallies = current_recipe(), outcomes.tallies()
+    cases = [(True, CLASS), (True, CROWD), (False, CROWD)]
+    weights = [
+        recipe.weights(is_for_learner=is_for_learner, people=people) for is_for_learner, people in cases
+    ]
+    rows = [
+        {
+            "name": name,
+            "label": label_of(name),
+            "is_on": name not in recipe.switched_off,
+            "tally": tallies.get(name, outcomes.Tally()),
+            "weights": [case.get(name, 0) for case in weights],
+        }
+        for name in BLENDED
+    ]
+    return {
+        "title": _("Recommendation methods"),
+        "rows": rows,
+        "top_ups": tallies.get(""),
+        "counted": outcomes.ITEMS_COUNTED,
+        "class_size": CLASS,
+        "crowd_size": CROWD,
+        "is_learned": bool(recipe.learned),
+        "trial": relearning.last_trial(),
+        "people": relearning.people_in_public(),
+    }

@@ -33,6 +33,7 @@ def begin_exploration(
     activity: Activity | None = None,
     resource: int | None = None,
     submission: str = "",
+    surprise: float | None = None,
 ) -> Round:
     """Queue the first round from a topic, an activity or a resource; with none, from the profile."""
     topic = within(Exploration.MAX_TOPIC, one_line(topic), gettext_noop("The topic"))
@@ -49,7 +50,9 @@ def begin_exploration(
     writer.lock(learner)
     if submission and (repeated := learner.explorations.filter(**fields).first()):
         return repeated.rounds.latest("number")
-    first = Round(exploration=learner.explorations.create(origin=origins[0], **fields))
+    first = Round(
+        exploration=learner.explorations.create(origin=origins[0], chosen_surprise=surprise, **fields)
+    )
     first.enqueue()
     if topic:
         record_search(user=learner, words=topic)
@@ -65,8 +68,13 @@ def rate_items(current: Round, stars: Mapping[int, int | None]) -> None:
 
 
 @transaction.atomic
-def finish_round(current: Round, stars: Mapping[int, int | None], *, more: bool) -> Round | None:
-    """Close a round. If anything in it was liked and the learner wants more, queue and return the next."""
+def finish_round(
+    current: Round, stars: Mapping[int, int | None], *, more: bool, surprise: float | None = None
+) -> Round | None:
+    """Close a round. If anything in it was liked and the learner wants more, queue and return the next.
+
+    A `surprise` holds for the rest of the exploration.
+    """
     if _locked(current).state == Round.State.CLOSED:  # A double click must not fork the exploration.
         return current.following()
     if current.state == Round.State.PENDING:
@@ -88,8 +96,11 @@ def finish_round(current: Round, stars: Mapping[int, int | None], *, more: bool)
         )
         for item in rated
     )
-    if not more or not any(item.stars and item.stars >= LIKED_FROM for item in rated):
+    if not more or not _liked(exploration).filter(round=current).exists():
         return None
+    if surprise is not None:
+        exploration.chosen_surprise = surprise
+        exploration.save(update_fields=["chosen_surprise"])
     following = Round(exploration=exploration, number=current.number + 1)
     following.enqueue()
     return following
@@ -110,10 +121,14 @@ def _store(current: Round, stars: Mapping[int, int | None]) -> None:
     RoundItem.objects.bulk_update(changed, ["stars", "rated_at"])
 
 
-def liked_cards(exploration: Exploration) -> list[Card]:
+def _liked(exploration: Exploration) -> QuerySet[RoundItem]:
     items = RoundItem.objects.filter(round__exploration=exploration, stars__gte=LIKED_FROM)
+    return items.exclude(resource__in=exploration.learner.dismissals.values("resource"))
+
+
+def liked_cards(exploration: Exploration) -> list[Card]:
     return item_cards(
-        exploration.learner, items.select_related("round").order_by("round__number", "position")
+        exploration.learner, _liked(exploration).select_related("round").order_by("round__number", "position")
     )
 
 

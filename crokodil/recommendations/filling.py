@@ -29,6 +29,8 @@ def fill(pending: Round, *, late: bool = False) -> None:
                     resource_id=pick.resource,
                     score=pick.score,
                     grounds=[asdict(ground) for ground in pick.grounds],
+                    shares=dict(pick.shares),
+                    method=next(iter(pick.shares), ""),
                 )
                 for position, pick in enumerate(picks, 1)
             )
@@ -49,13 +51,13 @@ def _choose(pending: Round) -> list[Pick]:
     earlier = RoundItem.objects.filter(round__exploration=exploration, round__number__lt=pending.number)
     for number, resource, stars in earlier.order_by("pk").values_list("round__number", "resource", "stars"):
         exclude.add(resource)
-        if stars:
+        if stars and learner.stands_by(resource, stars):
             ratings[number - 1][resource] = stars
 
     role = Role.START
     if exploration.origin == Exploration.Origin.PROFILE:
         if not ratings:
-            return profile_picks(learner, exclude=exclude, limit=ROUND_SIZE)
+            return profile_picks(learner, exclude=exclude, limit=ROUND_SIZE, surprise=exploration.surprise)
         origin = learner.profile()
     elif activity := exploration.visible_activity():
         origin, role = learner.activity(activity), Role.FILED
@@ -64,4 +66,11 @@ def _choose(pending: Round) -> list[Pick]:
         origin = learner.resource(exploration.resource_id)
     else:  # Also an activity that is gone: its empty topic leaves only the likes.
         origin = learner.topic(exploration.topic)
-    return rank(learner, next_query(origin, ratings), seed_role=role, exclude=exclude, limit=ROUND_SIZE)
+    return rank(
+        learner,
+        next_query(origin, ratings),
+        seed_role=role,
+        exclude=exclude,
+        limit=ROUND_SIZE,
+        surprise=exploration.surprise,
+    )

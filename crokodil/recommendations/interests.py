@@ -7,11 +7,14 @@ from crokodil.accounts.models import Group, Membership, User
 from crokodil.core.text import caseless, one_line
 from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post, Tag
+from crokodil.library.tags import split_type, tags_named
 from crokodil.recommendations.models import RoundItem
 from recommender import explore
 from recommender.query import Query
 
 RATINGS_USED = 200
+NOT_INTERESTED = 0.5
+"""The strength of that dislike: as much as two stars."""
 
 
 class Learner:
@@ -28,13 +31,22 @@ class Learner:
     def stars(self) -> dict[int, int]:
         """By resource, oldest first."""
         rated = RoundItem.objects.filter(round__exploration__learner=self.user).order_by("rated_at", "pk")
-        return {
-            pk: stars for pk, stars in rated.exclude(stars=None).values_list("resource", "stars") if stars
-        }
+        given = rated.exclude(stars=None).values_list("resource", "stars")
+        return {pk: stars for pk, stars in given if stars and self.stands_by(pk, stars)}
+
+    @cached_property
+    def dismissed(self) -> dict[int, float]:
+        """The strength of the dislike by resource, oldest first."""
+        resources = self.user.dismissals.order_by("pk").values_list("resource", flat=True)
+        return dict.fromkeys(resources, NOT_INTERESTED)
+
+    def stands_by(self, resource: int, stars: int) -> bool:
+        """A like does not count while the learner is not interested."""
+        return stars < explore.LIKED_FROM or resource not in self.dismissed
 
     @property
     def known(self) -> set[int]:
-        return self.owned | self.stars.keys()
+        return self.owned | self.stars.keys() | self.dismissed.keys()
 
     def profile(self) -> Query:
         query = explore.profile_query(self.user.pk, len(self.owned), self._recent_stars)
@@ -61,12 +73,17 @@ class Learner:
     def topic(self, topic: str) -> Query:
         return self._averse(Query(topic=topic, tags=_tags_named(topic), topic_weight=2))
 
+    def tag(self, typed: str, within: Query | None = None) -> Query:
+        """One tag as in a filter, such as `person:Marie Curie`. It replaces the topic of `within`."""
+        tags = list(tags_named(typed).order_by("pk").values_list("pk", flat=True))
+        return replace(within or self._averse(Query()), topic=split_type(typed)[1], tags=tags)
+
     @property
     def _recent_stars(self) -> dict[int, int]:
         return dict(list(self.stars.items())[-RATINGS_USED:])
 
     def _averse(self, query: Query) -> Query:
-        disliked = explore.dislikes(self._recent_stars)
+        disliked = dict(list(self.dismissed.items())[-RATINGS_USED:]) | explore.dislikes(self._recent_stars)
         seeds = {pk: weight for pk, weight in query.seeds.items() if pk not in disliked}
         return replace(query, seeds=seeds or query.seeds, dislikes=disliked)
 

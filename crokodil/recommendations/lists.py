@@ -1,14 +1,22 @@
 """For you, suggestions for an activity, and similar resources."""
 
 from collections.abc import Collection
+from dataclasses import replace
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
 from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post
 from crokodil.recommendations import newcomers
 from crokodil.recommendations.cards import Card, cards
+from crokodil.recommendations.hierarchies import activities_seen_by
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Pick, Role, rank
+from crokodil.recommendations.recipe import current_recipe
+from recommender.graph.hierarchy import ActivityScorer
+from recommender.methods import SCORERS
 from recommender.query import Query
 
 
@@ -30,15 +38,35 @@ def similar_to(viewer: User, resource: int, limit: int = 10) -> list[Card]:
     return cards(viewer, rank(Learner(viewer), query, seed_role=Role.THIS, exclude=(), limit=limit))
 
 
+def on_request(
+    viewer: User, *, method: str = "", activity: Activity | None = None, tag: str = "", limit: int = 10
+) -> list[Card]:
+    """For an activity, a tag, both, or else the profile. One method's list is not topped up."""
+    if not method and not tag:
+        return for_activity(viewer, activity, limit) if activity else for_you(viewer, limit)
+    if method and method in current_recipe().switched_off:
+        raise ValidationError(_("The method “%s” is switched off on this site.") % method)
+    learner = Learner(viewer)
+    query, role, exclude = None, Role.RATED, learner.known
+    if activity:
+        query, role, exclude = learner.activity(activity), Role.FILED, exclude | filed_in(viewer, activity)
+    query = learner.tag(tag, query) if tag else query or learner.profile()
+    if method and issubclass(SCORERS[method], ActivityScorer):
+        query = replace(query, activities=activities_seen_by(viewer))
+    return cards(viewer, rank(learner, query, seed_role=role, exclude=exclude, limit=limit, method=method))
+
+
 def filed_in(viewer: User, activity: Activity) -> set[int]:
     return set(narrow(Post.objects.visible_to(viewer), activity=activity).values_list("resource", flat=True))
 
 
-def profile_picks(learner: Learner, *, exclude: Collection[int], limit: int) -> list[Pick]:
+def profile_picks(
+    learner: Learner, *, exclude: Collection[int], limit: int, surprise: float = 0
+) -> list[Pick]:
     """Where the profile finds too little, the class's material follows, and then what is popular."""
     query, picks = learner.profile(), []
     if learner.owned or query.seeds:
-        picks = rank(learner, query, seed_role=Role.RATED, exclude=exclude, limit=limit)
+        picks = rank(learner, query, seed_role=Role.RATED, exclude=exclude, limit=limit, surprise=surprise)
     for source in (newcomers.shared_material, newcomers.popular):
         if len(picks) < limit:
             taken = {*exclude, *(pick.resource for pick in picks)}

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from crokodil.accounts.models import User
 from crokodil.core.jobs import Job
 from crokodil.library.models import Activity, Resource
+from recommender.explore import SURPRISE
 
 
 class Snapshot(models.Model):
@@ -39,6 +40,9 @@ class Exploration(models.Model):
     activity = models.ForeignKey(Activity, models.SET_NULL, null=True, blank=True, related_name="+")
     resource = models.ForeignKey(Resource, models.SET_NULL, null=True, blank=True, related_name="+")
     topic = models.CharField(max_length=MAX_TOPIC, blank=True)
+    chosen_surprise = models.FloatField(
+        null=True, blank=True, help_text=_("From 0 to 1. Empty is the default.")
+    )
     # Names the form that began it, so that a double click begins only one.
     submission = models.CharField(max_length=32, blank=True, editable=False)
     started_at = models.DateTimeField(auto_now_add=True)
@@ -48,6 +52,10 @@ class Exploration(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("exploration", args=[self.pk])
+
+    @property
+    def surprise(self) -> float:
+        return SURPRISE if self.chosen_surprise is None else self.chosen_surprise
 
     def visible_activity(self) -> Activity | None:
         """The activity from which it began, while the learner may still see it."""
@@ -96,6 +104,8 @@ class RoundItem(models.Model):
     position = models.PositiveSmallIntegerField()
     score = models.FloatField()
     grounds = models.JSONField()
+    shares = models.JSONField(default=dict, blank=True, help_text=_("Each method's part of the score."))
+    method = models.CharField(max_length=30, blank=True, help_text=_("The one with the largest share."))
     stars = models.PositiveSmallIntegerField(null=True, blank=True)
     rated_at = models.DateTimeField(null=True, blank=True)
 
@@ -107,3 +117,57 @@ class RoundItem(models.Model):
 
     def __str__(self) -> str:
         return f"Item {self.position} of round {self.round_id}"
+
+
+class Dismissal(models.Model):
+    """A learner is not interested in a resource."""
+
+    learner = models.ForeignKey(User, models.CASCADE, related_name="dismissals", db_index=False)
+    resource = models.ForeignKey(Resource, models.CASCADE, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["learner", "resource"], name="one_dismissal_per_resource")
+        ]
+
+    def __str__(self) -> str:
+        return f"Dismissal {self.pk}"
+
+
+class Tuning(models.Model):
+    """What this site has changed about the blend. There is one row at most."""
+
+    ONLY = 1
+
+    switched_off = models.JSONField(default=list, blank=True)
+    learned = models.JSONField(null=True, blank=True, help_text=_("The last trial's weights, if they won."))
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("methods")
+
+    def __str__(self) -> str:
+        return "Methods"
+
+
+class Trial(models.Model):
+    """One attempt to learn better weights. It is stored before it begins, and so also serves as the lock."""
+
+    class Outcome(models.TextChoices):
+        UNFINISHED = "unfinished", _("It is still running, or was interrupted.")
+        TOO_SMALL = "too_small", _("There were too few posts to tell, so the shipped weights are used.")
+        LOST = "lost", _("The learned weights did not clearly win, so the shipped ones are used.")
+        WON = "won", _("The learned weights won, and are used.")
+
+    number = models.PositiveIntegerField(unique=True)
+    started_at = models.DateTimeField(auto_now_add=True)
+    posts = models.PositiveIntegerField(help_text=_("How many were public."))
+    outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.UNFINISHED)
+    weights = models.JSONField(default=dict, blank=True)
+    users = models.PositiveIntegerField(default=0)
+    shipped = models.FloatField(null=True, blank=True, help_text=_("nDCG@10 with the shipped weights."))
+    learned = models.FloatField(null=True, blank=True, help_text=_("nDCG@10 with the learned weights."))
+    standard_error = models.FloatField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Trial {self.number}"

@@ -6,7 +6,9 @@ from enum import StrEnum
 from typing import Any
 
 from crokodil.recommendations.interests import Learner
+from crokodil.recommendations.recipe import current_recipe
 from crokodil.recommendations.viewpoints import recommender_for
+from recommender.methods import Recipe
 from recommender.query import Query
 from recommender.scoring import Evidence
 
@@ -44,9 +46,19 @@ class Pick:
 
 
 def rank(
-    learner: Learner, query: Query, *, seed_role: Role, exclude: Collection[int], limit: int
+    learner: Learner,
+    query: Query,
+    *,
+    seed_role: Role,
+    exclude: Collection[int],
+    limit: int,
+    method: str | Recipe | None = None,
+    surprise: float = 0,
 ) -> list[Pick]:
-    """Run a query over what the learner may see. `seed_role` describes the seeds that they did not rate."""
+    """Run a query over what the learner may see. `seed_role` describes the seeds that they did not rate.
+
+    Without a `method`, the site's recipe is used.
+    """
 
     def ground(evidence: Evidence) -> Ground:
         if evidence.anchor is None:
@@ -58,14 +70,25 @@ def rank(
         return Ground(**asdict(evidence), role=seed_role)
 
     query = replace(query, viewer=learner.user.pk)
-    found = recommender_for(learner.user).recommend(query, exclude=exclude, limit=limit)
+    method, exclude = method or current_recipe(), {*exclude, *learner.dismissed}
+    found = recommender_for(learner.user).recommend(
+        query, exclude=exclude, limit=limit, method=method, surprise=surprise
+    )
     picks = [
         Pick(item.resource, item.score, tuple(map(ground, item.evidence)), item.shares) for item in found
     ]
-    if query.topic and not query.seeds and 0 < len(picks) < limit:
+    if isinstance(method, Recipe) and query.topic and not query.seeds and 0 < len(picks) < limit:
         # Few resources use the topic's very words. Their neighbours come next, below the last of them.
         matches = Query(seeds={pick.resource: pick.score for pick in picks}, dislikes=query.dislikes)
-        more = rank(learner, matches, seed_role=Role.MATCH, exclude=exclude, limit=limit - len(picks))
+        more = rank(
+            learner,
+            matches,
+            seed_role=Role.MATCH,
+            exclude=exclude,
+            limit=limit - len(picks),
+            method=method,
+            surprise=surprise,
+        )
         picks += [
             replace(pick, score=round(pick.score / more[0].score * picks[-1].score, 6)) for pick in more
         ]

@@ -1,5 +1,5 @@
 from crokodil.core.celery import app
-from crokodil.recommendations import filling, snapshots
+from crokodil.recommendations import filling, relearning, snapshots
 from crokodil.recommendations.models import Round
 
 
@@ -12,3 +12,8 @@ def fill_round(round_id: int) -> None:
 @app.task
 def refresh_snapshot() -> None:
     snapshots.refresh()
+
+
+@app.task
+def relearn_weights() -> None:
+    relearning.relearn_if_due()

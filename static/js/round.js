@@ -1,6 +1,7 @@
 // Keys and progress for a round. The keys act only while the focus is inside it (WCAG 2.1.4).
 
 const cards = () => [...document.querySelectorAll(".round-cards .card")];
+const isDismissed = (card) => card.querySelector(".dismissed");
 
 function refresh() {
   const bar = document.getElementById("finish");
@@ -9,7 +10,7 @@ function refresh() {
   bar.querySelector("#rated span").textContent = rated;
   bar.querySelector("progress").value = rated;
   const next = document.getElementById("next-round");
-  const liked = [...document.querySelectorAll(".star :checked")].some((radio) => radio.value >= 3);
+  const liked = [...document.querySelectorAll(".card:not(:has(.dismissed)) .star :checked")].some((radio) => radio.value >= 3);
   next.dataset.confirm = liked ? "" : next.dataset.unliked;
   document.querySelector(".keys").hidden = false;
 }
@@ -23,11 +24,12 @@ function goTo(place) {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || !event.target.closest("main") || !cards().length) return;
-  const place = event.target.closest("#finish") ? cards().length : cards().indexOf(event.target.closest(".card"));
+  const place = event.target.closest("#finish, .surprise") ? cards().length : cards().indexOf(event.target.closest(".card"));
   if (event.key === "j") goTo(place + 1);
   else if (event.key === "k") goTo(place - 1);
   else if (/^[0-5]$/.test(event.key) && place < cards().length && !event.repeat) {
     const current = Math.max(place, 0);
+    if (isDismissed(cards()[current])) return goTo(current + 1);
     const radio = cards()[current].querySelector(`.stars [value="${Number(event.key) || ""}"]`);
     radio.checked = true;
     radio.dispatchEvent(new Event("change", { bubbles: true }));

@@ -25,6 +25,7 @@ from crokodil.enrichment import uploads
 from crokodil.exchange.imports import confirm_import
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
+from crokodil.recommendations.dismissals import dismiss
 from crokodil.recommendations.explorations import rate_items
 from tests.api.test_files import FILE
 from tests.school import CAPTIONS, rolled_back
@@ -79,6 +80,7 @@ def real(school, ana):
     run_unfinished()
     item = current.items.first()
     rate_items(current, {item.pk: 5})
+    dismiss(learner=user, resource=current.items.last().resource_id)
     return {
         "activities/id": project.pk,
         "explorations/id": current.exploration_id,
@@ -96,6 +98,7 @@ def real(school, ana):
         "code": school.team.join_code,
         "posts_captions/file": Binary(CAPTIONS),
         "posts_upload/file": Binary(CAPTIONS),
+        "recommendations_list/tag": "lava",
         "group": school.team.pk,
         "item": item.pk,
         "items": [item.pk],

@@ -129,6 +129,44 @@ def test_the_whole_loop_by_mouse_on_a_phone(visit):
     expect(teammate.get_by_role("heading", name="Augustus, the first emperor")).to_be_visible()
 
 
+@pytest.mark.parametrize(("viewport", "scheme"), [(PHONE, "light"), (DESKTOP, "dark")])
+def test_asking_why_dismissing_and_choosing_the_surprise(visit, viewport, scheme):
+    page = visit(viewport, scheme)
+    click(page, "button", "Ana")
+    card = page.locator(".cards > li").first
+    card.get_by_text("Why this?").click()
+    expect(card.locator("meter").first).to_be_visible()
+    check(page)
+
+    click(page, "link", "Explore")
+    click(page, "button", "Rate a round")
+    title = round_titles(page, 1)[0]
+    first, second = (page.locator(".round-cards > li").nth(place) for place in range(2))
+    second.get_by_text("Why this?").click()
+    first.get_by_role("button", name="Not interested").click()
+    for name in ("Undo", "Not interested"):
+        expect(first.get_by_role("button", name=name)).to_be_focused()
+        page.keyboard.press("Enter")
+    expect(first.get_by_role("button", name="Undo")).to_be_focused()
+    page.keyboard.type("55")  # The first only moves on.
+    expect(page.locator("#rated")).to_have_text("1 of 10 rated")
+    check(page)
+
+    page.get_by_label("A good mix").focus()
+    page.keyboard.press("ArrowRight")
+    click(page, "button", "Next round")
+    round_titles(page, 2)
+    expect(page.get_by_label("More variety")).to_be_checked()
+    click(page, "button", "Finish")
+
+    click(page, "link", "Explore")
+    click(page, "link", "What you are not interested in")
+    expect(page.locator(".rows a")).to_have_text([title])
+    check(page)
+    click(page, "button", "Undo")
+    expect(page.get_by_text("Nothing is here.")).to_be_visible()
+
+
 def tab_to(page, role, name):
     """Reach a control with the Tab key alone."""
     target = page.get_by_role(role, name=name).first

@@ -8,9 +8,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from crokodil.library.activities import add_activity
-from crokodil.library.models import Post, Resource, Tag
+from crokodil.library.models import Filing, Post, Resource, Tag
 from crokodil.library.posts import delete_post
 from crokodil.recommendations import lists, snapshots
+from recommender.methods import SCORERS
 from tests.school import rolled_back
 
 WORDS = ["lava", "magma", "cell", "rome", "senate"]
@@ -42,6 +43,19 @@ HIDDEN = [
     ("dee", "withdrawn", ""),
     ("cy", "withdrawn", ""),
 ]
+# Enough for every method to find something, on pages of their own.
+FOUND_BY_ALL = [
+    (SEEN[who], {"url": f"https://e.org/{PAGES + page}", "title": tags, "tags": tags}, page % 2 == 0)
+    for who, page, tags in [
+        (0, 1, "lava"),
+        (1, 1, "lava,magma"),
+        (1, 2, "lava,magma"),
+        (2, 1, "lava,magma"),
+        (2, 3, "magma"),
+        (3, 1, "lava"),
+        (3, 3, "lava,magma"),
+    ]
+]
 
 
 def posts(kinds):
@@ -72,15 +86,24 @@ def without_ids(text):
     return re.sub(r'(?<=[/"-])\d+(?=[/"])|(?<=")[0-9a-zA-Z]{16,}(?=")|datetime="[^"]*"', "", text)
 
 
+def told(cards):
+    return [
+        (c.face.post.url, str(c.face.post), c.face.summary, c.face.savers, c.score, c.reasons, c.shares)
+        for c in cards
+    ]
+
+
+def by_every_method(school):
+    subjects = {"profile": {}, "activity": {"activity": school.project}, "tag": {"tag": "lava"}}
+    return {
+        (method, name): told(lists.on_request(school.ana, method=method, **subject))
+        for method in SCORERS
+        for name, subject in subjects.items()
+    }
+
+
 def everything_seen(school):
     ana, browser = school.ana, school.browser(school.ana)
-
-    def told(cards):
-        return [
-            (c.face.post.url, str(c.face.post), c.face.summary, c.face.savers, c.score, c.reasons)
-            for c in cards
-        ]
-
     seen = {"for you": told(lists.for_you(ana)), "activity": told(lists.for_activity(ana, school.project))}
     pages = [
         "/",
@@ -114,6 +137,38 @@ def everything_seen(school):
 @settings(max_examples=20, phases=[Phase.generate])  # Shrinking a failure would take minutes.
 @given(seen=posts(SEEN), hidden=posts(HIDDEN))
 def test_hidden_posts_change_no_list_score_reason_or_count(school, seen, hidden):
+    compare(school, seen, hidden, everything_seen)
+
+
+@settings(max_examples=5, phases=[Phase.generate])
+@given(seen=posts(SEEN), hidden=posts(HIDDEN))
+def test_hidden_posts_and_filings_change_no_method(school, seen, hidden):
+    compare(school, [*FOUND_BY_ALL, *seen], hidden, by_every_method)
+
+
+def test_the_comparison_covers_every_method_and_notices_a_filing_that_is_not_hidden(school):
+    for kind, content, _early in FOUND_BY_ALL:
+        add(school, *kind, content)
+    before = by_every_method(school)
+
+    Filing.objects.create(post=school.dee.posts.last(), activity=school.project, owner=school.dee.pk)
+
+    after = by_every_method(school)
+    assert {method for (method, _subject), cards in before.items() if cards} == set(SCORERS)
+    changed = {method for method in SCORERS if after[method, "tag"] != before[method, "tag"]}
+    assert changed == {"gfolkrank", "ascore", "grank", "ainheritscore"}
+
+
+def file_out_of_sight(school):
+    """Each of the others files all their posts in a tree that Ana does not share."""
+    for owner in (school.ben, school.cy, school.dee):
+        secret = add_activity(user=owner, name="Part", parent=add_activity(user=owner, name="Secret"))
+        Filing.objects.bulk_create(
+            Filing(post=post, activity=secret, owner=owner.pk) for post in owner.posts.live()
+        )
+
+
+def compare(school, seen, hidden, look):
     """The hidden posts come among the others, before and after a rebuild; some are hidden only after it."""
     taken = {(kind[0], resource_of(content)) for kind, content, _ in seen}
     hidden = [post for post in hidden if (post[0][0], resource_of(post[1])) not in taken]
@@ -132,7 +187,9 @@ def test_hidden_posts_change_no_list_score_reason_or_count(school, seen, hidden)
                     snapshots.rebuild()
             for hide in hiders:
                 hide()
-            return Post.objects.count(), everything_seen(school)
+            if extra:
+                file_out_of_sight(school)
+            return Post.objects.count(), look(school)
 
     (few, plain), (many, among_hidden) = world([]), world(hidden)
 

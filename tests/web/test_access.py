@@ -18,6 +18,7 @@ from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.recommendations import snapshots
+from crokodil.recommendations.models import Trial, Tuning
 from tests.school import CAPTIONS, rolled_back
 
 # Ana owns or manages everything below. Ben is in her team, Cy is her friend, and Dee a stranger.
@@ -75,6 +76,9 @@ TABLE = [
     ("GET", "resource", "resource", TEAM),
     ("POST", "resource_save", "resource", TEAM),
     ("POST", "resource_opened", "resource", TEAM),
+    ("POST", "dismiss", "resource", TEAM),
+    ("POST", "dismiss_undo", "resource", TEAM),
+    ("GET", "dismissed", "", SIGNED_IN),
     ("GET", "tags", "", SIGNED_IN),
     ("GET", "tag_complete", "", SIGNED_IN),
     ("POST", "tag_suggest", "", SIGNED_IN, {"url": "https://e.org/lava"}),
@@ -117,6 +121,8 @@ TABLE = [
     ("POST", "api:posts", "", SIGNED_IN, {"url": "https://e.org/new"}),
     ("GET", "api:recommendations", "", SIGNED_IN),
     ("GET", "api:recommendations", "", TEAM, {"activity": "{project}"}),
+    ("GET", "api:recommendations", "", SIGNED_IN, {"tag": "lava", "method": "grank"}),
+    ("GET", "api:recommendations", "", TEAM, {"activity": "{project}", "method": "ascore"}),
     ("POST", "api:rounds", "", SIGNED_IN),
     ("POST", "api:rounds", "", TEAM, {"activity": "{project}"}),
     ("POST", "api:rounds", "", TEAM, {"resource": "{resource}"}),
@@ -155,6 +161,9 @@ TABLE = [
     ("GET", "api:resource-similar", "resource", TEAM),
     ("POST", "api:resource-save", "resource", TEAM),
     ("POST", "api:resource-opened", "resource", TEAM),
+    ("PUT", "api:resource-dismissal", "resource", TEAM),
+    ("DELETE", "api:resource-dismissal", "resource", TEAM),
+    ("GET", "api:resource-dismissed", "", SIGNED_IN),
     ("GET", "api:tag-list", "", SIGNED_IN),
     ("GET", "api:tag-complete", "", SIGNED_IN),
     ("GET", "api:tag-suggest", "", SIGNED_IN, {"url": "https://e.org/lava"}),
@@ -314,6 +323,9 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     text = school.post(school.ana, text="A text")
     school.ana.imports.first().journal.create(at=text.edited_at, before={})
     Fetch.objects.create(post=text, host="example.org")
+    school.ana.dismissals.create(resource=text.resource)
+    Trial.objects.create(number=1, posts=0)
+    Tuning.objects.create()
     snapshots.rebuild()
     school.publish()
     root, ana = school.browser(school.user("root", admin=True)), school.browser(school.ana)

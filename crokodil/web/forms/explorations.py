@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from crokodil.library.models import Activity
 from crokodil.recommendations.models import Exploration, Round
 from crokodil.web.forms.base import ActivityField, ForestForm
+from recommender.explore import SURPRISE
 
 
 class ContextForm(forms.Form):
@@ -32,6 +33,21 @@ class RatingsForm(forms.Form):
         return {
             "stars": {pk: self.cleaned_data.get(name) for name, pk in self.items.items() if name in self.data}
         }
+
+
+class SurpriseForm(forms.Form):
+    STEPS = {0: _("More like this"), SURPRISE: _("A good mix"), 0.55: _("More variety"), 1: _("Surprise me")}
+
+    surprise = forms.FloatField(required=False, min_value=0, max_value=1)
+
+    @classmethod
+    def steps(cls, surprise: float) -> list[tuple[str, str, bool]]:
+        """Each one's value and label, and whether it is the nearest. The API may have set any value."""
+        nearest = min(cls.STEPS, key=lambda step: abs(step - surprise))
+        return [
+            (str(surprise if step == nearest else step), str(label), step == nearest)
+            for step, label in cls.STEPS.items()
+        ]
 
 
 class KeepForm(ForestForm):

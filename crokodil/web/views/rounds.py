@@ -9,7 +9,7 @@ from crokodil.recommendations.cards import item_cards
 from crokodil.recommendations.models import Round
 from crokodil.recommendations.origins import origin_names
 from crokodil.web.forms.base import cleaned
-from crokodil.web.forms.explorations import RatingsForm
+from crokodil.web.forms.explorations import RatingsForm, SurpriseForm
 from crokodil.web.http import Request
 from recommender.explore import ROUND_SIZE
 
@@ -39,6 +39,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "activity": exploration.visible_activity(),
         "cards": cards,
         "is_short": len(cards) < ROUND_SIZE,
+        "surprise_steps": SurpriseForm.steps(exploration.surprise),
         "star_values": range(1, 6),
         "rated": sum(1 for card in cards if card.item and card.item.stars),
     }
@@ -56,6 +57,6 @@ def rate(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def finish(request: Request, pk: int) -> HttpResponse:
     current = _own_round(request, pk)
-    ratings = cleaned(RatingsForm(request.POST, round=current))
-    following = explorations.finish_round(current, **ratings, more="stop" not in request.POST)
+    given = cleaned(RatingsForm(request.POST, round=current)) | cleaned(SurpriseForm(request.POST))
+    following = explorations.finish_round(current, **given, more="stop" not in request.POST)
     return redirect(following or current.exploration)

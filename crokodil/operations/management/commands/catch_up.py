@@ -3,7 +3,7 @@ from typing import Any
 from crokodil.core import jobs
 from crokodil.core.commands import SiteCommand
 from crokodil.enrichment import schedule
-from crokodil.recommendations import snapshots
+from crokodil.recommendations import relearning, snapshots
 
 
 class Command(SiteCommand):
@@ -18,4 +18,6 @@ class Command(SiteCommand):
             done += more
         if done:
             snapshots.refresh()
+        self.progress("Relearning the blend's weights, if that is due")
+        relearning.relearn_if_due()
         self.stdout.write(f"Up to date. Jobs done: {done}.")

@@ -1,0 +1,27 @@
+"""Which methods this site blends, and with which weights."""
+
+from collections.abc import Collection
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from crokodil.recommendations.models import Tuning
+from recommender.methods import BLENDED, SHIPPED, Recipe, Weights
+
+
+def current_recipe() -> Recipe:
+    stored = Tuning.objects.filter(pk=Tuning.ONLY).values_list("learned", "switched_off").first()
+    return Recipe(*stored) if stored else SHIPPED
+
+
+def use_methods(names: Collection[str]) -> None:
+    """Switch these on, and the other blended methods off."""
+    off = [name for name in BLENDED if name not in names]
+    if off == BLENDED:
+        raise ValidationError(_("Leave at least one method switched on."))
+    Tuning.objects.update_or_create(pk=Tuning.ONLY, defaults={"switched_off": off})
+
+
+def use_weights(learned: Weights | None) -> None:
+    """None goes back to the shipped ones."""
+    Tuning.objects.update_or_create(pk=Tuning.ONLY, defaults={"learned": learned})
