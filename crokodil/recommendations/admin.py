@@ -33,7 +33,7 @@ class RoundAdmin(ReadOnlyAdmin):
 
 @admin.register(RoundItem)
 class RoundItemAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "resource", "score", "method", "stars"]
+    list_display = ["__str__", "resource", "score", "stars"]
 
 
 @admin.register(Dismissal)
@@ -82,7 +82,7 @@ def _methods() -> dict[str, Any]:
             "name": name,
             "label": label_of(name),
             "is_on": name not in recipe.switched_off,
-            "tally": tallies.get(name, outcomes.Tally()),
+            "tally": tallies[name],
             "weights": [case.get(name, 0) for case in weights],
         }
         for name in BLENDED
@@ -90,7 +90,7 @@ def _methods() -> dict[str, Any]:
     return {
         "title": _("Recommendation methods"),
         "rows": rows,
-        "top_ups": tallies.get(""),
+        "top_ups": tallies[outcomes.NO_METHOD],
         "counted": outcomes.ITEMS_COUNTED,
         "class_size": CLASS,
         "crowd_size": CROWD,

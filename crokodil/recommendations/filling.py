@@ -30,7 +30,6 @@ def fill(pending: Round, *, late: bool = False) -> None:
                     score=pick.score,
                     grounds=[asdict(ground) for ground in pick.grounds],
                     shares=dict(pick.shares),
-                    method=next(iter(pick.shares), ""),
                 )
                 for position, pick in enumerate(picks, 1)
             )

@@ -105,7 +105,6 @@ class RoundItem(models.Model):
     score = models.FloatField()
     grounds = models.JSONField()
     shares = models.JSONField(default=dict, blank=True, help_text=_("Each method's part of the score."))
-    method = models.CharField(max_length=30, blank=True, help_text=_("The one with the largest share."))
     stars = models.PositiveSmallIntegerField(null=True, blank=True)
     rated_at = models.DateTimeField(null=True, blank=True)
 

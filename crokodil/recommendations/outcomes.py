@@ -2,36 +2,38 @@
 
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, Max, OuterRef, Q
+from django.db.models import Case, Exists, Expression, FloatField, Max, OuterRef, Q, Sum, When
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 
 from crokodil.library.models import Post
 from crokodil.recommendations.models import RoundItem
 from recommender.explore import LIKED_FROM
+from recommender.methods import BLENDED
 
-ITEMS_COUNTED = 100_000
+ITEMS_COUNTED = 50_000
+NO_METHOD = "none"
 
 
 class Tally(NamedTuple):
-    shown: int = 0
-    liked: int = 0
-    saved: int = 0
+    shown: float
+    liked: float
+    saved: float
 
 
 def tallies() -> dict[str, Tally]:
-    """Of the latest items, by the method with the largest share. Those without any are under ""."""
+    """Each of the latest items counts for each method by its share, since one method often leads in all."""
     last = RoundItem.objects.aggregate(last=Max("pk", default=0))["last"]
+    items = RoundItem.objects.filter(pk__gt=last - ITEMS_COUNTED)
     saved_since = Post.objects.live().filter(
         owner=OuterRef("round__exploration__learner"),
         resource=OuterRef("resource"),
         saved_at__gte=OuterRef("round__created_at"),
     )
-    rows = (
-        RoundItem.objects.filter(pk__gt=last - ITEMS_COUNTED)
-        .values_list("method")
-        .annotate(
-            shown=Count("pk"),
-            liked=Count("pk", filter=Q(stars__gte=LIKED_FROM)),
-            saved=Count("pk", filter=Q(Exists(saved_since))),
-        )
-    )
-    return {method: Tally(*counts) for method, *counts in rows}
+    credits: dict[str, Expression] = {name: Cast(KT(f"shares__{name}"), FloatField()) for name in BLENDED}
+    credits[NO_METHOD] = Case(When(shares={}, then=1.0))
+    sums = [
+        items.filter(condition).aggregate(**{name: Sum(part, default=0.0) for name, part in credits.items()})
+        for condition in (Q(), Q(stars__gte=LIKED_FROM), Exists(saved_since))
+    ]
+    return {name: Tally(*(column[name] for column in sums)) for name in credits}

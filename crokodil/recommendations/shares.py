@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 _LABELS = {
     "content": _("Similar words"),
-    "ease": _("Often saved together"),
+    "ease": _("Saved or tagged alike"),
     "rp3beta": _("People who save alike"),
     "tags": _("Matching tags"),
     "folkrank": _("Linked by tags and people"),

@@ -113,7 +113,7 @@ def test_the_whole_loop_by_mouse_on_a_phone(visit):
     click(page, "button", "Next round")
     second = round_titles(page, 2)
     assert not set(first) & set(second)
-    expect(page.get_by_text(re.compile("which you rated [45]")).first).to_be_visible()
+    expect(page.locator(".reason").get_by_text(re.compile("which you rated [45]")).first).to_be_visible()
     cards.first.get_by_label("3 stars").check()
     click(page, "button", "Finish")
     expect(page.locator(".liked h3 a")).to_have_text([first[0], first[2], second[0]])

@@ -83,8 +83,7 @@ def test_a_list_reads_the_recipe_once(school):
     assert sum("recommendations_tuning" in query["sql"] for query in queries) == 1
 
 
-def test_an_item_counts_for_its_leading_method(school, root):
-    use_methods(["content"])
+def test_an_item_counts_for_each_method_by_its_share(school, root):
     lakes, flows = (school.dee.posts.get(title=title) for title in ("Lava lakes", "Lava flows"))
     current = school.explore(school.ana)
     school.rate(current, {"Lava lakes": 3, "Lava flows": 2}, more=False)
@@ -92,9 +91,16 @@ def test_an_item_counts_for_its_leading_method(school, root):
     school.post(school.ana, url=lakes.url, saved_at=current.created_at - timedelta(days=1))
     school.post(school.ben, url=lakes.url)
     school.explore(school.cy)
+    current.items.filter(resource=lakes.resource).update(shares={"content": 0.75, "tags": 0.25})
+    current.items.filter(resource=flows.resource).update(shares={"content": 0.5, "ease": 0.5})
 
-    assert outcomes.tallies() == {"content": (2, 1, 1), "": (2, 0, 0)}
-    assert "1 (50%)" in root.get(PAGE).text
+    assert {name: tally for name, tally in outcomes.tallies().items() if tally.shown} == {
+        "content": (1.25, 0.75, 0.5),
+        "tags": (0.25, 0.25, 0),
+        "ease": (0.5, 0, 0.5),
+        outcomes.NO_METHOD: (2, 0, 0),
+    }
+    assert "0.8 (60%)" in root.get(PAGE).text
 
 
 @pytest.fixture
