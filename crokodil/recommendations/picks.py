@@ -78,7 +78,7 @@ def rank(
         Pick(item.resource, item.score, tuple(map(ground, item.evidence)), item.shares) for item in found
     ]
     if isinstance(method, Recipe) and query.topic and not query.seeds and 0 < len(picks) < limit:
-        # Few resources use the topic's very words. Their neighbours come next, below the last of them.
+        # Few resources use the topic's very words. Their neighbours come next, below all of them.
         matches = Query(seeds={pick.resource: pick.score for pick in picks}, dislikes=query.dislikes)
         more = rank(
             learner,
@@ -89,7 +89,6 @@ def rank(
             method=method,
             surprise=surprise,
         )
-        picks += [
-            replace(pick, score=round(pick.score / more[0].score * picks[-1].score, 6)) for pick in more
-        ]
+        lowest = min(pick.score for pick in picks)  # With surprise, that need not be the last.
+        picks += [replace(pick, score=round(pick.score / more[0].score * lowest, 6)) for pick in more]
     return picks

@@ -38,6 +38,7 @@ def grow_all(school, numbers):
     for n in numbers:
         groups.delete_group(user=school.ana, group=groups.create_group(user=school.ana, name=f"Gone {n}"))
         school.ana.imports.create()
+        school.ana.dismissals.create(resource=school.publish().resource)
         explorations.begin_exploration(learner=school.ana, activity=school.project)
         explorations.begin_exploration(learner=school.ana, resource=school.publish().resource_id)
 
