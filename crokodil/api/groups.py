@@ -1,3 +1,5 @@
+from functools import partial
+
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -12,7 +14,10 @@ from crokodil.accounts.models import Group, Membership
 from crokodil.api.activities import DeletedSerializer
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.fields import Line
+from crokodil.api.paging import RankPagination
+from crokodil.api.people import SharedTagSerializer
 from crokodil.library import groups
+from crokodil.recommendations.suggestions.rising import rising_in
 
 
 class GroupSerializer(serializers.Serializer):
@@ -36,6 +41,12 @@ class MemberSerializer(serializers.Serializer):
     username = serializers.CharField(source="user.username")
     name = serializers.CharField(source="user.name")
     role = serializers.ChoiceField(Membership.Role.choices)
+
+
+class RisingTagSerializer(SharedTagSerializer):
+    posts = serializers.IntegerField(help_text="In the last seven days.")
+    people = serializers.IntegerField(help_text="Who saved those.")
+    earlier_posts = serializers.IntegerField(help_text="In the four weeks before.")
 
 
 class GroupNameSerializer(serializers.Serializer):
@@ -115,6 +126,14 @@ class Groups(Subject):
         group = self.group(pk)
         memberships.replace_join_link(user=self.user, group=group)
         return self.show(group)
+
+    @extend_schema(responses=RisingTagSerializer(many=True))
+    @action(detail=True, serializer_class=RisingTagSerializer, pagination_class=RankPagination)
+    def rising(self, request: Request, pk: int) -> Response:
+        """Tags that are suddenly much used in a group's activities, steepest first."""
+        paginator = RankPagination()
+        page = paginator.paginate_ranking(partial(rising_in, self.user, self.group(pk)), request)
+        return paginator.get_paginated_response(self.get_serializer(page, many=True).data)
 
     @extend_schema(responses=MemberSerializer(many=True))
     @action(detail=True, serializer_class=MemberSerializer)

@@ -7,9 +7,13 @@ from rest_framework.response import Response
 
 from crokodil.accounts.models import User
 from crokodil.api.base import Subject
+from crokodil.api.paging import RankPagination
 from crokodil.api.shown_posts import PostSerializer, page_of_posts
-from crokodil.library.models import Post
+from crokodil.library.models import Post, TagType
 from crokodil.library.profiles import people_visible_to
+from crokodil.recommendations.suggestions.learners import learners_like
+
+_MOST_SIMILAR = 20
 
 
 class PersonSerializer(serializers.Serializer):
@@ -18,8 +22,27 @@ class PersonSerializer(serializers.Serializer):
     is_teacher = serializers.BooleanField()
 
 
+class SharedTagSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    label = serializers.CharField(source="tag.label")  # type: ignore[assignment]
+    type = serializers.ChoiceField(TagType.choices, source="tag.type")
+
+
+class SharedPageSerializer(serializers.Serializer):
+    resource = serializers.IntegerField(source="resource_id")
+    url = serializers.CharField()
+    title = serializers.CharField()
+
+
+class SimilarLearnerSerializer(serializers.Serializer):
+    username = serializers.CharField(source="person.username")
+    name = serializers.CharField(source="person.name")
+    tags = SharedTagSerializer(many=True, help_text="Up to three that you both use.")
+    pages = SharedPageSerializer(many=True, help_text="Up to three that you both saved.")
+
+
 class People(Subject):
-    serializer_class = PersonSerializer
+    serializer_class: type[serializers.Serializer] = PersonSerializer
     lookup_field, lookup_value_converter = "username", "name"
 
     def person(self, username: str) -> User:
@@ -28,6 +51,20 @@ class People(Subject):
     def list(self, request: Request) -> Response:
         """Your friends and group-mates: those with whom you can share an activity."""
         return self.page(self.user.acquaintances())
+
+    # A path of one word would hide the person with that username.
+    @extend_schema(responses=SimilarLearnerSerializer(many=True))
+    @action(
+        detail=False,
+        url_path="similar-to/me",
+        serializer_class=SimilarLearnerSerializer,
+        pagination_class=RankPagination,
+    )
+    def similar(self, request: Request) -> Response:
+        """Up to 20 people whose posts, as far as you may see them, are most like yours."""
+        paginator, learners = RankPagination(), learners_like(self.user, _MOST_SIMILAR)
+        page = paginator.paginate_ranking(lambda count: learners[:count], request)
+        return paginator.get_paginated_response(self.get_serializer(page, many=True).data)
 
     def retrieve(self, request: Request, username: str) -> Response:
         """Somebody whom you know, or whose post you may see."""

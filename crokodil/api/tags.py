@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from django.db.models import Q
 from django.http import Http404
@@ -18,7 +19,10 @@ from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
 from crokodil.library.tag_uses import TagUse, complete_tag, tag_uses
 from crokodil.library.tags import TypedTag
-from crokodil.recommendations.tag_suggestions import suggest_tags
+from crokodil.recommendations.suggestions.activities import suggest_activities
+from crokodil.recommendations.suggestions.related import related_to
+from crokodil.recommendations.suggestions.saving import Unsaved
+from crokodil.recommendations.suggestions.tags import suggest_tags
 
 
 class TagUseSerializer(serializers.Serializer):
@@ -26,6 +30,16 @@ class TagUseSerializer(serializers.Serializer):
     label = serializers.CharField(source="tag.label")  # type: ignore[assignment]
     type = serializers.ChoiceField(TagType.choices, source="tag.type")
     posts = serializers.IntegerField(help_text="How many posts have it.")
+
+
+class RelatedTagSerializer(TagUseSerializer):
+    shared_pages = serializers.IntegerField(help_text="How many pages have both tags.")
+
+
+class ActivityOfferSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="activity.pk")
+    name = serializers.CharField(source="activity.name")
+    reason = serializers.CharField()
 
 
 class TagFilter(serializers.Serializer):
@@ -52,7 +66,7 @@ class RenamingSerializer(serializers.Serializer):
 
 
 class Tags(Subject):
-    serializer_class = TagUseSerializer
+    serializer_class: type[serializers.Serializer] = TagUseSerializer
     pagination_class = RankPagination
 
     def use(self, pk: int) -> TagUse:
@@ -60,7 +74,7 @@ class Tags(Subject):
             return uses[0]
         raise Http404
 
-    def ranking(self, best: Callable[[int], list[TagUse]]) -> Response:
+    def ranking(self, best: Callable[[int], list[Any]]) -> Response:
         paginator = RankPagination()
         uses = paginator.paginate_ranking(best, self.request)
         return paginator.get_paginated_response(self.get_serializer(uses, many=True).data)
@@ -83,19 +97,25 @@ class Tags(Subject):
     @action(detail=False)
     def suggest(self, request: Request) -> Response:
         """Tags that may fit a link, best first."""
-        draft = Draft.of(**validated(UnsavedLink, request))
-        return self.ranking(lambda count: suggest_tags(self.user, draft)[:count])
+        unsaved = Unsaved.of(self.user, Draft.of(**validated(UnsavedLink, request)))
+        return self.ranking(lambda count: suggest_tags(unsaved)[:count])
+
+    @extend_schema(parameters=[UnsavedLink], responses=ActivityOfferSerializer(many=True))
+    @action(detail=False, url_path="suggest/activities", serializer_class=ActivityOfferSerializer)
+    def suggest_activities(self, request: Request) -> Response:
+        """Up to two of your open activities in which a link may belong, best first."""
+        unsaved = Unsaved.of(self.user, Draft.of(**validated(UnsavedLink, request)))
+        return self.ranking(lambda count: suggest_activities(unsaved)[:count])
 
     def retrieve(self, request: Request, pk: int) -> Response:
         """A tag."""
         return self.show(self.use(pk))
 
-    @extend_schema(responses=TagUseSerializer(many=True))
-    @action(detail=True)
+    @extend_schema(responses=RelatedTagSerializer(many=True))
+    @action(detail=True, serializer_class=RelatedTagSerializer)
     def related(self, request: Request, pk: int) -> Response:
-        """The tags that are used with this one, commonest first."""
-        posts = Post.objects.visible_to(self.user).filter(taggings__tag=self.use(pk).id)
-        return self.ranking(partial(tag_uses, posts, self.user, ~Q(pk=pk)))
+        """The tags that share pages with this one, those furthest beyond chance first."""
+        return self.ranking(partial(related_to, self.user, self.use(pk).id))
 
     @extend_schema(request=RenamingSerializer)
     @action(["post"], detail=True)

@@ -51,6 +51,8 @@ class Goal:
     description: str = ""
     saves: tuple[tuple[str, str, str], ...] = ()
     done: bool = False
+    weeks_ago: int = 0
+    """When its links were saved. The class has moved on from week to week, so its latest tags are rising."""
 
 
 GOALS = (
@@ -59,6 +61,7 @@ GOALS = (
         (CLASS_NAME, "Climate change"),
         "Our project for this term. What is the evidence, what are the causes, and what can be done?",
         (("okafor", "climate records", "Start here. Note which measurements each claim rests on."),),
+        weeks_ago=2,
     ),
     Goal(
         "okafor",
@@ -67,6 +70,7 @@ GOALS = (
         (
             ("okafor", "greenhouse gases", "Read this before Thursday."),
             ("emil", "greenhouse gases", "The zigzag in the curve is the seasons."),
+            ("hana", "greenhouse gases", ""),
             ("ana", "carbon cycle", "Ties in with our photosynthesis work."),
         ),
     ),
@@ -78,6 +82,7 @@ GOALS = (
             ("farah", "sea level", ""),
             ("goran", "oceans", "I had not known that the sea is getting more acidic."),
         ),
+        weeks_ago=1,
     ),
     Goal("okafor", (CLASS_NAME, "Climate change", "Climate policy"), "What have countries agreed to do?"),
     Goal(
@@ -86,6 +91,7 @@ GOALS = (
         "Revision for the test.",
         (("okafor", "probability", ""), ("hana", "probability", "This made it click for me.")),
         done=True,
+        weeks_ago=3,
     ),
     Goal(
         "ana",

@@ -71,6 +71,6 @@ def _add_goal(goal: cast.Goal, users: dict[str, User]) -> None:
             tags=found.tags[1:],  # The first is the school subject, which a learner would not type.
             activities=[activity.pk],
             audience=Audience.ACTIVITY if goal.path[0] in cast.TEAMS else Audience.FRIENDS,
-            saved_at=timezone.now() - timedelta(hours=2 + 7 * len(found.url) % 200),
+            saved_at=timezone.now() - timedelta(weeks=goal.weeks_ago, hours=2 + 7 * len(found.url) % 100),
         )
         save_post(owner=users[username], draft=draft)

@@ -11,3 +11,24 @@ function describe() {
 
 form.addEventListener("change", describe);
 describe();
+
+// A suggested activity is a second way to its tick box. Nothing is ticked until it is pressed.
+const offers = document.getElementById("activity-offers");
+const boxOf = (offer) => form.querySelector(`[name=activities][value="${offer.dataset.activity}"]`);
+
+function mirror() {
+  for (const offer of offers.querySelectorAll("[data-activity]")) {
+    offer.hidden = !boxOf(offer); // It was added after this form was opened.
+    offer.ariaPressed = Boolean(boxOf(offer)?.checked);
+  }
+}
+
+if (offers) {
+  offers.addEventListener("click", ({ target }) => {
+    const offer = target.closest("[data-activity]");
+    if (offer) boxOf(offer).click();
+  });
+  form.addEventListener("change", mirror);
+  new MutationObserver(mirror).observe(offers, { childList: true });
+  mirror();
+}

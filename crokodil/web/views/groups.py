@@ -12,6 +12,7 @@ from crokodil.library.activities import post_counts
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.models import Post
+from crokodil.recommendations.suggestions.rising import rising_in
 from crokodil.web.forms.accounts import GroupForm
 from crokodil.web.forms.base import cleaned
 from crokodil.web.http import Request, confirm
@@ -46,6 +47,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "is_local": request.get_host().startswith(("127.", "localhost", "[::1]")),
         "outline": Forest.visible_to(user).outline(group.root),
         "counts": post_counts(user),
+        "rising": rising_in(user, group),
         "page": page_of_posts(request, narrow(Post.objects.visible_to(user), activity=group.root)),
     }
     return render(request, "people/group.html", context)

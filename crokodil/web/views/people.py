@@ -10,6 +10,7 @@ from crokodil.accounts.people import find_user
 from crokodil.library.models import Post
 from crokodil.library.profiles import people_visible_to
 from crokodil.library.tag_uses import tags_in
+from crokodil.recommendations.suggestions.learners import learners_like
 from crokodil.web.forms.accounts import FriendForm
 from crokodil.web.forms.base import cleaned
 from crokodil.web.http import Request, confirm, go_back
@@ -28,6 +29,7 @@ def index(request: Request) -> HttpResponse:
         "friends": user.friends(),
         "received": waiting.filter(addressee=user),
         "sent": waiting.filter(requester=user),
+        "similar": learners_like(user),
     }
     return render(request, "people/index.html", context)
 

@@ -13,9 +13,12 @@ from crokodil.library.filters import tagged
 from crokodil.library.listings import newest
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
-from crokodil.library.tag_uses import complete_tag, tag_uses, tags_in
+from crokodil.library.tag_uses import complete_tag, tag_uses
 from crokodil.library.tags import parse_tags
-from crokodil.recommendations.tag_suggestions import suggest_tags
+from crokodil.recommendations.suggestions.activities import suggest_activities
+from crokodil.recommendations.suggestions.related import related_to
+from crokodil.recommendations.suggestions.saving import Unsaved
+from crokodil.recommendations.suggestions.tags import suggest_tags
 from crokodil.web.http import Request, confirm
 from crokodil.web.pages import page_of
 
@@ -38,7 +41,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "use": uses[0],
         "is_own": tag.taggings.filter(owner=request.user.pk, post__deleted_at=None).exists(),
-        "related": tags_in(page.listing, request.user, ~Q(pk=pk), limit=12),
+        "related": related_to(request.user, pk),
         "page": page,
     }
     return render(request, "tags/detail.html", context)
@@ -53,13 +56,15 @@ def complete(request: Request) -> HttpResponse:
 
 @require_POST
 def suggest(request: Request) -> HttpResponse:
-    """For a form as far as it is filled in. It is posted, since it may hold a long note."""
+    """Tags and activities for a form as far as it is filled in. It is posted, since a note may be long."""
     try:
         url, title, note, tags = (request.POST.get(name, "") for name in ("url", "title", "note", "tags"))
         draft = Draft.of(url, title=title, note=note, tags=parse_tags(tags))
     except ValidationError:
-        return HttpResponse()
-    return render(request, "tags/suggestions.html", {"uses": suggest_tags(request.user, draft)})
+        return render(request, "tags/suggestions.html")
+    unsaved = Unsaved.of(request.user, draft)
+    context = {"uses": suggest_tags(unsaved), "offers": suggest_activities(unsaved)}
+    return render(request, "tags/suggestions.html", context)
 
 
 @require_POST

@@ -1,0 +1,1 @@
+"""What the engine suggests besides resources: tags, activities and people, one job a file."""
