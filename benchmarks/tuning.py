@@ -71,7 +71,9 @@ def main() -> None:
     lastfm = read("lastfm", "train")
     classes = (splits.by_user(alone(lastfm, draw_class(lastfm, seed))) for seed in CLASSES)
     report("In a class", [example for split in classes for example in for_users(split, small)], small)
-    crowds = splits.by_user(lastfm), splits.by_time(read("lastfm", "train_global"))
+    crowds = [splits.by_user(lastfm), splits.by_time(read("lastfm", "train_global"))]
+    for _ in range(2):  # One cut has too few users, so it is made twice more, each time earlier.
+        crowds.append(splits.by_time(crowds[-1].train))
     report("In a crowd", [example for split in crowds for example in for_users(split, large)], large)
 
 
