@@ -1,8 +1,9 @@
 """One list from several scorers, steered away from dislikes, with the evidence for each item."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import cast
 
 import numpy as np
 
@@ -45,6 +46,10 @@ class Recommender:
             self._scorers[name] = SCORERS[name](self.view)
         return self._scorers[name]
 
+    @property
+    def content(self) -> TfIdf:
+        return cast(TfIdf, self.scorer(TfIdf.name))
+
     def scores(self, query: Query, name: str) -> Scores:
         return self.scorer(name).score(Interest(self.view, query))
 
@@ -69,7 +74,25 @@ class Recommender:
     ) -> list[Recommendation]:
         """The best resources. Those that cannot be explained are left out, so there may be too few."""
         blend = self.blend(query, exclude=exclude, method=method)
-        return list(islice(filter(None, map(blend.explained, blend.in_order(limit, surprise))), limit))
+        found = list(islice(filter(None, map(blend.explained, blend.in_order(limit, surprise))), limit))
+        is_topic = query.topic and not query.seeds and query.learner is None
+        if (
+            isinstance(method, Recipe)
+            and is_topic
+            and 0 < len(found) < limit
+            and self.content.knows(query.topic)
+        ):
+            # Few resources use the topic's very words. Their neighbours come next, below all of them.
+            # If one of the words is nowhere, what was found is too doubtful to go on from.
+            matches = Query(
+                query.viewer, seeds={item.resource: item.score for item in found}, dislikes=query.dislikes
+            )
+            more = self.recommend(
+                matches, exclude=exclude, limit=limit - len(found), method=method, surprise=surprise
+            )
+            lowest = min(item.score for item in found)
+            found += [replace(item, score=round(item.score / more[0].score * lowest, 6)) for item in more]
+        return found
 
 
 class Blend:
@@ -112,8 +135,7 @@ class Blend:
     def in_order(self, limit: int, surprise: float = 0) -> Iterator[tuple[int, float]]:
         """Places with their final scores: enough for `limit`, even if some cannot be explained."""
         places = self.best(max(CANDIDATES, 3 * limit))
-        content = self._recommender.scorer(TfIdf.name)
-        assert isinstance(content, TfIdf)
+        content = self._recommender.content
         nodes, scores = self.nodes[places], self.totals[places]
         scores = scores * steering.tolerance(content, self._interest, nodes)
         for chosen in steering.varied(content, nodes, scores, surprise):

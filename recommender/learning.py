@@ -5,7 +5,7 @@ The weights maximise the likelihood of the hidden resources under a softmax over
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -103,7 +103,8 @@ def relearn(data: Folksonomy) -> Trial | None:
     """On each user's latest posts. None for a site that is too small to tell."""
     if len(data.posts_of) < CROWD or len((split := splits.by_user(data)).hidden) < LEAST_USERS:
         return None
-    train, users = split.train, list(split.hidden)
+    # Nobody sees all friendships and groups, so they train nothing, and their methods keep their weights.
+    train, users = replace(split.train, friends={}, teammates={}), list(split.hidden)
     users = [users[at] for at in np.unique(np.linspace(0, len(users) - 1, MOST_USERS).astype(int))]
     recommender, shipped = Model.fit(train.posts).recommender(), {name: IN_A_CROWD[name] for name in BLENDED}
     examples = [

@@ -22,7 +22,7 @@ class Filing(NamedTuple):
     activity: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Activities:
     """The activities that a viewer may see. No snapshot holds them, since none is for everyone."""
 

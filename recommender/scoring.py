@@ -23,7 +23,7 @@ class Link(StrEnum):
     TOPIC_TAG = "topic_tag"
     """It has `tag`, which the topic names."""
     RULE = "rule"
-    """It has `tag`, which most people use who use `cause`, as the learner does."""
+    """It has `tag`, which most people use who use the tags `causes`, as the learner does."""
     SAVER = "saver"
     """`user` saved it, and also saved `anchor`."""
     TAGGER = "tagger"
@@ -47,7 +47,7 @@ class Evidence:
     words: tuple[str, ...] = ()
     tag: int | None = None
     user: int | None = None
-    cause: int | None = None
+    causes: tuple[int, ...] = ()
     activity: int | None = None
 
 

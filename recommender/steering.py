@@ -8,9 +8,10 @@ from recommender.content.tfidf import TfIdf
 from recommender.query import Interest
 from recommender.sparse import Floats, Ints
 
-AVERSION = 1.0
+AVERSION = 2.0
 KEPT_AT_MOST_SURPRISE = 0.3
 """The weight that is then left for the score."""
+_EXCUSE = 0.6
 _LIKES_COMPARED = 100
 _VARIED = 100
 
@@ -18,8 +19,8 @@ _VARIED = 100
 def tolerance(content: TfIdf, interest: Interest, nodes: Ints) -> Floats:
     """The factor by which resembling the dislikes lowers each score.
 
-    It is (1 − c)^AVERSION. c runs from 0, if a resource is as near to something liked or saved, to 1, if it
-    equals a dislike. One bad page on a subject that the learner cares about should not bury the subject.
+    It is (1 − c)^AVERSION. c is 1 for a resource that equals a dislike, and 0 for one whose cosine to it is
+    at most 0.6 of that to something liked or saved: one bad page should not bury a learner's own subject.
     """
     strengths = interest.by_node(interest.query.dislikes)
     disliked = np.flatnonzero(strengths)
@@ -28,7 +29,7 @@ def tolerance(content: TfIdf, interest: Interest, nodes: Ints) -> Floats:
     anchors = interest.anchors
     liked = anchors[np.argsort(-np.round(interest.resources[anchors], 12), kind="stable")[:_LIKES_COMPARED]]
     cosines = (content.vectors(nodes) @ content.vectors(np.append(disliked, liked)).T).toarray()
-    liking = cosines[:, len(disliked) :].max(axis=1, initial=0, keepdims=True).clip(max=0.999)
+    liking = cosines[:, len(disliked) :].max(axis=1, initial=0, keepdims=True) * _EXCUSE
     excess = (cosines[:, : len(disliked)] - liking) / (1 - liking)
     nearest: Floats = (excess * strengths[disliked]).max(axis=1)
     return np.clip(1 - nearest, 0, 1) ** AVERSION

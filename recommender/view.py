@@ -40,6 +40,14 @@ class View:
         return self.ties.raw @ self.is_user.astype(float)
 
     @cached_property
+    def telling(self) -> Floats:
+        """By node, 1 but for a tag that says little about a subject, such as a genre."""
+        factors = np.ones(self.size)
+        for tags in (self.corpus.base.tags, self.corpus.added.tags):
+            factors[tags.indices[tags.data < 1]] = tags.data[tags.data < 1]
+        return factors
+
+    @cached_property
     def people(self) -> int:
         return int(np.count_nonzero(self.ties.spread[self.is_user]))
 

@@ -37,6 +37,7 @@ class Data:
         """Their names, by id."""
         self.labels: dict[int, str] = {}
         self._resource_ids: dict[str, int] = {}
+        self._by_key: dict[str, int] = {}
         self._tag_ids: dict[tuple[str, str], int] = {}
         self._post_ids, self._now = itertools.count(1), timezone.now()
 
@@ -45,7 +46,11 @@ class Data:
         saved = self.folder.posts(*tables)
         for name in sorted({user for user, _resource in saved} - {""}, key=str.lower):
             self.users[name]  # Numbered in the order in which `load_dataset` makes them.
-        return [self._post(user, resource, post) for (user, resource), post in saved.items()]
+        merged: dict[tuple[str, int], tuple[str, Saved]] = {}
+        for (user, name), post in saved.items():
+            _name, first = merged.setdefault((user, self.resource_id(name)), (name, Saved([], post.time)))
+            first.tags += post.tags
+        return [self._post(user, name, post) for (user, _id), (name, post) in merged.items()]
 
     def folksonomy(self, posts: list[Post], filings: str, *, every_resource: bool = False) -> Folksonomy:
         """With the filings of that table, if it is there. Whoever filed in an activity is its member.
@@ -53,11 +58,10 @@ class Data:
         A resource without a post enters as a catalogue entry if it is filed, or with `every_resource`.
         """
         filed = self.folder.filings(filings)
-        posted = {self.resources[post.resource] for post in posts}
+        posted = {post.resource for post in posts}
         wanted = [*(row.resource for row in filed), *(self.folder.resources if every_resource else ())]
-        posts = posts + [
-            self._post("", name, Saved()) for name in dict.fromkeys(wanted) if name not in posted
-        ]
+        bare = {self.resource_id(name): name for name in wanted}
+        posts = posts + [self._post("", name, Saved()) for id, name in bare.items() if id not in posted]
         of_user = {(post.user, post.resource): post.id for post in posts}
         of_anybody = {post.resource: post.id for post in posts}
         rows = []
@@ -84,10 +88,15 @@ class Data:
     def resource_id(self, name: str) -> int:
         if name not in self._resource_ids:
             key = match_key(self.folder.described(name)[1])
-            ids = (hashed_id(attempt, (key,)) for attempt in itertools.count())
-            self._resource_ids[name] = next(id for id in ids if id not in self.resources)
-            self.resources[self._resource_ids[name]] = name
+            self._resource_ids[name] = self._by_key.get(key) or self._place(key, name)
         return self._resource_ids[name]
+
+    def _place(self, key: str, name: str) -> int:
+        """As on the site, two names for one address are one resource. It goes by the first."""
+        ids = (hashed_id(attempt, (key,)) for attempt in itertools.count())
+        id = self._by_key[key] = next(id for id in ids if id not in self.resources)
+        self.resources[id] = name
+        return id
 
     @cached_property
     def _friends(self) -> Mapping[int, set[int]]:

@@ -48,15 +48,18 @@ class Learner:
     def known(self) -> set[int]:
         return self.owned | self.stars.keys() | self.dismissed.keys()
 
+    @cached_property
+    def friends(self) -> set[int]:
+        return set(self.user.friends().values_list("pk", flat=True))
+
+    @cached_property
+    def teammates(self) -> set[int]:
+        members = Membership.objects.filter(group__in=Group.objects.of(self.user).live())
+        return set(members.values_list("user", flat=True)) - {self.user.pk}
+
     def profile(self) -> Query:
         query = explore.profile_query(self.user.pk, len(self.owned), self._recent_stars)
-        friends = set(self.user.friends().values_list("pk", flat=True))
-        groups = Membership.objects.filter(group__in=Group.objects.of(self.user).live()).exclude(
-            user=self.user
-        )
-        return self._averse(
-            replace(query, friends=friends, teammates=set(groups.values_list("user", flat=True)))
-        )
+        return self._averse(replace(query, friends=self.friends, teammates=self.teammates))
 
     def activity(self, activity: Activity) -> Query:
         """What is filed in it and its parts, and its title."""

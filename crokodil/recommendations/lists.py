@@ -63,11 +63,11 @@ def filed_in(viewer: User, activity: Activity) -> set[int]:
 def profile_picks(
     learner: Learner, *, exclude: Collection[int], limit: int, surprise: float = 0
 ) -> list[Pick]:
-    """Where the profile finds too little, the class's material follows, and then what is popular."""
+    """Where the profile finds too little, the class's material follows, then friends', then the popular."""
     query, picks = learner.profile(), []
     if learner.owned or query.seeds:
         picks = rank(learner, query, seed_role=Role.RATED, exclude=exclude, limit=limit, surprise=surprise)
-    for source in (newcomers.shared_material, newcomers.popular):
+    for source in (newcomers.shared_material, newcomers.from_friends, newcomers.popular):
         if len(picks) < limit:
             taken = {*exclude, *(pick.resource for pick in picks)}
             picks += source(learner.user, exclude=taken, limit=limit - len(picks))

@@ -2,23 +2,27 @@
 
 from collections.abc import Collection
 
-from django.db.models import Count, Exists, Max, Min, OuterRef
+from django.db.models import Count, Exists, IntegerField, Max, Min, OuterRef
+from django.db.models.functions import Cast
 
 from crokodil.accounts.models import User
 from crokodil.library.models import Activity, Filing, Post
 from crokodil.recommendations.picks import Ground, Pick
 from recommender.scoring import Link
 
+_FRIENDS_POSTS = 200
+
 
 def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
-    """What others filed in the viewer's activities: what most of them did first, then the latest."""
+    """What others filed in the viewer's activities: what is not done first, then the most filed."""
     visible = Post.objects.visible_to(viewer).filter(pk=OuterRef("post"))
     filings = Filing.objects.filter(Exists(visible), activity__in=Activity.objects.visible_to(viewer))
     rows = (
         filings.exclude(owner=viewer.pk)
         .values_list("post__resource")
         .annotate(savers=Count("post", distinct=True), latest=Max("pk"))
-        .order_by("-savers", "-latest")
+        .alias(is_done=Min(Cast("activity__done", IntegerField())))
+        .order_by("is_done", "-savers", "-latest")
     )
     chosen = [latest for resource, _, latest in rows[: limit + len(exclude)] if resource not in exclude][
         :limit
@@ -32,6 +36,16 @@ def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> li
         )
         for f in map(found.__getitem__, chosen)
     ]
+
+
+def from_friends(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
+    """The latest first."""
+    posts = Post.objects.visible_to(viewer).filter(owner__in=viewer.friend_ids()).newest_first()
+    picks: dict[int, Pick] = {}
+    for pk, resource, owner in posts.values_list("pk", "resource", "owner")[:_FRIENDS_POSTS]:
+        if resource not in exclude:
+            picks.setdefault(resource, Pick(resource, 0, (Ground(Link.FRIEND, (pk,), user=owner),)))
+    return list(picks.values())[:limit]
 
 
 def popular(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:

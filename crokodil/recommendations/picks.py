@@ -33,7 +33,8 @@ class Ground(Evidence):
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Ground":
-        return cls(**{**stored, "posts": tuple(stored["posts"]), "words": tuple(stored["words"])})
+        tuples: dict[str, Any] = {name: tuple(stored[name]) for name in ("posts", "words", "causes")}
+        return cls(**stored | tuples)
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def rank(
         if evidence.anchor is None:
             return Ground(**asdict(evidence))
         if evidence.anchor not in query.seeds:
-            return Ground(**asdict(evidence), role=Role.SAVED)
+            return Ground(**asdict(evidence), role=Role.MATCH if query.learner is None else Role.SAVED)
         if seed_role is not Role.THIS and (stars := learner.stars.get(evidence.anchor)):
             return Ground(**asdict(evidence), role=Role.RATED, stars=stars)
         return Ground(**asdict(evidence), role=seed_role)
@@ -74,21 +75,4 @@ def rank(
     found = recommender_for(learner.user).recommend(
         query, exclude=exclude, limit=limit, method=method, surprise=surprise
     )
-    picks = [
-        Pick(item.resource, item.score, tuple(map(ground, item.evidence)), item.shares) for item in found
-    ]
-    if isinstance(method, Recipe) and query.topic and not query.seeds and 0 < len(picks) < limit:
-        # Few resources use the topic's very words. Their neighbours come next, below all of them.
-        matches = Query(seeds={pick.resource: pick.score for pick in picks}, dislikes=query.dislikes)
-        more = rank(
-            learner,
-            matches,
-            seed_role=Role.MATCH,
-            exclude=exclude,
-            limit=limit - len(picks),
-            method=method,
-            surprise=surprise,
-        )
-        lowest = min(pick.score for pick in picks)  # With surprise, that need not be the last.
-        picks += [replace(pick, score=round(pick.score / more[0].score * lowest, 6)) for pick in more]
-    return picks
+    return [Pick(item.resource, item.score, tuple(map(ground, item.evidence)), item.shares) for item in found]

@@ -1,7 +1,7 @@
 """Grounds as sentences that a learner can check."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import repeat
 
 from django.utils.functional import Promise
@@ -13,6 +13,7 @@ from crokodil.accounts.models import User
 from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Filing, Post, PostText, Tagging
 from crokodil.library.search.terms import terms_in
+from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Ground, Role
 from recommender.scoring import Link
 
@@ -23,9 +24,7 @@ _SENTENCES: dict[str, Promise] = {
     Link.TOPIC_TAG: gettext_lazy("Tagged “%(tag)s”."),
     Link.SAVER: gettext_lazy("Saved by %(person)s, who also saved %(anchor)s."),
     Link.TAGGER: gettext_lazy("Saved by %(person)s, who also uses the tag “%(tag)s”."),
-    Link.RULE: gettext_lazy(
-        "Tagged “%(tag)s”. Most people who use “%(cause)s”, as you do, use that tag too."
-    ),
+    Link.RULE: gettext_lazy("Tagged “%(tag)s”. Most people who use %(causes)s, as you do, use that tag too."),
     Link.FRIEND: gettext_lazy("Saved by your friend %(person)s."),
     Link.TEAMMATE: gettext_lazy("Saved by %(person)s, who is in a group with you."),
     Link.FILED: gettext_lazy("Filed by %(person)s in your shared activity “%(activity)s”."),
@@ -45,6 +44,10 @@ class Explainer:
 
     def __init__(self, viewer: User, grounds: Collection[Ground], faces: Mapping[int, Face]) -> None:
         self.faces = faces
+        self.people: dict[str, Collection[int]] = {}
+        if any(ground.link in (Link.FRIEND, Link.TEAMMATE) for ground in grounds):
+            learner = Learner(viewer)
+            self.people = {Link.FRIEND: learner.friends, Link.TEAMMATE: learner.teammates}
         visible = Post.objects.visible_to(viewer).filter(pk__in={pk for g in grounds for pk in g.posts})
         self.posts = {
             post.pk: post
@@ -55,7 +58,7 @@ class Explainer:
         for pk, gist in PostText.objects.filter(post__id__among=worded).values_list("post", "gist"):
             self.read[pk] += f" {' '.join(gist)}"
         taggings = Tagging.objects.filter(
-            post__in=self.posts, tag__in={pk for g in grounds for pk in (g.tag, g.cause) if pk}
+            post__in=self.posts, tag__in={pk for g in grounds for pk in (g.tag, *g.causes) if pk}
         )
         self.labels = {
             (post, tag): label for post, tag, label in taggings.values_list("post", "tag", "label")
@@ -73,12 +76,13 @@ class Explainer:
         return list(dict.fromkeys(said)) or [_("What led to this item has since been changed or withdrawn.")]
 
     def _holds(self, resource: int, ground: Ground) -> bool:
-        # A tagger's use of the tag is on the second post only, and there a rule has its cause.
-        tags = {Link.TAGGER: (None, ground.tag), Link.RULE: (ground.tag, ground.cause)}
+        # A tagger's use of the tag is on the second post only, and a rule's causes on the later ones.
+        tags = {Link.TAGGER: (None, ground.tag), Link.RULE: (ground.tag, *ground.causes)}
         tagged = zip(ground.posts, tags.get(Link(ground.link)) or repeat(ground.tag), strict=False)
         return (
             all(pk in self.posts for pk in ground.posts)
             and all(tag is None or (pk, tag) in self.labels for pk, tag in tagged)
+            and (ground.link not in self.people or ground.user in self.people[ground.link])
             and (ground.anchor is None or ground.anchor in self.faces)
             and (ground.activity is None or (ground.posts[0], ground.activity) in self.activities)
             and any(self.posts[pk].resource_id == resource for pk in ground.posts)
@@ -103,9 +107,11 @@ class Explainer:
         owner = self.posts[ground.posts[0]].owner
         facts = {
             "person": owner,
-            "words": get_text_list([_("“%s”") % word for word in ground.words], _("and")),
-            "tag": self.labels.get((ground.posts[0 if ground.cause else -1], ground.tag or 0)),
-            "cause": self.labels.get((ground.posts[-1], ground.cause or 0)),
+            "words": _quoted(ground.words),
+            "tag": self.labels.get((ground.posts[0 if ground.causes else -1], ground.tag or 0)),
+            "causes": _quoted(
+                self.labels[pair] for pair in zip(ground.posts[1:], ground.causes, strict=False)
+            ),
             "anchor": self._anchor(ground),
             "activity": self.activities.get((ground.posts[0], ground.activity or 0)),
             "savers": self.faces[resource].savers,
@@ -132,3 +138,7 @@ class Explainer:
             return ""
         title = Truncator(str(self.faces[ground.anchor].post)).chars(_TITLE_LENGTH)
         return str(_ANCHORS[ground.role]) % {"title": title, "stars": ground.stars}
+
+
+def _quoted(texts: Iterable[str]) -> str:
+    return str(get_text_list([_("“%s”") % text for text in texts], _("and")))

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from crokodil.recommendations.models import Tuning
-from recommender.methods import BLENDED, SHIPPED, Recipe, Weights
+from recommender.methods import BLENDED, FOR_A_SUBJECT, SHIPPED, Recipe, Weights
 
 
 def current_recipe() -> Recipe:
@@ -17,8 +17,10 @@ def current_recipe() -> Recipe:
 def use_methods(names: Collection[str]) -> None:
     """Switch these on, and the other blended methods off."""
     off = [name for name in BLENDED if name not in names]
-    if off == BLENDED:
-        raise ValidationError(_("Leave at least one method switched on."))
+    if set(off) >= FOR_A_SUBJECT.keys():
+        raise ValidationError(
+            _("Leave at least one method switched on that works for topics and activities.")
+        )
     Tuning.objects.update_or_create(pk=Tuning.ONLY, defaults={"switched_off": off})
 
 

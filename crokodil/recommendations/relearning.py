@@ -1,21 +1,22 @@
 """Trying, now and then, whether weights learned from this site's public posts beat the shipped ones."""
 
-from collections import defaultdict
 from dataclasses import asdict
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from crokodil.accounts.models import Friendship, User
+from crokodil.accounts.models import User
 from crokodil.library.models import Post
 from crokodil.recommendations.models import Trial
-from crokodil.recommendations.recipe import use_weights
+from crokodil.recommendations.recipe import current_recipe, use_weights
 from crokodil.recommendations.records import read, select
 from recommender import learning, methods
 from recommender.evaluation.folksonomy import Folksonomy
 
 PAUSE = timedelta(days=1)
+LONGEST_PAUSE = timedelta(days=7)
+"""After a crash, and for weights in use, which posts that were withdrawn since have shaped."""
 CHANGE = 0.1
 """By what part the number of public posts must have changed."""
 
@@ -33,6 +34,10 @@ def relearn_if_due() -> None:
     last = last_trial()
     if not _is_due(last):
         return
+    if people_in_public() < methods.CROWD:
+        if current_recipe().learned:
+            use_weights(None)
+        return
     try:
         with transaction.atomic():
             trial = Trial.objects.create(
@@ -40,24 +45,17 @@ def relearn_if_due() -> None:
             )
     except IntegrityError:  # Another worker began it first.
         return
-    _conclude(trial, learning.relearn(_public_data()))
+    public = [post for part in select(Post.objects.public()) for post in read(part)]
+    _conclude(trial, learning.relearn(Folksonomy(public)))
 
 
 def _is_due(last: Trial | None) -> bool:
-    if last and (
-        timezone.now() < last.started_at + PAUSE
-        or abs(Post.objects.public().count() - last.posts) < CHANGE * last.posts
-    ):
-        return False
-    return people_in_public() >= methods.CROWD
-
-
-def _public_data() -> Folksonomy:
-    friends = defaultdict(set)
-    for one, other in Friendship.objects.filter(accepted=True).values_list("requester", "addressee"):
-        friends[one].add(other)
-        friends[other].add(one)
-    return Folksonomy([post for part in select(Post.objects.public()) for post in read(part)], dict(friends))
+    if last is None:
+        return True
+    age = timezone.now() - last.started_at
+    if age >= LONGEST_PAUSE and last.outcome in (Trial.Outcome.WON, Trial.Outcome.UNFINISHED):
+        return True
+    return age >= PAUSE and abs(Post.objects.public().count() - last.posts) >= CHANGE * last.posts
 
 
 @transaction.atomic

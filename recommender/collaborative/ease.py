@@ -31,7 +31,9 @@ class Ease(Scorer):
         super().__init__(view)
         ties = view.ties
         spread = np.maximum(ties.damped.transposed @ np.ones(view.size), 1)
-        self._squared_weights = ((view.is_user + TAG_WEIGHT * view.is_tag) * spread**BY_SPREAD) ** 2
+        self._squared_weights = (
+            (view.is_user + TAG_WEIGHT * view.is_tag * view.telling) * spread**BY_SPREAD
+        ) ** 2
         diagonal = ties.squared @ self._squared_weights + RIDGE
         self._per_diagonal, self._scale = 1 / diagonal, diagonal**BY_DIAGONAL
         self._telling = np.maximum(view.savers, 1) ** BY_POPULARITY

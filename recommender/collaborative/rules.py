@@ -14,7 +14,7 @@ Only the rules that apply are mined, for each query, from the learner's 40 most 
 """
 
 from functools import cached_property, partial
-from itertools import combinations_with_replacement
+from itertools import combinations
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -63,11 +63,12 @@ class Rules(Scorer):
         return Scores(positive(values), explain, interest.learner_share)
 
     def _mine(self, used: Ints) -> tuple[Floats, Ints]:
-        """By tag B, the highest confidence of a rule that applies; and a tag of that rule's A."""
+        """By tag B, the highest confidence of a rule that applies; and the tags of that rule's A."""
         own = np.lexsort((self.corpus.node_keys, -used))[: min(_OWN_TAGS, np.count_nonzero(used))]
         if not len(own):
             return np.zeros(self.view.size), used
-        first, second = np.array(list(combinations_with_replacement(own, 2))).T
+        pairs = np.array([*zip(own, own, strict=True), *combinations(own, 2)])  # The simpler rule wins a tie.
+        first, second = pairs.T
         users_of = self._transactions.T.tocsr()
         supporters = users_of[first] * users_of[second]
         rules = (supporters @ self._transactions).tocoo()
@@ -76,8 +77,8 @@ class Rules(Scorer):
             (rules.data >= self.min_learners) & (confidence >= self.min_confidence) & (used[rules.col] == 0)
         )
         order = np.flatnonzero(holds)[np.lexsort((-rules.row[holds], confidence[holds]))]
-        best, causes = np.zeros(self.view.size), np.zeros(self.view.size, dtype=np.int64)
-        best[rules.col[order]], causes[rules.col[order]] = confidence[order], first[rules.row[order]]
+        best, causes = np.zeros(self.view.size), np.zeros((self.view.size, 2), dtype=np.int64)
+        best[rules.col[order]], causes[rules.col[order]] = confidence[order], pairs[rules.row[order]]
         return best, causes
 
     def _jaccard(self, resources: Ints, anchors: Ints) -> Floats:
@@ -93,5 +94,6 @@ class Rules(Scorer):
     ) -> Evidence:
         own = np.flatnonzero(resources == resource)
         tag = int(tags[own[np.lexsort((self.corpus.node_keys[tags[own]], -np.round(earned[own], 12)))[0]]])
-        posts = self.corpus.post_with(resource=resource, tag=tag), interest.posts.first_with(causes[tag])
-        return Evidence(Link.RULE, posts, tag=self.corpus.id_of(tag), cause=self.corpus.id_of(causes[tag]))
+        used, corpus = list(dict.fromkeys(causes[tag].tolist())), self.corpus
+        posts = corpus.post_with(resource=resource, tag=tag), *map(interest.posts.first_with, used)
+        return Evidence(Link.RULE, posts, tag=corpus.id_of(tag), causes=tuple(map(corpus.id_of, used)))

@@ -47,9 +47,15 @@ class TfIdf(Scorer):
         values = np.where(cosines >= MIN_COSINE, cosines, np.nan)
         return Scores(values, partial(self._explain, nodes, weights, parts))
 
+    def knows(self, topic: str) -> bool:
+        """Whether each of its words is in some resource."""
+        return all(at is not None and self.idf[at] for at in self._stems_in(topic))
+
+    def _stems_in(self, topic: str) -> set[int | None]:
+        return {self.corpus.stems.find(stem(word)) for word in split_words(topic) if is_telling(word)}
+
     def _topic_vector(self, topic: str) -> csr_array:
-        found = {self.corpus.stems.find(stem(word)) for word in split_words(topic) if is_telling(word)}
-        stems = sorted(position for position in found if position is not None)
+        stems = sorted(position for position in self._stems_in(topic) if position is not None)
         values = self.idf[stems] / (np.linalg.norm(self.idf[stems]) or 1)
         return summed([0] * len(stems), stems, values, (1, len(self.idf)))
 

@@ -57,9 +57,11 @@ class AScore(ActivityScorer):
     def score(self, interest: Interest) -> Scores:
         hierarchy, size = self.hierarchy(interest.query.activities), self.view.size
         preference = np.append(preference_of(interest), np.zeros(len(hierarchy.ids)))
-        if interest.query.activity in hierarchy.numbers:
-            preference[:] = np.arange(len(preference)) == size + hierarchy.numbers[interest.query.activity]
-        gains = self.walk(hierarchy).gains(preference)
+        walk, number = self.walk(hierarchy), hierarchy.numbers.get(interest.query.activity or 0)
+        if number is not None and walk.connected[size + number]:  # It stands for its resources.
+            preference[:size] *= ~self.view.is_resource
+            preference[size + number] = max(interest.seeds.sum(), interest.query.topic_weight)
+        gains = walk.gains(preference)
         return Scores(gains[:size], partial(self._explain, interest, hierarchy, gains))
 
     def _explain(

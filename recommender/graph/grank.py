@@ -28,7 +28,7 @@ DIRECT, INDIRECT = 10, 2
 class GRank(ActivityScorer):
     name = "grank"
 
-    def nearness(self, hierarchy: Hierarchy) -> Floats | csr_array:
+    def nearness(self, hierarchy: Hierarchy) -> csr_array:
         return csr_array(identity(len(hierarchy.ids)))
 
     def from_members(self, hierarchy: Hierarchy, shares: Floats) -> Floats:
@@ -46,7 +46,7 @@ class GRank(ActivityScorer):
         return Scores(values, partial(_explain, interest, hierarchy, passed, is_inherited))
 
 
-def _returns(holds: csr_array, nearness: Floats | csr_array) -> Floats:
+def _returns(holds: csr_array, nearness: csr_array) -> Floats:
     """By resource, the nearness summed over all pairs of activities that hold it."""
     by_resource = holds.T.tocsr()
     returns = np.diff(by_resource.indptr).astype(float)
@@ -66,7 +66,7 @@ def _explain(
 class AInheritScore(GRank):
     name = "ainheritscore"
 
-    def nearness(self, hierarchy: Hierarchy) -> Floats:
+    def nearness(self, hierarchy: Hierarchy) -> csr_array:
         return hierarchy.nearness
 
     def from_members(self, hierarchy: Hierarchy, shares: Floats) -> Floats:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import shortest_path
+from scipy.sparse.csgraph import connected_components, shortest_path
 
 from recommender.corpus import Kind
 from recommender.query import Activities
@@ -43,12 +43,21 @@ class Hierarchy:
         self.parents = _pairs(below, (len(self.ids), len(self.ids)))
 
     @cached_property
-    def nearness(self) -> Floats:
-        """1 / (1 + hops) between any two activities, and 0 between trees."""
-        hops: Floats = (
-            shortest_path(self.parents, directed=False, unweighted=True) if self.ids else np.zeros((0, 0))
+    def nearness(self) -> csr_array:
+        """1 / (1 + hops) between two activities of one tree."""
+        count, trees = connected_components(self.parents, directed=False)
+        members = np.split(
+            np.argsort(trees, kind="stable"), np.cumsum(np.bincount(trees, minlength=count))[:-1]
         )
-        return 1 / (1 + hops)
+        rows, columns, values = [np.zeros(0)], [np.zeros(0)], [np.zeros(0)]
+        for tree in filter(len, members):
+            hops = shortest_path(self.parents[tree][:, tree], directed=False, unweighted=True)
+            rows.append(np.repeat(tree, len(tree)))
+            columns.append(np.tile(tree, len(tree)))
+            values.append(1 / (1 + hops.ravel()))
+        return summed(
+            np.concatenate(rows), np.concatenate(columns), np.concatenate(values), self.parents.shape
+        )
 
     def evidence(self, passed: Floats, resource: int) -> Evidence | None:
         """Its filing in the activity that `passed` it most."""
@@ -69,6 +78,6 @@ class ActivityScorer(Scorer):
     _last: Hierarchy | None = None
 
     def hierarchy(self, activities: Activities) -> Hierarchy:
-        if (last := self._last) is None or last.activities is not activities:
+        if (last := self._last) is None or last.activities != activities:
             last = self._last = Hierarchy(self.view, activities)
         return last

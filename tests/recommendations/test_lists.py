@@ -1,6 +1,7 @@
 import pytest
 
 from crokodil.accounts.memberships import join_group
+from crokodil.accounts.models import Friendship
 from crokodil.exchange.starter import add_starter_catalogue
 from crokodil.library.activities import add_activity
 from crokodil.recommendations import lists, snapshots, viewpoints
@@ -54,7 +55,7 @@ def test_a_class_learns_from_its_own_saves(school):
 
     [card] = lists.for_you(school.ana)
 
-    assert card.reasons == ["Saved by Ben, who also saved “Alpha” from your library."]
+    assert card.reasons[0] == "Saved by Ben, who also saved “Alpha” from your library."
 
 
 def test_suggestions_leave_out_what_the_activity_and_its_parts_hold(school):
@@ -191,3 +192,13 @@ def test_a_new_save_does_not_read_imported_texts_again(school, monkeypatch):
     lists.for_you(school.ana)
 
     assert read == [(new.pk, new.revision)]
+
+
+def test_a_newcomer_gets_a_friends_page_and_that_reason_ends_with_the_friendship(school):
+    school.post(school.cy, "Basalt", audience="everyone")
+    current = school.explore(school.ana)
+    assert school.cards(current)["Basalt"].reasons == ["Saved by your friend Cy."]
+
+    Friendship.objects.all().delete()
+
+    assert "withdrawn" in school.cards(current)["Basalt"].reasons[0]

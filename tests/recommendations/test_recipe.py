@@ -4,13 +4,14 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
-from crokodil.accounts.friends import befriend
 from crokodil.recommendations import lists, outcomes, relearning
 from crokodil.recommendations.models import Trial
 from crokodil.recommendations.recipe import current_recipe, use_methods
@@ -48,20 +49,21 @@ def test_a_method_that_is_off_gives_no_score_share_or_reason(school, root):
 
 def test_not_all_methods_can_be_off(root):
     assert notices(root.post(PAGE, {"on": "magic"}, follow=True)) == [
-        "Leave at least one method switched on."
+        "Leave at least one method switched on that works for topics and activities."
     ]
     assert not current_recipe().switched_off
 
 
-@pytest.mark.parametrize("name", BLENDED)
-@pytest.mark.usefixtures("root")
-def test_lists_and_rounds_work_with_any_one_method(school, name):
+@pytest.mark.parametrize("name", methods.FOR_A_SUBJECT)
+def test_a_list_can_come_from_any_one_method(school, name):
+    shared = school.post(school.ana, "Basalt", tags="basalt")
+    school.publish("Basalt", url=shared.url), school.publish("Basalt columns", tags="basalt")
+
     use_methods([name])
 
-    cards = [*lists.for_you(school.ana), *school.cards(school.explore(school.ana, topic="lava")).values()]
-
-    assert cards
-    assert all(card.shares.keys() <= {name} for card in cards)
+    assert lists.for_you(school.ana)[0].shares == {name: 1}
+    with pytest.raises(ValidationError, match="topics"):
+        use_methods(["friends", "trend"])
 
 
 def test_staff_need_a_permission_to_look_and_another_to_switch(school):
@@ -137,15 +139,14 @@ def test_a_site_without_a_crowd_is_not_tried(school, trials, monkeypatch):
     assert not Trial.objects.exists()
 
 
-def test_only_public_posts_and_accepted_friendships_are_learned_from(school, trials):
+def test_only_public_posts_are_learned_from(school, trials):
     school.post(school.ana, into=[school.project])
-    befriend(user=school.dee, other=school.ana)
     trials.append(WINNER)
 
     call_command("catch_up")
 
     assert len(trials.seen.posts) == 20
-    assert trials.seen.friends == {school.ana.pk: {school.cy.pk}, school.cy.pk: {school.ana.pk}}
+    assert not trials.seen.friends
 
 
 @pytest.mark.parametrize(("second", "outcome"), [(LOSER, "lost"), (None, "too_small")])
@@ -214,3 +215,17 @@ def test_a_real_trial_is_stored(school, monkeypatch):
 
     trial = Trial.objects.get()
     assert (trial.posts, trial.users, list(trial.weights)) == (60, 6, BLENDED)
+
+
+def test_learned_weights_do_not_outlive_the_posts_behind_them(school, trials, monkeypatch):
+    trials += [WINNER, WINNER]
+    relearn_weights()
+    Trial.objects.update(started_at=timezone.now() - timedelta(days=7))
+    relearn_weights()
+    assert (Trial.objects.count(), current_recipe().learned) == (2, WINNER.weights)
+
+    monkeypatch.setattr(methods, "CROWD", 1000)
+    Trial.objects.update(started_at=timezone.now() - timedelta(days=7))
+    relearn_weights()
+
+    assert current_recipe().learned is None

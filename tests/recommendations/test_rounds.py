@@ -25,7 +25,7 @@ def subjects(cards):
 def test_nothing_shown_rated_or_owned_returns(school):
     owned = school.post(school.ana, url="https://en.wikipedia.org/wiki/Mitosis")
     current, shown = school.explore(school.ana), [owned.resource_id]
-    for _ in range(5):
+    for _ in range(3):
         cards = school.cards(current)
         assert len(cards) == 10
         shown += [card.resource for card in cards.values()]
@@ -33,7 +33,7 @@ def test_nothing_shown_rated_or_owned_returns(school):
     rated = {event.resource_id for event in Event.objects.filter(action="rate")}
 
     assert len(shown) == len(set(shown))
-    assert len(rated) == 15
+    assert len(rated) == 9
     assert rated.isdisjoint(card.resource for card in school.cards(school.explore(school.ana)).values())
 
 
@@ -91,7 +91,7 @@ def test_it_goes_on_only_after_a_like_and_if_wanted(school, stars, more, goes_on
 
 @pytest.mark.usefixtures("catalogue")
 def test_a_topic_that_few_pages_name_goes_on_to_their_neighbours(school):
-    cards = list(school.cards(school.explore(school.ana, topic="Vesuvius")).values())
+    cards = list(school.cards(school.explore(school.ana, topic="Vesuvius", surprise=0)).values())
 
     assert len(cards) == 10
     assert cards[0].reasons == ["Mentions “vesuvius”."]

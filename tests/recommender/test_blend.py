@@ -67,24 +67,47 @@ def test_many_likes_in_a_round_outweigh_a_library_and_one_does_not():
     assert 10 * one < origin.learner_weight < six
 
 
-def crowd(*, follows_friends):
-    """Each saves from their topic's pages. The last save is such a page too, or else a friend's first."""
+def crowd(*, follows_words):
+    """Each saves from their topic's pages. The last is such a page, or else one that shares a rare word."""
     rng, posts, people = random.Random(0), [], 120
-    first = {user: 1000 + user for user in range(people)}
     for user in range(people):
-        pages = rng.sample(range(user % 6 * 8, user % 6 * 8 + 8), 4)
-        last = first[(user + 1) % people] if follows_friends else pages[3]
-        saved = [first[user], *pages[:3], last]
-        posts += [Post(5 * user + day, user, page, [user % 6], day=day) for day, page in enumerate(saved)]
-    return Folksonomy(posts, friends={user: [(user + 1) % people] for user in range(people)})
+        pages = rng.sample(range(user % 3 * 20, user % 3 * 20 + 20), 4)
+        saved = [1000 + user, *pages[:3], 2000 + user if follows_words else pages[3]]
+        for day, page in enumerate(saved):
+            tags, text = ([user % 3], "") if page < 1000 else ([], f"word{user}")
+            posts.append(Post(6 * user + day, user, page, tags, text, day=day))
+        posts.append(Post(6 * user + 5, None, 2000 + user, text=f"word{user}" if follows_words else ""))
+    return Folksonomy(posts)
 
 
 def test_learned_weights_are_adopted_only_where_they_win(monkeypatch):
-    assert learning.relearn(crowd(follows_friends=True)) is None  # Too few people to tell.
+    assert learning.relearn(crowd(follows_words=True)) is None  # Too few people to tell.
     monkeypatch.setattr(learning, "CROWD", 100)
     monkeypatch.setattr(learning, "LEAST_USERS", 100)
 
-    unusual, usual = (learning.relearn(crowd(follows_friends=follows)) for follows in (True, False))
+    unusual, usual = (learning.relearn(crowd(follows_words=follows)) for follows in (True, False))
 
     assert (unusual.wins, usual.wins) == (True, False)
-    assert unusual.weights["friends"] > 2 * methods.IN_A_CROWD["friends"]
+    assert unusual.weights["content"] > 2 * methods.IN_A_CROWD["content"]
+
+
+def test_a_genre_ties_less_than_a_subject():
+    genre = {"tag_weights": {2: 0.25}}
+    posts = [
+        Post(1, None, 1, [1, 2], **genre),
+        Post(2, None, 2, [2], **genre),
+        Post(3, None, 3, [1]),
+        Post(4, None, 4, [1]),
+    ]
+
+    assert resources(Model.fit(posts).recommender().recommend(Query(seeds={1: 1}))) == [3, 4, 2]
+
+
+def test_neighbours_follow_only_a_topic_whose_words_are_all_known():
+    posts = [Post(1, None, 1, text="marie antoinette versailles"), Post(2, None, 2, text="versailles")]
+    recommender = Model.fit(posts).recommender()
+
+    assert [resources(recommender.recommend(Query(topic=t))) for t in ("antoinette", "marie curie")] == [
+        [1, 2],
+        [1],
+    ]

@@ -160,7 +160,8 @@ def test_every_piece_of_evidence_is_true_of_the_posts_that_it_cites(name, posts,
                 assert evidence.link == Link.SAVER or evidence.tag in cited[1].tags
             case Link.RULE:
                 assert evidence.tag in cited[0].tags
-                assert (cited[1].user, evidence.cause in cited[1].tags) == (query.learner, True)
+                for post, cause in zip(cited[1:], evidence.causes, strict=True):
+                    assert (post.user, cause in post.tags) == (query.learner, True)
             case Link.FRIEND | Link.TEAMMATE:
                 assert cited[0].user == evidence.user
                 assert evidence.user in (query.friends if evidence.link == Link.FRIEND else query.teammates)

@@ -74,7 +74,7 @@ def test_a_rule_is_weighted_by_the_tagger_or_else_by_features(recommender):
         [np.nan, 0.353553, 0.2, np.nan], abs=1e-6, nan_ok=True
     )
     best, _ = recommender.recommend(Query(learner=ANA), method="rules")
-    assert best.evidence == (Evidence(Link.RULE, (3, 1), tag=DB, cause=PY),)
+    assert best.evidence == (Evidence(Link.RULE, (3, 1), tag=DB, causes=(PY,)),)
 
 
 def test_rp3beta_is_its_formula(recommender):
