@@ -12,6 +12,7 @@ from django.core.exceptions import ValidationError
 from crokodil.accounts.models import Friendship, User
 from crokodil.core.turns import taking_turns
 from crokodil.exchange.dataset_tables import Folder
+from crokodil.exchange.statistics import Statistics
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Audience
 from crokodil.library.posts import save_posts
@@ -50,13 +51,14 @@ def load_dataset(dataset: Dataset, progress: Callable[[int, int], None]) -> tupl
     friendships = (Friendship(requester=users[a], addressee=users[b], accepted=True) for a, b in pairs)
     Friendship.objects.bulk_create(friendships, ignore_conflicts=True)
 
-    added = 0
+    added, statistics = 0, Statistics()
     for done, (name, drafts) in enumerate(taking_turns(dataset.posts.items()), 1):
         owner = users[name] if name else User.objects.catalogue()
         for start in range(0, len(drafts), _BATCH):
             added += sum(
                 saved.created for saved in save_posts(owner=owner, drafts=drafts[start : start + _BATCH])
             )
+        statistics.note(len(drafts))
         progress(done, len(dataset.posts))
     return len(users), added
 

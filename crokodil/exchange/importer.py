@@ -10,15 +10,15 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
-from crokodil.core import bulk
 from crokodil.core.text import caseless, one_line, paragraphs
 from crokodil.enrichment import uploads
 from crokodil.enrichment.models import Upload
 from crokodil.exchange.entries import Entry, Folder, Link, Remark, Skipped
+from crokodil.exchange.statistics import Statistics
 from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Activity, Audience, Filing, Post, Resource, SearchEntry, Tag, Tagging
+from crokodil.library.models import Activity, Audience, Post
 from crokodil.library.paths import Path, PathFinder
 from crokodil.library.posts import Batch, Saved
 
@@ -84,7 +84,7 @@ class Importer:
     def __init__(self, owner: User, audience: str | None) -> None:
         self._owner, self._audience = owner, audience
         self._shared: set[int] = set()
-        self._written, self._next_analysis = 0, BATCH // 2
+        self._statistics = Statistics()
         self._finder: PathFinder | None = None
 
     @transaction.atomic
@@ -112,15 +112,9 @@ class Importer:
         written = batch.write()
         for saved, file in files:
             _attach(saved.post, file, summary, is_new=saved.created)
-        self._keep_statistics_fresh(len(written))
+        self._statistics.note(len(written))
         made, finder.made = finder.made, []
         return Stored([(post, before.get(post.pk)) for post in written], made)
-
-    def _keep_statistics_fresh(self, written: int) -> None:
-        self._written += written
-        if self._written >= self._next_analysis:
-            bulk.analyse(Post, Resource, Tag, Tagging, Filing, SearchEntry, Activity)
-            self._next_analysis = 4 * self._written
 
     def _current_finder(self) -> PathFinder:
         """That of the last batch, unless activities were added, deleted or shared since."""

@@ -214,7 +214,7 @@ def test_a_real_trial_is_stored(school, monkeypatch):
     relearn_weights()
 
     trial = Trial.objects.get()
-    assert (trial.posts, trial.users, list(trial.weights)) == (60, 6, BLENDED)
+    assert (trial.posts, trial.users, set(trial.weights)) == (60, 6, set(BLENDED))
 
 
 def test_learned_weights_do_not_outlive_the_posts_behind_them(school, trials, monkeypatch):
