@@ -1,0 +1,1 @@
+"""Wikipedia concepts: the knowledge pack, finding concepts in texts, and exploring DBpedia."""

@@ -1,0 +1,1 @@
+"""Clients of outside services. No other part of the library uses the network."""
