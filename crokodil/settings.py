@@ -158,6 +158,12 @@ except ValueError as error:
         f"CROKODIL_FETCH_ALLOWED must list ranges like 10.2.0.0/16: {error}."
     ) from None
 
+# Concepts and meaning
+
+KNOWLEDGE_DIR = DATA_DIR / "knowledge"
+_text_model = env.str("CROKODIL_TEXT_MODEL", "").strip() or "Xenova/all-MiniLM-L6-v2"
+TEXT_MODEL = "" if _text_model.lower() == "none" else _text_model
+
 # Background work
 
 if REDIS_URL:

@@ -10,6 +10,7 @@ import tempfile
 
 os.environ["CROKODIL_DATA_DIR"] = tempfile.mkdtemp(prefix="crokodil-test-")
 os.environ["CROKODIL_OFFLINE"] = "1"
+os.environ["CROKODIL_TEXT_MODEL"] = "none"
 atexit.register(shutil.rmtree, os.environ["CROKODIL_DATA_DIR"], ignore_errors=True)
 
 from crokodil.settings import *  # noqa: E402, F403
