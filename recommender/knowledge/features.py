@@ -22,11 +22,11 @@ DISAMBIGUATES = DBO + "wikiPageDisambiguates"
 _RESOURCE = re.compile(r"http://(?:([a-z-]+)\.)?dbpedia\.org/resource/(.+)")
 _BOOKKEEPING = re.compile(r"wikiPage|(thumbnail|timeZone|soundRecording|termPeriod|careerStation)$")
 _MAINTENANCE = re.compile(
-    r"""^(All\ )?(articles|pages)\b | \b(articles|pages)\ (with|without|containing|needing|using|lacking)\b
-    | ^(Wikipedia|Webarchive|CS1|Use\ \w+\ (dates|English)|Commons\ category|Coordinates\ (not\ )?on)\b
+    r"""\b(articles|pages)\ (with|without|containing|needing|using|lacking|to\ be|that|which|in\ need)\b
+    | ^(Wikipedia\ \w+|Webarchive|CS1|Use\ \w+\ (dates|English)|Commons\ category|Coordinates\ (not\ )?on)\b
     | \b(stubs?|templates?|redirects|Wikidata|disambiguation\ pages|set\ ind(ices|ex\ articles))$
     | ^(Redirects\ (from|to)|Unprintworthy|Short\ description|Harv\ and\ Sfn)\b
-    | ^(Main\ topic|(Very\ )?good|Featured|Spoken|Vital)\ articles
+    | ^(Main\ topic|(Very\ )?good|Featured|Spoken|Vital|Broad-concept)\ articles | ^Articles\ (?!of\ )
     | ^(Year|Date|Place)\ of\ (birth|death)\ | ^(Possibly\ )?living\ people$
     | ^\d+s?(\ BCE?)?\ (births|deaths)$""",
     re.VERBOSE | re.IGNORECASE,
@@ -34,7 +34,7 @@ _MAINTENANCE = re.compile(
 _MONTH = "(January|February|March|April|May|June|July|August|September|October|November|December)"
 _NO_ARTICLE = re.compile(
     rf"""[^\W\d_]{{3,}}:\S.* | .*\(disambiguation\)
-    | (Lists?|Index|Outline|Glossary|Timeline|Bibliography)\ of\ .* | .*\ \(list\)
+    | (Lists?|Outline|Glossary|Timeline|Bibliography)\ of\ .* | Index\ of\ .*articles.*
     | (AD\ )?\d{{1,4}}s?(\ (BCE?|AD|CE|\((year|decade)\)))? | \d{{3,4}}s?\ in\ .*
     | \d+(st|nd|rd|th)\ (century|millennium)(\ BCE?)?
     | {_MONTH}(\ \d{{1,4}})? | \d{{1,2}}\ {_MONTH}""",
@@ -64,12 +64,12 @@ class Feature(NamedTuple):
     def label(self) -> str:
         """Such as "Plant physiology" or "birth place: Warsaw"."""
         found = _RESOURCE.fullmatch(self.object)
-        name = unquote(found[2] if found else _last_part(self.object)).replace("_", " ")
+        name = re.sub("_+", " ", unquote(found[2] if found else _last_part(self.object)))
         return name.split(":", 1)[-1] if self.is_category else f"{relation_words(self.predicate)}: {name}"
 
 
 def relation_words(predicate: str) -> str:
-    """ "birth place" for dbo:birthPlace, and nothing for a plain link."""
+    """Such as "birth place" for dbo:birthPlace. A plain link has none."""
     if predicate == LINK:
         return ""
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", _last_part(predicate)).lower()
@@ -88,10 +88,10 @@ def is_maintenance(category: str) -> bool:
 
 
 def is_feature(pair: Feature) -> bool:
-    # Names with two underscores are nodes that the extraction makes up, such as Marie_Curie__Tenure__1.
-    if is_bookkeeping(pair.predicate) or not _RESOURCE.fullmatch(pair.object) or "__" in pair.object:
+    if is_bookkeeping(pair.predicate) or not _RESOURCE.fullmatch(pair.object):
         return False
-    return not (pair.is_category and is_maintenance(pair.label))
+    # Names with two underscores are nodes that the extraction makes up, such as Marie_Curie__Tenure__1.
+    return not is_maintenance(pair.label) if pair.is_category else "__" not in pair.object
 
 
 def is_readable(title: str) -> bool:
