@@ -3,10 +3,17 @@
 import os
 import tempfile
 from collections.abc import Collection, Sequence
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import django
 import numpy as np
+
+from recommender.content.reading import Reader
+
+if TYPE_CHECKING:
+    from crokodil.laboratory.reading import PostReader
 
 _DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 
@@ -27,3 +34,12 @@ def ndcg_at_10(ranking: Sequence[object], hidden: Collection[object]) -> float:
 
 def with_error(values: Sequence[float] | np.ndarray) -> str:
     return f"{np.mean(values):.4f} ± {np.std(values, ddof=1) / np.sqrt(len(values)):.4f}"
+
+
+@cache
+def post_reader() -> "PostReader":
+    """With the default text model, as `rank` has it. Django must be set up."""
+    from crokodil.laboratory.reading import PostReader
+    from crokodil.laboratory.text_model import text_model
+
+    return PostReader(Reader(text_model(print)))

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from benchmarks.classes import alone, draw_class
 from benchmarks.live_site import DATA
-from benchmarks.offline import set_up_django
+from benchmarks.offline import post_reader, set_up_django
 from recommender import methods
 from recommender.evaluation import splits
 from recommender.evaluation.folksonomy import Folksonomy
@@ -23,7 +23,7 @@ CLASSES = range(100, 160)  # Seeds. `benchmarks.class_quality` has others.
 def read(name: str, table: str) -> Folksonomy:
     from crokodil.laboratory.folders import Data
 
-    data = Data(DATA / name)
+    data = Data(DATA / name, post_reader())
     return data.folksonomy(data.posts(table), "activity_train")
 
 

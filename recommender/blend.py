@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from recommender import steering
-from recommender.content.tfidf import TfIdf
+from recommender.content.mix import Content
 from recommender.corpus import Kind
 from recommender.methods import SCORERS, SHIPPED, Recipe, Weights
 from recommender.query import Interest, Query
@@ -47,8 +47,8 @@ class Recommender:
         return self._scorers[name]
 
     @property
-    def content(self) -> TfIdf:
-        return cast(TfIdf, self.scorer(TfIdf.name))
+    def content(self) -> Content:
+        return cast(Content, self.scorer(Content.name))
 
     def scores(self, query: Query, name: str) -> Scores:
         return self.scorer(name).score(Interest(self.view, query))
@@ -80,7 +80,7 @@ class Recommender:
             isinstance(method, Recipe)
             and is_topic
             and 0 < len(found) < limit
-            and self.content.knows(query.topic)
+            and self.content.words.knows(query.topic)
         ):
             # Few resources use the topic's very words. Their neighbours come next, below all of them.
             # If one of the words is nowhere, what was found is too doubtful to go on from.
@@ -135,10 +135,10 @@ class Blend:
     def in_order(self, limit: int, surprise: float = 0) -> Iterator[tuple[int, float]]:
         """Places with their final scores: enough for `limit`, even if some cannot be explained."""
         places = self.best(max(CANDIDATES, 3 * limit))
-        content = self._recommender.content
+        words = self._recommender.content.words
         nodes, scores = self.nodes[places], self.totals[places]
-        scores = scores * steering.tolerance(content, self._interest, nodes)
-        for chosen in steering.varied(content, nodes, scores, surprise):
+        scores = scores * steering.tolerance(words, self._interest, nodes)
+        for chosen in steering.varied(words, nodes, scores, surprise):
             yield int(places[chosen]), float(scores[chosen])
 
     def resource_at(self, place: int) -> int:

@@ -5,6 +5,8 @@ A corpus is a large base, shared by all viewers, less the posts `removed` from i
 built afresh, at the cost of the difference.
 """
 
+import math
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -13,12 +15,16 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
-from recommender.sparse import ABSENT, Arrays, Index, Ints, Key, from_arrays, padded, summed, to_arrays
+from recommender.about import NOTHING, About
+from recommender.sparse import ABSENT, Arrays, Index, Ints, Key, padded, prefixed, section, summed
+from recommender.table import Table, ints
 from recommender.words import is_telling, split_words, stem
 
 _BATCH = 1000  # Posts whose words are in memory at once.
+MAIN_COUNT = 20
+"""How often a post counts as having its best concept."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,14 @@ class Post:
     gist: Mapping[str, int] = field(default_factory=dict)  # More words, already counted.
     day: int = 0  # Of saving, counted from any day before.
     tag_weights: Mapping[int, float] = field(default_factory=dict)  # For those that say more or less than 1.
+    site: str = ""
+    about: About = NOTHING
+
+
+def concept_counts(ranks: Mapping[str, float]) -> dict[str, int]:
+    """PageRanks as whole numbers that compare between texts."""
+    best = max(ranks.values(), default=1)
+    return {title: math.ceil(MAIN_COUNT * (rank / best)) for title, rank in ranks.items()}
 
 
 class Kind(IntEnum):
@@ -44,36 +58,11 @@ class Kind(IntEnum):
 _KINDS = 8  # A node's key is its id times this, plus its kind.
 
 
-@dataclass(frozen=True)
-class Table:
-    """Posts, one a row. Users (or ABSENT), resources and the columns of `tags` are nodes."""
-
-    ids: Ints
-    users: Ints
-    resources: Ints
-    days: Ints
-    tags: csr_array
-    words: csr_array
-
-    def take(self, rows: Ints) -> "Table":
-        return Table(*(column[rows] for column in vars(self).values()))
-
-    def first_with(self, tag: int) -> int:
-        """The id of the first post with this tag. There must be one."""
-        return int(np.repeat(self.ids, np.diff(self.tags.indptr))[self.tags.indices == tag].min())
-
-
 class Saves(NamedTuple):
     users: Ints
     resources: Ints
     days: Ints
-
-
-def _ints(values: Iterable[int] = ()) -> Ints:
-    return np.fromiter(values, dtype=np.int64)
-
-
-_NO_POSTS = Table(_ints(), _ints(), _ints(), _ints(), csr_array((0, 0)), csr_array((0, 0)))
+    sites: Ints
 
 
 @dataclass(frozen=True)
@@ -82,31 +71,40 @@ class Part:
 
     nodes: list[int]
     words: list[str]
+    terms: list[str]
     table: Table
 
     @classmethod
     def of(cls, posts: Sequence[Post]) -> "Part":
-        nodes, words = Index[int](), Index[str]()
+        nodes, words, terms = Index[int](), Index[str](), Index[str]()
         users = nodes.add_all([None if post.user is None else _key(Kind.USER, post.user) for post in posts])
         resources = nodes.add_all([_key(Kind.RESOURCE, post.resource) for post in posts])
         weights = np.array([post.tag_weights.get(tag, 1) for post in posts for tag in post.tags])
         tags = _count([[_key(Kind.TAG, tag) for tag in post.tags] for post in posts], nodes, times=weights)
         counts = _count([split_words(post.text) for post in posts], words, is_telling)
         if times := [n for post in posts for n in post.gist.values()]:
-            more = _count([list(post.gist) for post in posts], words, times=_ints(times))
+            more = _count([list(post.gist) for post in posts], words, times=ints(times))
             counts = padded(counts, more.shape) + more
-        return cls(
-            nodes.added,
-            words.added,
-            Table(
-                _ints(post.id for post in posts),
-                users,
-                resources,
-                _ints(post.day for post in posts),
-                tags,
-                counts,
-            ),
+        ranks = [concept_counts(post.about.concepts) for post in posts]
+        table = Table(
+            ids=ints(post.id for post in posts),
+            users=users,
+            resources=resources,
+            days=ints(post.day for post in posts),
+            sites=ints(zlib.crc32(post.site.encode()) for post in posts),
+            tags=tags,
+            words=counts,
+            concepts=_count(list(map(list, ranks)), terms, times=ints(n for r in ranks for n in r.values())),
+            features=_count([list(post.about.features) for post in posts], terms),
+            vectors=_blocks([post.about.vectors for post in posts]),
         )
+        return cls(nodes.added, words.added, terms.added, table)
+
+
+def _blocks(rows: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    widths = {space: len(vector) for row in rows for space, vector in row.items()}
+    blank = {space: np.zeros(width, np.int8) for space, width in widths.items()}
+    return {space: np.array([row.get(space, zeros) for row in rows]) for space, zeros in blank.items()}
 
 
 def _count(
@@ -117,42 +115,11 @@ def _count(
 ) -> csr_array:
     """How often each key occurs in each row. `times` gives each occurrence a count other than one."""
     columns = index.add_all(list(chain.from_iterable(rows)), wanted)
-    owners = np.repeat(np.arange(len(rows)), _ints(map(len, rows)))
+    owners = np.repeat(np.arange(len(rows)), ints(map(len, rows)))
     kept = columns != ABSENT
     return summed(
         owners[kept], columns[kept], 1 if times is None else times[kept], (len(rows), len(index))
     ).astype(np.float32)
-
-
-def _renumbered(table: Table, nodes: Ints, words: Ints) -> Table:
-    """The table in another corpus, given where its nodes and words are there."""
-
-    def moved(matrix: csr_array, columns: Ints) -> csr_array:
-        shape = len(table.ids), columns.max(initial=ABSENT) + 1
-        return csr_array((matrix.data, columns.astype(np.int32)[matrix.indices], matrix.indptr), shape=shape)
-
-    users = np.where(table.users == ABSENT, ABSENT, nodes[table.users])
-    return Table(
-        table.ids,
-        users,
-        nodes[table.resources],
-        table.days,
-        moved(table.tags, nodes),
-        moved(table.words, words),
-    )
-
-
-def _joined(tables: Sequence[Table], nodes: int, words: int) -> Table:
-    if not tables:
-        return _NO_POSTS
-    return Table(
-        np.concatenate([table.ids for table in tables]),
-        np.concatenate([table.users for table in tables]),
-        np.concatenate([table.resources for table in tables]),
-        np.concatenate([table.days for table in tables]),
-        vstack([padded(table.tags, (len(table.ids), nodes)) for table in tables], format="csr"),
-        vstack([padded(table.words, (len(table.ids), words)) for table in tables], format="csr"),
-    )
 
 
 @dataclass(frozen=True)
@@ -160,34 +127,41 @@ class Corpus:
     nodes: Index[int] = field(default_factory=Index)
     words: Index[str] = field(default_factory=Index)
     stems: Index[str] = field(default_factory=Index)
-    node_keys: Ints = field(default_factory=_ints)
-    stem_of: Ints = field(default_factory=_ints)
-    base: Table = _NO_POSTS
-    added: Table = _NO_POSTS
-    removed_rows: Ints = field(default_factory=_ints)
+    terms: Index[str] = field(default_factory=Index)
+    """The titles of concepts, and the keys of features."""
+    node_keys: Ints = field(default_factory=ints)
+    stem_of: Ints = field(default_factory=ints)
+    base: Table = field(default_factory=Table)
+    added: Table = field(default_factory=Table)
+    removed_rows: Ints = field(default_factory=ints)
 
     @classmethod
     def of(cls, posts: Iterable[Post]) -> "Corpus":
         """A corpus with these posts as its base."""
         remaining = iter(posts)
         corpus = cls().changed(map(Part.of, iter(lambda: list(islice(remaining, _BATCH)), [])))
-        return replace(corpus, base=corpus.added, added=_NO_POSTS)
+        return replace(corpus, base=corpus.added, added=Table())
 
     def changed(self, added: Iterable[Part] = (), removed: Collection[int] = ()) -> "Corpus":
         """This base with other changes. To edit a post, remove its id and add it again."""
         nodes, words, stems = Index(parent=self.nodes), Index(parent=self.words), Index(parent=self.stems)
+        terms = Index(parent=self.terms)
         tables = [
-            _renumbered(part.table, nodes.add_all(part.nodes), words.add_all(part.words)) for part in added
+            part.table.renumbered(
+                nodes.add_all(part.nodes), words.add_all(part.words), terms.add_all(part.terms)
+            )
+            for part in added
         ]
         return Corpus(
             nodes=nodes,
             words=words,
             stems=stems,
-            node_keys=np.append(self.node_keys, _ints(nodes.added)),
+            terms=terms,
+            node_keys=np.append(self.node_keys, ints(nodes.added)),
             stem_of=np.append(self.stem_of, stems.add_all([stem(word) for word in words.added])),
             base=self.base,
-            added=_joined(tables, len(nodes), len(words)),
-            removed_rows=np.flatnonzero(np.isin(self.base.ids, _ints(removed))),
+            added=Table.joined(tables),
+            removed_rows=np.flatnonzero(np.isin(self.base.ids, ints(removed))),
         )
 
     @cached_property
@@ -209,12 +183,12 @@ class Corpus:
         return [node for id in ids if (node := self.node(kind, id)) is not None]
 
     def posts_of(self, user: int | None) -> Table:
-        """In the order of their ids."""
+        """In the order of their ids, with their tags but without their contents."""
         if user is None:
-            return _NO_POSTS
-        found = [table.take(rows) for table, rows in self._find(user=user) if len(rows)]
-        posts = found[0] if len(found) == 1 else _joined(found, len(self.nodes), len(self.words))
-        return posts.take(np.argsort(posts.ids))
+            return Table()
+        found = [_outline(table, rows) for table, rows in self._find(user=user) if len(rows)]
+        posts = Table.joined(found)
+        return _outline(posts, np.argsort(posts.ids))
 
     @cached_property
     def posts(self) -> Saves:
@@ -262,6 +236,21 @@ class Corpus:
                     uses[wanted] += [(first, self.words[word]) for word in words[places[posts == first]]]
         return {wanted: min(found) for wanted, found in uses.items()}
 
+    def post_about(self, resource: int, concept: int) -> int:
+        """The id of the resource's first post with this term among its concepts. There must be one."""
+        ids = []
+        for table, rows in self._find(resource=resource):
+            concepts, owners = _entries(table.concepts, rows)
+            ids += table.ids[owners[concepts == concept]].tolist()
+        return int(min(ids))
+
+    def post_with_vector(self, resource: int, space: str) -> int:
+        """The id of the resource's first post with a vector in this space. There must be one."""
+        found = ((table, rows) for table, rows in self._find(resource=resource) if space in table.vectors)
+        return int(
+            min(id for table, rows in found for id in table.ids[rows[table.vectors[space][rows].any(axis=1)]])
+        )
+
     def _find(self, user: int | None = None, resource: int | None = None) -> Iterator[tuple[Table, Ints]]:
         for table in (self.base, self.added):
             rows = np.flatnonzero(table.users == user if resource is None else table.resources == resource)
@@ -277,26 +266,28 @@ class Corpus:
             "nodes": self.node_keys,
             "words": _pack(self.words.added),
             "stems": _pack(self.stems.added),
+            "terms": _pack(self.terms.added),
             "stem_of": self.stem_of,
-            "ids": self.base.ids,
-            "users": self.base.users,
-            "resources": self.base.resources,
-            "days": self.base.days,
-            **to_arrays("tags", self.base.tags),
-            **to_arrays("counts", self.base.words),
+            **prefixed("posts", self.base.to_arrays()),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Corpus":
-        tags, counts = from_arrays("tags", arrays), from_arrays("counts", arrays)
         return cls(
             nodes=Index(arrays["nodes"].tolist()),
             words=Index(_unpack(arrays["words"])),
             stems=Index(_unpack(arrays["stems"])),
+            terms=Index(_unpack(arrays["terms"])),
             node_keys=arrays["nodes"],
             stem_of=arrays["stem_of"],
-            base=Table(arrays["ids"], arrays["users"], arrays["resources"], arrays["days"], tags, counts),
+            base=Table.from_arrays(section("posts", arrays)),
         )
+
+
+def _outline(table: Table, rows: Ints) -> Table:
+    blank = csr_array((len(rows), 0))
+    numbers = (column[rows] for column in (table.ids, table.users, table.resources, table.days, table.sites))
+    return Table(*numbers, tags=table.tags[rows], words=blank, concepts=blank, features=blank)  # type: ignore[misc]
 
 
 def _key(kind: Kind, id: int) -> int:

@@ -1,4 +1,4 @@
-"""How often each resource has each word, tag or saver, corrected for one viewer."""
+"""How often each resource has each word, concept, tag or saver, corrected for one viewer."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.corpus import Corpus, Table
+from recommender.corpus import Corpus
 from recommender.sparse import (
     ABSENT,
     Arrays,
@@ -18,6 +18,7 @@ from recommender.sparse import (
     to_arrays,
     with_values,
 )
+from recommender.table import Table
 
 Count = Callable[[Corpus, Table], csr_array]
 """Counts something in some posts. Rows are nodes, of which only resources have any."""
@@ -27,6 +28,19 @@ def count_stems(corpus: Corpus, posts: Table) -> csr_array:
     resources = np.repeat(posts.resources, np.diff(posts.words.indptr))
     shape = len(corpus.nodes), len(corpus.stems)
     return summed(resources, corpus.stem_of[posts.words.indices], posts.words.data, shape)
+
+
+def count_concepts(corpus: Corpus, posts: Table) -> csr_array:
+    return _count_terms(corpus, posts, posts.concepts)
+
+
+def count_features(corpus: Corpus, posts: Table) -> csr_array:
+    return _count_terms(corpus, posts, posts.features)
+
+
+def _count_terms(corpus: Corpus, posts: Table, terms: csr_array) -> csr_array:
+    resources = np.repeat(posts.resources, np.diff(terms.indptr))
+    return summed(resources, terms.indices, terms.data, (len(corpus.nodes), len(corpus.terms)))
 
 
 def count_ties(corpus: Corpus, posts: Table) -> csr_array:

@@ -8,6 +8,7 @@ each of the n likes of the latest round weighs n-fold, so that a learner who lik
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from recommender.about import NOTHING, About
 from recommender.query import Query
 
 ROUND_SIZE = 10
@@ -37,11 +38,14 @@ def profile_query(learner: int, posts: int, stars: Stars) -> Query:
     return Query(learner=learner, learner_weight=2 * min(max(posts, 1), PROFILE_POSTS), seeds=likes(stars))
 
 
-def subject_query(resources: Sequence[int], topic: str, tags: Collection[int]) -> Query:
+def subject_query(
+    resources: Sequence[int], topic: str, tags: Collection[int], about: About = NOTHING
+) -> Query:
     """An activity's resources, latest first, which weigh as a library does, and its name, as one of them."""
     resources = resources[:ACTIVITY_POSTS]
     each = 2 * min(1, PROFILE_POSTS / max(1, len(resources)))
-    return Query(seeds=dict.fromkeys(resources, each), topic=topic, tags=tags, topic_weight=2 * TITLE_POSTS)
+    seeds = dict.fromkeys(resources, each)
+    return Query(seeds=seeds, topic=topic, tags=tags, about=about, topic_weight=2 * TITLE_POSTS)
 
 
 def next_query(origin: Query, rounds: Sequence[Stars]) -> Query:

@@ -10,15 +10,18 @@ from recommender.collaborative.people import Friends, Teammates
 from recommender.collaborative.popularity import Popularity, Trend
 from recommender.collaborative.rp3beta import RP3Beta
 from recommender.collaborative.rules import Rules
-from recommender.content.tfidf import TfIdf
+from recommender.content.mix import Content
+from recommender.content.tfidf import Concepts, TfIdf
+from recommender.content.vectors import Embedder, Meaning, UnweightedEmbedder
 from recommender.graph.ascore import AScore, GFolkRank
 from recommender.graph.folkrank import FolkRank
 from recommender.graph.grank import AInheritScore, GRank
 from recommender.scoring import Scorer
 
-_BLENDED: list[type[Scorer]] = [TfIdf, Ease, RP3Beta, OwnTags, FolkRank, Friends, Teammates, Trend]
+_BLENDED: list[type[Scorer]] = [Content, Ease, RP3Beta, OwnTags, FolkRank, Friends, Teammates, Trend]
 _OTHERS: list[type[Scorer]] = [Popularity, GFolkRank, AScore, GRank, AInheritScore, Rules]
-SCORERS = {scorer.name: scorer for scorer in [*_BLENDED, *_OTHERS]}
+_LIKENESSES: list[type[Scorer]] = [TfIdf, Meaning, Concepts, Embedder, UnweightedEmbedder]
+SCORERS = {scorer.name: scorer for scorer in [*_BLENDED, *_OTHERS, *_LIKENESSES]}
 BLENDED = [scorer.name for scorer in _BLENDED]
 
 Weights = Mapping[str, float]

@@ -1,7 +1,7 @@
 """What workers build and store: a corpus of the posts that everyone may see, and its matrices."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 from zipfile import BadZipFile
 
@@ -12,7 +12,7 @@ from recommender.corpus import Corpus, Part, Post
 from recommender.sparse import Arrays, prefixed, section
 from recommender.view import View
 
-FORMAT = 2
+FORMAT = 3
 """Raise this when something else is stored. Older files are then rebuilt."""
 
 
@@ -33,6 +33,12 @@ class Model:
     def recommender(self, added: Iterable[Part] = (), removed: Collection[int] = ()) -> Recommender:
         """Rank as if the model had been fitted with these posts added and these ids removed."""
         return Recommender(View(self.corpus.changed(added, removed), self.fitted))
+
+    def without_vectors(self) -> "Model":
+        """For the time in which newer posts have vectors from another model."""
+        corpus, spaces = self.corpus, self.corpus.base.vectors
+        fitted = {name: array for name, array in self.fitted.items() if name.partition(".")[0] not in spaces}
+        return Model(replace(corpus, base=replace(corpus.base, vectors={})), fitted)
 
     def save(self, file: IO[bytes]) -> None:
         arrays = {**prefixed("corpus", self.corpus.to_arrays()), **prefixed("fitted", self.fitted)}

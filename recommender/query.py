@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.corpus import Kind, Table
+from recommender.about import NOTHING, About
+from recommender.corpus import Kind
 from recommender.sparse import Floats, Ints
+from recommender.table import Table
 from recommender.view import View
 
 HALVED_AFTER_POSTS = 10
@@ -48,6 +50,8 @@ class Query:
     topic: str = ""
     tags: Collection[int] = ()
     """The tags that the topic names, or that are asked for."""
+    about: About = NOTHING
+    """The topic's concepts and vectors."""
     topic_weight: float = 1.0
     dislikes: Mapping[int, float] = field(default_factory=dict)
     """Resources to steer away from, each with a strength of up to 1."""

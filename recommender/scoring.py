@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar
 
+from recommender.knowledge.neighbours import Step
 from recommender.query import Interest
 from recommender.sparse import Floats
 from recommender.view import View
@@ -16,6 +17,13 @@ class Link(StrEnum):
 
     WORDS = "words"
     """It shares `words` with `anchor`, or without one with the topic."""
+    CONCEPTS = "concepts"
+    """It shares `concepts` with `anchor`, or without one with the topic."""
+    MEANING = "meaning"
+    NEAR_CONCEPTS = "near_concepts"
+    """Its vector, the sentence model's or EMBEDD-ER's, is near that of `anchor` or of the topic."""
+    PATH = "path"
+    """It is about the last concept of `path`, and `anchor` or the topic is about the first."""
     TAG = "tag"
     """It has `tag`, and so has `anchor`."""
     OWN_TAG = "own_tag"
@@ -49,6 +57,8 @@ class Evidence:
     user: int | None = None
     causes: tuple[int, ...] = ()
     activity: int | None = None
+    concepts: tuple[str, ...] = ()
+    path: tuple[Step, ...] = ()
 
 
 @dataclass(frozen=True)

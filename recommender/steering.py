@@ -16,7 +16,7 @@ _LIKES_COMPARED = 100
 _VARIED = 100
 
 
-def tolerance(content: TfIdf, interest: Interest, nodes: Ints) -> Floats:
+def tolerance(words: TfIdf, interest: Interest, nodes: Ints) -> Floats:
     """The factor by which resembling the dislikes lowers each score.
 
     It is (1 − c)^AVERSION. c is 1 for a resource that equals a dislike, and 0 for one whose cosine to it is
@@ -28,14 +28,14 @@ def tolerance(content: TfIdf, interest: Interest, nodes: Ints) -> Floats:
         return np.ones(len(nodes))
     anchors = interest.anchors
     liked = anchors[np.argsort(-np.round(interest.resources[anchors], 12), kind="stable")[:_LIKES_COMPARED]]
-    cosines = (content.vectors(nodes) @ content.vectors(np.append(disliked, liked)).T).toarray()
+    cosines = (words.vectors(nodes) @ words.vectors(np.append(disliked, liked)).T).toarray()
     liking = cosines[:, len(disliked) :].max(axis=1, initial=0, keepdims=True) * _EXCUSE
     excess = (cosines[:, : len(disliked)] - liking) / (1 - liking)
     nearest: Floats = (excess * strengths[disliked]).max(axis=1)
     return np.clip(1 - nearest, 0, 1) ** AVERSION
 
 
-def varied(content: TfIdf, nodes: Ints, scores: Floats, surprise: float) -> Iterator[int]:
+def varied(words: TfIdf, nodes: Ints, scores: Floats, surprise: float) -> Iterator[int]:
     """Places of those with a score, by maximal marginal relevance (Carbonell and Goldstein 1998).
 
     Each next one has the highest k · score / best score − (1 − k) · its largest cosine to one before it.
@@ -47,7 +47,7 @@ def varied(content: TfIdf, nodes: Ints, scores: Floats, surprise: float) -> Iter
         yield from order.tolist()
         return
     best, kept = order[:_VARIED], 1 - surprise * (1 - KEPT_AT_MOST_SURPRISE)
-    vectors = content.vectors(nodes[best])
+    vectors = words.vectors(nodes[best])
     cosines, nearest = (vectors @ vectors.T).toarray(), np.zeros(len(best))
     gains = kept * scores[best] / scores[best[0]]
     for _ in best:

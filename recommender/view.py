@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from recommender.corpus import Corpus, Kind
-from recommender.counts import Counts, count_stems, count_ties
+from recommender.counts import Counts, count_concepts, count_features, count_stems, count_ties
+from recommender.directions import Directions
 from recommender.graph.walk import Walk, folksonomy
 from recommender.sparse import Arrays, Floats, Patched, from_arrays, prefixed, section, to_arrays
 
@@ -14,7 +15,11 @@ class View:
     @staticmethod
     def fit(corpus: Corpus) -> Arrays:
         """The slow work on the corpus's base, to be stored in the snapshot."""
+        directions = (prefixed(space, Directions.fit(corpus, space)) for space in corpus.base.vectors)
         return {
+            **{name: array for arrays in directions for name, array in arrays.items()},
+            **prefixed("concepts", Counts.fit(corpus, count_concepts)),
+            **prefixed("features", Counts.fit(corpus, count_features)),
             **prefixed("stems", Counts.fit(corpus, count_stems)),
             **prefixed("ties", Counts.fit(corpus, count_ties)),
             **to_arrays("edges", folksonomy(corpus.base, len(corpus.nodes))),
@@ -22,12 +27,26 @@ class View:
 
     def __init__(self, corpus: Corpus, fitted: Arrays) -> None:
         self.corpus, self._fitted = corpus, fitted
+        self._directions: dict[str, Directions] = {}
         self.size = len(corpus.nodes)
         self.is_user, self.is_tag, self.is_resource = (corpus.kinds == kind for kind in Kind)
 
     @cached_property
     def stems(self) -> Counts:
         return Counts(self.corpus, section("stems", self._fitted), count_stems)
+
+    @cached_property
+    def concepts(self) -> Counts:
+        return Counts(self.corpus, section("concepts", self._fitted), count_concepts)
+
+    @cached_property
+    def features(self) -> Counts:
+        return Counts(self.corpus, section("features", self._fitted), count_features)
+
+    def directions(self, space: str) -> Directions:
+        if space not in self._directions:
+            self._directions[space] = Directions(self.corpus, section(space, self._fitted), space)
+        return self._directions[space]
 
     @cached_property
     def ties(self) -> Counts:

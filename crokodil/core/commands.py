@@ -7,6 +7,9 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from recommender.knowledge.pack import PackError
+from recommender.sources.service import ServiceError
+
 
 class SiteCommand(BaseCommand):
     """A command that works on a site's database, and reports an expected failure in one line."""
@@ -24,6 +27,8 @@ class SiteCommand(BaseCommand):
             return super().execute(*args, **options)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
+        except (PackError, ServiceError) as error:
+            raise CommandError(error) from error
         except (DatabaseError, OSError) as error:
             if isinstance(error, OSError) and error.filename:
                 raise CommandError(f"{error.filename}: {error.strerror}.") from error

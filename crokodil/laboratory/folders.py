@@ -9,6 +9,7 @@ from pathlib import Path
 from django.utils import timezone
 
 from crokodil.exchange.dataset_tables import Folder, Saved
+from crokodil.laboratory.reading import PostReader
 from crokodil.library.identities import hashed_id
 from crokodil.library.links import match_key
 from crokodil.library.tags import TypedTag, distinct
@@ -30,8 +31,8 @@ class Numbering(dict[str, int]):
 class Data:
     """Ids stay the same over all the tables that are read through one of these."""
 
-    def __init__(self, path: Path) -> None:
-        self.folder = Folder(path)
+    def __init__(self, path: Path, read: PostReader | None = None) -> None:
+        self.folder, self._read = Folder(path), read or PostReader()
         self.users, self.activities = Numbering(), Numbering()
         self.resources: dict[int, str] = {}
         """Their names, by id."""
@@ -50,7 +51,7 @@ class Data:
         for (user, name), post in saved.items():
             _name, first = merged.setdefault((user, self.resource_id(name)), (name, Saved([], post.time)))
             first.tags += post.tags
-        return [self._post(user, name, post) for (user, _id), (name, post) in merged.items()]
+        return self._read([self._post(user, name, post) for (user, _id), (name, post) in merged.items()])
 
     def folksonomy(self, posts: list[Post], filings: str, *, every_resource: bool = False) -> Folksonomy:
         """With the filings of that table, if it is there. Whoever filed in an activity is its member.
@@ -61,7 +62,9 @@ class Data:
         posted = {post.resource for post in posts}
         wanted = [*(row.resource for row in filed), *(self.folder.resources if every_resource else ())]
         bare = {self.resource_id(name): name for name in wanted}
-        posts = posts + [self._post("", name, Saved()) for id, name in bare.items() if id not in posted]
+        posts = posts + self._read(
+            [self._post("", name, Saved()) for id, name in bare.items() if id not in posted]
+        )
         of_user = {(post.user, post.resource): post.id for post in posts}
         of_anybody = {post.resource: post.id for post in posts}
         rows = []
@@ -81,7 +84,8 @@ class Data:
         }
         members = {(row.user, row.activity) for row in rows if row.user is not None}
         topics = {
-            self.activities[name]: (title, self._tags_named(title)) for name, (_, title) in tree.items()
+            self.activities[name]: (title, self._tags_named(title), self._read.reader.topic(title))
+            for name, (_, title) in tree.items()
         }
         return Folksonomy(posts, self._friends, {}, Activities(rows, parents, members), topics)
 

@@ -1,4 +1,4 @@
-"""The ten best for each user or activity of a folder, as the site would list them."""
+"""The ten best for each user, activity or text of some data, as the site would list them."""
 
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
+from crokodil.laboratory.catalogues import read_catalogue
 from crokodil.laboratory.folders import Data
+from crokodil.laboratory.reading import PostReader
 from recommender import learning
 from recommender.blend import Recommender
+from recommender.corpus import Post
 from recommender.explore import ROUND_SIZE
 from recommender.methods import SHIPPED, Recipe
 from recommender.model import Model
@@ -24,8 +27,8 @@ class Run(NamedTuple):
     ranking: list[tuple[str, float]]
 
 
-def rank_users(path: Path, method: str | None, progress: Progress) -> Iterator[Run]:
-    data = Data(path)
+def rank_users(path: Path, method: str | None, read: PostReader, progress: Progress) -> Iterator[Run]:
+    data = Data(path, read)
     train = data.folksonomy(data.posts("train"), "activity_train")
     recipe = SHIPPED
     if method is None:
@@ -45,8 +48,8 @@ def rank_users(path: Path, method: str | None, progress: Progress) -> Iterator[R
         yield Run(names[user], [(data.resources[resource], score) for resource, score in best.items()])
 
 
-def rank_activities(path: Path, method: str | None, progress: Progress) -> Iterator[Run]:
-    data = Data(path)
+def rank_activities(path: Path, method: str | None, read: PostReader, progress: Progress) -> Iterator[Run]:
+    data = Data(path, read)
     train = data.folksonomy(data.posts("train"), "activity_train", every_resource=True)
     if not data.activities:
         raise ValidationError(f"{path} has no activities.csv.gz or activity_train.csv.gz with rows.")
@@ -57,6 +60,15 @@ def rank_activities(path: Path, method: str | None, progress: Progress) -> Itera
     for activity in _counted(list(names), progress):
         best = _best(recommender, train.activity_query(activity), train.filed_in(activity), method or SHIPPED)
         yield Run(names[activity], [(data.resources[resource], score) for resource, score in best.items()])
+
+
+def rank_similar(path: Path, method: str | None, read: PostReader, progress: Progress) -> Iterator[Run]:
+    texts = dict(enumerate(read_catalogue(path)))
+    posts = read([Post(id, None, id, text=f"{text.title}\n{text.text}") for id, text in texts.items()])
+    recommender = Model.fit(posts).recommender()
+    for resource in _counted(list(texts), progress):
+        best = _best(recommender, Query(seeds={resource: 1}), (), method or SHIPPED)
+        yield Run(texts[resource].id, [(texts[other].id, score) for other, score in best.items()])
 
 
 def _best(
@@ -80,4 +92,4 @@ def _counted(queries: list[int], progress: Progress) -> Iterator[int]:
         yield query
 
 
-TASKS = {"users": rank_users, "activities": rank_activities}
+TASKS = {"users": rank_users, "activities": rank_activities, "similar": rank_similar}

@@ -55,7 +55,8 @@ def as_post(
     labels = [tag.label for tag in tags.values() if tag.type != TagType.GENRE]
     words = "\n".join([*texts, *labels, "" if links.is_placeholder(url) else links.readable_path(url)])
     weights = {pk: _TYPE_WEIGHTS[tag.type] for pk, tag in tags.items() if tag.type in _TYPE_WEIGHTS}
-    return corpus.Post(*ids, list(tags), words, day=saved_at.toordinal(), tag_weights=weights)
+    site = "" if links.is_placeholder(url) else links.site_of(url)
+    return corpus.Post(*ids, list(tags), words, day=saved_at.toordinal(), tag_weights=weights, site=site)
 
 
 def read(selection: Selection) -> Iterator[corpus.Post]:

@@ -7,7 +7,8 @@ import numpy as np
 from recommender.corpus import Corpus
 from recommender.query import Interest
 from recommender.scoring import Evidence, Link, Scorer, Scores
-from recommender.sparse import ABSENT, positive, with_values
+from recommender.sparse import ABSENT, binary, positive
+from recommender.view import View
 
 TREND_DAYS = 45
 
@@ -18,10 +19,12 @@ class Popularity(Scorer):
     name = "popularity"
     only_supports = True
 
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._distinct = positive(binary(view.ties.raw.whole()) @ np.ones(view.size))
+
     def score(self, interest: Interest) -> Scores:
-        ties = self.view.ties.raw.whole()
-        distinct = with_values(ties, np.ones(ties.nnz)) @ np.ones(self.view.size)
-        return Scores(positive(distinct), partial(_saved, self.corpus))
+        return Scores(self._distinct, partial(_saved, self.corpus))
 
 
 class Trend(Scorer):
@@ -30,13 +33,18 @@ class Trend(Scorer):
     name = "trend"
     only_supports = True
 
-    def score(self, interest: Interest) -> Scores:
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
         posts = self.corpus.posts
-        saved = posts.users != ABSENT
-        days = posts.days[saved]
-        today = interest.posts.days.max() if len(interest.posts.days) else days.max(initial=0)
+        self._resources, self._days = (
+            posts.resources[posts.users != ABSENT],
+            posts.days[posts.users != ABSENT],
+        )
+
+    def score(self, interest: Interest) -> Scores:
+        today = interest.posts.days.max() if len(interest.posts.days) else self._days.max(initial=0)
         values = np.bincount(
-            posts.resources[saved], np.exp(np.abs(days - today) / -TREND_DAYS), self.view.size
+            self._resources, np.exp(np.abs(self._days - today) / -TREND_DAYS), self.view.size
         )
         return Scores(positive(values.astype(float)), partial(_saved, self.corpus))
 

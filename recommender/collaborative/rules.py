@@ -17,7 +17,7 @@ from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from recommender.query import Interest
 from recommender.scoring import Evidence, Link, Scorer, Scores
@@ -32,9 +32,12 @@ class Rules(Scorer):
 
     @cached_property
     def features(self) -> csr_array:
-        """What each resource is about, as zeros and ones: its tags."""
+        """As zeros and ones, what DBpedia says of each resource's concepts or, failing that, its tags."""
+        described = self.view.features.raw.whole()
         _users, resources, tags = self.corpus.assignments
-        return binary(summed(resources, tags, 1, (self.view.size, self.view.size)))
+        bare = np.diff(described.indptr)[resources] == 0
+        tagged = summed(resources[bare], tags[bare], 1, (self.view.size, self.view.size))
+        return binary(hstack([described, tagged], format="csr"))
 
     @cached_property
     def _transactions(self) -> csr_array:
@@ -43,12 +46,15 @@ class Rules(Scorer):
             summed(users[users != ABSENT], tags[users != ABSENT], 1, (self.view.size, self.view.size))
         )
 
+    @cached_property
+    def _users_of(self) -> csr_array:
+        return self._transactions.T.tocsr()
+
     def score(self, interest: Interest) -> Scores:
         used = np.bincount(interest.posts.tags.indices, minlength=self.view.size)
         confidence, causes = self._mine(used)
-        users, resources, tags = (
-            nodes[confidence[self.corpus.assignments[2]] > 0] for nodes in self.corpus.assignments
-        )
+        is_implied = confidence[self.corpus.assignments[2]] > 0
+        users, resources, tags = (nodes[is_implied] for nodes in self.corpus.assignments)
         sizes = np.diff(self._transactions.indptr) * np.count_nonzero(used)
         cosines = np.append(self._transactions @ np.sign(used) * np.sqrt(reciprocal(sizes)), 0)  # For ABSENT.
 
@@ -69,8 +75,7 @@ class Rules(Scorer):
             return np.zeros(self.view.size), used
         pairs = np.array([*zip(own, own, strict=True), *combinations(own, 2)])  # The simpler rule wins a tie.
         first, second = pairs.T
-        users_of = self._transactions.T.tocsr()
-        supporters = users_of[first] * users_of[second]
+        supporters = self._users_of[first] * self._users_of[second]
         rules = (supporters @ self._transactions).tocoo()
         confidence = rules.data / supporters.sum(axis=1)[rules.row]
         holds = (

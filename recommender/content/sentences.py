@@ -1,6 +1,8 @@
 """A sentence model (Reimers and Gurevych 2019), run through ONNX: texts in, unit vectors out."""
 
 import hashlib
+import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +14,8 @@ TOKENIZER = "tokenizer.json"
 
 _TOKENS, _CHUNKS = 200, 4
 _CHARACTERS = 6 * _TOKENS  # About enough for one chunk.
+_ONE_LANGUAGE, _LEAST_WORDS, _BROKEN_UP = 60_000, 12, 0.42
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 class UnusableModelError(Exception):
@@ -49,6 +53,17 @@ class SentenceModel:
             digest = hashlib.file_digest(file, lambda: hashlib.sha256((folder / TOKENIZER).read_bytes()))
         self.version = digest.hexdigest()[:16]
         """Vectors may be compared only if this is the same."""
+
+    def can_read(self, text: str) -> bool:
+        """A model with a small vocabulary knows one language. It would find all texts in another alike."""
+        sample = text[:_CHARACTERS]
+        letters = [character for character in sample if character.isalpha()]
+        if not letters or self._tokenizer.get_vocab_size() > _ONE_LANGUAGE:
+            return bool(letters)
+        encoding = self._tokenizer.encode(" ".join(_WORD.findall(sample)), add_special_tokens=False)
+        pieces = Counter(encoding.word_ids)
+        is_broken_up = len(pieces) >= _LEAST_WORDS and np.mean([n > 1 for n in pieces.values()]) > _BROKEN_UP
+        return not is_broken_up and sum(map(str.isascii, letters)) > len(letters) / 2
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """One row for each text. A blank one gets zeros."""

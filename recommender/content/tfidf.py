@@ -1,69 +1,77 @@
-"""The cosine between TF-IDF vectors (Salton and Buckley 1988).
+"""The cosine between TF-IDF vectors (Salton and Buckley 1988), of words or of Wikipedia concepts.
 
-A resource's text is that of all its posts. A stem that occurs c times in it, and in n of the N
-resources with text, weighs
+A resource's text is that of all its posts. A term that occurs c times in it, and in n of the N
+resources with any, weighs
 
     (1 + ln c) · ln(1 + N/n)
-
-The query is the weighted sum of the unit vectors of its seeds, the learner's resources and the topic.
 """
 
+from abc import abstractmethod
+from collections.abc import Mapping
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from recommender.query import Interest
-from recommender.scoring import Evidence, Link, Scorer, Scores
-from recommender.sparse import Floats, Ints, reciprocal, summed, with_values
+from recommender.content.likeness import Likeness, Match
+from recommender.corpus import concept_counts
+from recommender.counts import Counts
+from recommender.query import Interest, Query
+from recommender.scoring import Evidence, Link
+from recommender.sparse import Floats, Index, Ints, reciprocal, summed, with_values
 from recommender.view import View
 from recommender.words import is_telling, split_words, stem
 
-MIN_COSINE = 0.06
-"""Below this, two texts share only a stray common word."""
-_WORDS_NAMED = 3
+_NAMED = 3
 
 
-class TfIdf(Scorer):
-    name = "content"
+class _Terms(Likeness):
+    least_cosine: ClassVar[float]
+    """Below this, two texts share only a stray common term."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, counts: Counts, names: Index[str]) -> None:
         super().__init__(view)
-        self.tf, self.idf = view.stems.damped, view.stems.idf
-        self.per_length = np.sqrt(reciprocal(view.stems.squared @ self.idf**2))
+        self.tf, self.idf, self._names = counts.damped, counts.idf, names
+        self.per_length = np.sqrt(reciprocal(counts.squared @ self.idf**2))
+
+    @abstractmethod
+    def _topic_counts(self, query: Query) -> Mapping[str, int]: ...
+
+    @abstractmethod
+    def _evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence: ...
 
     def vectors(self, nodes: Ints) -> csr_array:
-        """Unit vectors, one a row; empty for a resource without text."""
+        """Unit vectors, one a row; empty for a resource without terms."""
         rows = self.tf.rows(nodes)
         scale = np.repeat(self.per_length[nodes], np.diff(rows.indptr))
         return with_values(rows, rows.data * self.idf[rows.indices] * scale)
 
-    def score(self, interest: Interest) -> Scores:
+    def among(self, nodes: Ints) -> Floats:
+        vectors = self.vectors(nodes)
+        return (vectors @ vectors.T).toarray()
+
+    def match(self, interest: Interest) -> Match:
         query, nodes = interest.query, interest.anchors
         weights = np.append(interest.resources[nodes], query.topic_weight)
-        parts = vstack([self.vectors(nodes), self._topic_vector(query.topic)], format="csr")
+        parts = vstack([self.vectors(nodes), self._topic_vector(query)], format="csr")
         wanted = weights @ parts
         cosines = (self.tf @ (wanted * self.idf)) * self.per_length / (np.linalg.norm(wanted) or 1)
-        values = np.where(cosines >= MIN_COSINE, cosines, np.nan)
-        return Scores(values, partial(self._explain, nodes, weights, parts))
+        return Match(cosines, cosines >= self.least_cosine, partial(self._explain, nodes, weights, parts))
 
-    def knows(self, topic: str) -> bool:
-        """Whether each of its words is in some resource."""
-        return all(at is not None and self.idf[at] for at in self._stems_in(topic))
-
-    def _stems_in(self, topic: str) -> set[int | None]:
-        return {self.corpus.stems.find(stem(word)) for word in split_words(topic) if is_telling(word)}
-
-    def _topic_vector(self, topic: str) -> csr_array:
-        stems = sorted(position for position in self._stems_in(topic) if position is not None)
-        values = self.idf[stems] / (np.linalg.norm(self.idf[stems]) or 1)
-        return summed([0] * len(stems), stems, values, (1, len(self.idf)))
+    def _topic_vector(self, query: Query) -> csr_array:
+        found = ((self._names.find(name), count) for name, count in self._topic_counts(query).items())
+        counts = dict(sorted((at, count) for at, count in found if at is not None))
+        values = self.idf[list(counts)] * (1 + np.log(list(counts.values())))
+        return summed(
+            [0] * len(counts), list(counts), values / (np.linalg.norm(values) or 1), (1, len(self.idf))
+        )
 
     def _explain(self, anchors: Ints, weights: Floats, parts: csr_array, resource: int) -> Evidence | None:
-        """Name the part of the query that added most to the cosine, and the words through which it did."""
-        stems, tf = self.tf.row(resource)
+        """Name the part of the query that added most to the cosine, and the terms through which it did."""
+        terms, tf = self.tf.row(resource)
         vector = np.zeros(len(self.idf))
-        vector[stems] = tf * self.idf[stems]
+        vector[terms] = tf * self.idf[terms]
         added = np.round(weights * (parts @ vector), 10)
         added[:-1][anchors == resource] = 0
         best = int(added.argmax())
@@ -71,22 +79,65 @@ class TfIdf(Scorer):
             return None
 
         row = slice(*parts.indptr[best : best + 2])
-        stems = parts.indices[row]
-        shares = np.round(parts.data[row] * vector[stems], 10)
-        strong = shares >= max(np.sort(shares)[-2 * _WORDS_NAMED :].min(), 1e-10)
-        share_of = dict(zip(stems[strong].tolist(), shares[strong], strict=True))
-        shared = sorted(share_of, key=lambda at: (-share_of[at], self.corpus.stems[at]))[: 2 * _WORDS_NAMED]
+        terms = parts.indices[row]
+        shares = np.round(parts.data[row] * vector[terms], 10)
+        strong = shares >= max(np.sort(shares)[-2 * _NAMED :].min(), 1e-10)
+        share_of = dict(zip(terms[strong].tolist(), shares[strong], strict=True))
+        shared = sorted(share_of, key=lambda at: (-share_of[at], self._names[at]))[: 2 * _NAMED]
         return self._evidence(shared, resource, int(anchors[best]) if best < len(anchors) else None)
+
+
+class TfIdf(_Terms):
+    """Of the stems of words."""
+
+    name = "tfidf"
+    least_cosine = 0.06
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view, view.stems, view.corpus.stems)
+
+    def knows(self, topic: str) -> bool:
+        """Whether each of its words is in some resource."""
+        return all((at := self._names.find(name)) is not None and self.idf[at] for name in _stems_in(topic))
+
+    def _topic_counts(self, query: Query) -> Mapping[str, int]:
+        return dict.fromkeys(_stems_in(query.topic), 1)
 
     def _evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence:
         """Prefer words that both texts have, plurals aside: "passes" and "passing" share only a stem."""
         ours = self.corpus.uses_of(shared, resource)
         theirs = ours if anchor is None else self.corpus.uses_of(shared, anchor)
         alike = [at for at in shared if ours[at][1].rstrip("es") == theirs[at][1].rstrip("es")]
-        named = (alike or shared)[:_WORDS_NAMED]
+        named = (alike or shared)[:_NAMED]
         return Evidence(
             Link.WORDS,
             posts=tuple(sorted({uses[at][0] for uses in (ours, theirs) for at in named})),
             words=tuple(ours[at][1] for at in named),
             anchor=None if anchor is None else self.corpus.id_of(anchor),
         )
+
+
+class Concepts(_Terms):
+    """Of Wikipedia concepts, each counted by its PageRank. EMBEDD-ER would average them away."""
+
+    name = "concepts"
+    least_cosine = 0.12
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view, view.concepts, view.corpus.terms)
+
+    def _topic_counts(self, query: Query) -> Mapping[str, int]:
+        return concept_counts(query.about.concepts)
+
+    def _evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence:
+        named, nodes = shared[:_NAMED], [resource] if anchor is None else [resource, anchor]
+        return Evidence(
+            Link.CONCEPTS,
+            posts=tuple(sorted({self.corpus.post_about(node, at) for node in nodes for at in named})),
+            concepts=tuple(self._names[at] for at in named),
+            anchor=None if anchor is None else self.corpus.id_of(anchor),
+        )
+
+
+def _stems_in(topic: str) -> set[str]:
+    return {stem(word) for word in split_words(topic) if is_telling(word)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from recommender import explore
+from recommender.about import NOTHING, About
 from recommender.corpus import Post
 from recommender.query import Activities, Query
 
@@ -17,8 +18,8 @@ class Folksonomy:
     teammates: Mapping[int, Collection[int]] = field(default_factory=dict)
     activities: Activities = field(default_factory=Activities)
     """Its filings are oldest first."""
-    topics: Mapping[int, tuple[str, Sequence[int]]] = field(default_factory=dict)
-    """Each activity's words, and the tags that they name."""
+    topics: Mapping[int, tuple[str, Sequence[int], About]] = field(default_factory=dict)
+    """Each activity's words, the tags that they name, and what they are about."""
 
     @cached_property
     def posts_of(self) -> Mapping[int, Sequence[Post]]:
@@ -45,7 +46,7 @@ class Folksonomy:
         return list(dict.fromkeys(reversed(self._filed.get(activity, []))))
 
     def activity_query(self, activity: int) -> Query:
-        query = explore.subject_query(self.filed_in(activity), *self.topics.get(activity, ("", ())))
+        query = explore.subject_query(self.filed_in(activity), *self.topics.get(activity, ("", (), NOTHING)))
         return replace(query, activity=activity, activities=self.activities)
 
     @cached_property

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from recommender.evaluation import metrics
-from recommender.evaluation.protocols import METHODS, Simulations
+from recommender.evaluation.protocols import EXPLORING, METHODS, Simulations
 from recommender.evaluation.trials import MEASURES, Comparison
 
 _PALETTE = (
@@ -23,14 +23,14 @@ _WIDTH = 4.4
 
 def colours(methods: Sequence[str]) -> dict[str, str]:
     """The same in every figure of a report."""
-    palette, ordered = _PALETTE.split(), [name for name in METHODS if name in methods]
+    palette, ordered = _PALETTE.split(), [name for name in (*METHODS, *EXPLORING) if name in methods]
     first = int("default" not in methods)
     return {name: palette[number % len(palette)] for number, name in enumerate(ordered, first)}
 
 
 def violins(comparison: Comparison, owner: str) -> str:
     methods = comparison.methods[::-1]
-    figure, axes = _canvas(max(3.2, 0.8 + 0.27 * len(methods)))
+    figure, axes = canvas(max(3.2, 0.8 + 0.27 * len(methods)))
     values = [comparison.by_owner(method) for method in methods]
     bodies = axes.violinplot(values, orientation="horizontal", widths=0.85, showextrema=False, points=60)
     for body, method in zip(bodies["bodies"], methods, strict=True):  # type: ignore[call-overload]
@@ -40,7 +40,7 @@ def violins(comparison: Comparison, owner: str) -> str:
     axes.plot(means, places, "o", color="white", markeredgecolor="#111111", markersize=4.5)
     axes.set_yticks(places, methods)
     axes.set_xlabel(label := f"{comparison.tested} per {owner}; the dot is the mean")
-    return _svg(figure, label)
+    return as_svg(figure, label)
 
 
 def precision_curves(comparison: Comparison) -> str:
@@ -58,7 +58,7 @@ def round_curves(simulations: Simulations, measure: str, title: str) -> str:
 
 
 def _curves(curves: Mapping[str, Sequence[float]], across: str, up: str, height: float) -> str:
-    figure, axes = _canvas(height)
+    figure, axes = canvas(height)
     for method, values in curves.items():
         places, weight = range(1, len(values) + 1), 2.4 if method == "default" else 1.3
         colour = colours(list(curves))[method]
@@ -66,17 +66,17 @@ def _curves(curves: Mapping[str, Sequence[float]], across: str, up: str, height:
         axes.set_xticks(places)
     axes.set(xlabel=across, ylabel=up)
     axes.grid(axis="y", color="#e6e6e6")
-    return _svg(figure, f"{up} by {across.lower()}")
+    return as_svg(figure, f"{up} by {across.lower()}")
 
 
-def _canvas(height: float) -> tuple[Figure, Axes]:
+def canvas(height: float) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(_WIDTH, height), layout="constrained")
     axes = figure.add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
 
 
-def _svg(figure: Figure, label: str) -> str:
+def as_svg(figure: Figure, label: str) -> str:
     file = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "crokodil"}):
         figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))

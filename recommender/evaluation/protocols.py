@@ -10,9 +10,10 @@ from recommender.evaluation import simulation, splits, trials
 from recommender.evaluation.folksonomy import Folksonomy
 from recommender.evaluation.leave_out import LeaveOut
 from recommender.evaluation.metrics import TOP
-from recommender.evaluation.simulation import Session, Simulation, Simulator
+from recommender.evaluation.simulation import Exploring, Session, Simulation, Simulator
 from recommender.evaluation.splits import Split
 from recommender.evaluation.trials import Comparison, Method, Trial
+from recommender.knowledge.pack import Pack
 from recommender.methods import SCORERS, SHIPPED
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ Simulations = Mapping[str, Simulation]
 METHODS: dict[str, Method] = {"default": SHIPPED, **{name: name for name in SCORERS}}
 _PUBLISHED = ("popularity", "folkrank", "gfolkrank", "ascore", "grank", "ainheritscore", "rules")
 USUAL_METHODS = ("default", *_PUBLISHED, "ease", "rp3beta", "content")
+EXPLORING = {"default+dbpedia": Exploring(), "dbpedia": Exploring(alone=True)}
 LEAST_OWNERS = 3
 _REPORTED_EVERY = 50
 
@@ -52,6 +54,8 @@ class Dataset:
     """By tag."""
     splits: Mapping[str, Callable[[], Split]] = field(default_factory=dict)
     """Those that come with the data, by protocol. The activity split's `hidden` is by activity."""
+    pack: Pack | None = None
+    """That which the posts' concepts are from. With it, rounds are also run with DBpedia's discoveries."""
 
 
 @dataclass(frozen=True)
@@ -130,11 +134,14 @@ class _Experiment:
     def _rounds(self, name: str) -> Simulations:
         split = simulation.random_split(self.dataset.whole, self.settings.seed)
         _need_hidden(split, "users")
-        simulator = Simulator(split, rates_misses=self.settings.rates_misses)
-        sessions: dict[str, list[Session]] = {method: [] for method in self.settings.methods}
+        simulator = Simulator(split, rates_misses=self.settings.rates_misses, pack=self.dataset.pack)
+        methods: dict[str, Method | Exploring] = {method: METHODS[method] for method in self.settings.methods}
+        if self.dataset.pack is not None:
+            methods |= EXPLORING
+        sessions: dict[str, list[Session]] = {method: [] for method in methods}
         for user in self._sample(name, list(split.hidden)):
             for method, held in sessions.items():
-                held.append(simulator.session(user, METHODS[method]))
+                held.append(simulator.session(user, methods[method]))
         return {method: Simulation(held) for method, held in sessions.items()}
 
     @cached_property

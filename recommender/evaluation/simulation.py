@@ -13,19 +13,33 @@ from typing import NamedTuple
 
 from recommender import explore
 from recommender.blend import Recommender
+from recommender.content.reading import Reader
+from recommender.corpus import Post
+from recommender.discovery import Explorer, mingled, places
 from recommender.evaluation import metrics
 from recommender.evaluation.folksonomy import Folksonomy
 from recommender.evaluation.metrics import Estimate
 from recommender.evaluation.splits import HIDDEN_SHARE, LEAST_POSTS, Split
 from recommender.evaluation.trials import Method
+from recommender.knowledge.exploration import Finding
+from recommender.knowledge.pack import Pack
 from recommender.methods import SHIPPED
 from recommender.model import Model
 from recommender.query import Query
-from recommender.words import split_words
+from recommender.words import is_telling, split_words
 
 ROUNDS = 5
 SHOWN = ROUNDS * explore.ROUND_SIZE
 HIT_STARS, MISS_STARS = 5, 2
+
+
+class Exploring(NamedTuple):
+    """The default with DBpedia's discoveries among it, as on the site, or those alone.
+
+    A Wikipedia article is never a hit, so the figures show the most that offering them can cost.
+    """
+
+    alone: bool = False
 
 
 class Round(NamedTuple):
@@ -88,23 +102,30 @@ def simulate(
 class Simulator:
     """Fits once, for any number of methods and learners."""
 
-    def __init__(self, split: Split, *, rates_misses: bool = False) -> None:
-        self._split, self._rates_misses = split, rates_misses
+    def __init__(self, split: Split, *, rates_misses: bool = False, pack: Pack | None = None) -> None:
+        self._split, self._rates_misses, self._reader = split, rates_misses, Reader(pack=pack)
+        self._articles: dict[str, int] = {}  # Each as a resource with an id below zero.
         self._recommender: Recommender = Model.fit(split.train.posts).recommender()
         self._savers = Counter(post.resource for post in split.train.posts if post.user is not None)
-        self._posts = defaultdict(list)
+        self._posts: dict[int, list[Post]] = defaultdict(list)
         for post in split.train.posts:
             self._posts[post.resource].append(post)
 
-    def session(self, user: int, method: Method) -> Session:
+    def session(self, user: int, method: Method | Exploring) -> Session:
         train, hidden = self._split.train, self._split.hidden[user]
         origin, owned = train.user_query(user), train.owned(user)
-        extended = self._list(origin, owned, method, SHOWN)
+        extended = self._list(origin, owned, SHIPPED if isinstance(method, Exploring) else method, SHOWN)
         ratings: list[explore.Stars] = []
         seen: set[int] = set()
+        discovered: list[int] = []
         rounds = []
         for _ in range(ROUNDS):
-            shown = self._list(explore.next_query(origin, ratings), owned | seen, method, explore.ROUND_SIZE)
+            query = explore.next_query(origin, ratings)
+            if isinstance(method, Exploring):
+                latest = explore.likes(ratings[-1] if ratings else {})
+                shown, discovered = self._explored(query, owned | seen, method, latest, discovered)
+            else:
+                shown = self._list(query, owned | seen, method, explore.ROUND_SIZE)
             seen.update(shown)
             ratings.append(self._stars(shown, hidden))
             rounds.append(self._measure(shown, seen, hidden))
@@ -113,6 +134,36 @@ class Simulator:
     def _list(self, query: Query, exclude: Collection[int], method: Method, size: int) -> list[int]:
         blend = self._recommender.blend(query, exclude=exclude, method=method)
         return [blend.resource_at(place) for place, _ in islice(blend.in_order(size, explore.SURPRISE), size)]
+
+    def _explored(
+        self,
+        query: Query,
+        exclude: set[int],
+        method: Exploring,
+        latest: Collection[int],
+        before: Collection[int],
+    ) -> tuple[list[int], list[int]]:
+        """A round, and the discoveries in it."""
+        pack, graph = self._reader.pack, self._reader.graph
+        if pack is None or graph is None:
+            raise ValueError("Exploring needs a knowledge pack.")
+        ranked = [] if method.alone else self._list(query, exclude, SHIPPED, explore.ROUND_SIZE)
+        articles = {id: title for title, id in self._articles.items() if id in exclude}
+        explorer = Explorer(self._recommender, query, pack.vector, articles, latest)
+        found = explorer.discoveries(
+            explorer.findings(graph, explorer.starts), {*exclude, *ranked}, lambda _: True
+        )
+        discovered = [
+            self._article(each.finding) if each.resource is None else each.resource for each in found
+        ]
+        count = places(explore.SURPRISE, len(latest), len(set(latest).intersection(before)))
+        shown = mingled(ranked, discovered, count)
+        return shown, [resource for resource in shown if resource not in ranked]
+
+    def _article(self, finding: Finding) -> int:
+        id = self._articles.setdefault(finding.title, -1 - len(self._articles))
+        self._posts[id] = [Post(id, None, id, text=f"{finding.title}\n{finding.summary}")]
+        return id
 
     def _stars(self, shown: Sequence[int], hidden: set[int]) -> explore.Stars:
         rated = (resource for resource in shown if self._rates_misses or resource in hidden)
@@ -129,7 +180,9 @@ class Simulator:
         )
 
     def _features(self, resource: int) -> frozenset:
-        """Its tags, or without any its words."""
+        """Its tags, or without any its words. Beside articles, which have no tags, always its words."""
         posts = self._posts[resource]
-        tags = frozenset(tag for post in posts for tag in post.tags)
-        return tags or frozenset(word for post in posts for word in split_words(post.text))
+        tags = frozenset(tag for post in posts for tag in post.tags if self._reader.pack is None)
+        return tags or frozenset(
+            word for post in posts for word in split_words(post.text) if is_telling(word)
+        )

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.corpus import Table
 from recommender.sparse import ABSENT, Floats, Patched, reciprocal, solve, summed
+from recommender.table import Table
 
 DAMPING = 0.7
 TOLERANCE = 3e-4

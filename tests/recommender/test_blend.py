@@ -24,7 +24,7 @@ def test_shares_add_up_and_the_first_reason_is_from_the_largest():
     )
 
     assert item.shares == {"rp3beta": 0.75, "content": 0.25}
-    assert [evidence.link for evidence in item.evidence] == ["saver", "words"]
+    assert [evidence.link for evidence in item.evidence] == ["saver", "concepts"]
 
 
 def test_a_method_that_is_switched_off_has_no_share():

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recommender.about import About, Space, compact
 from recommender.collaborative.rules import Rules
 from recommender.corpus import Kind, Part, Post
 from recommender.methods import SCORERS, SHIPPED
@@ -18,16 +19,42 @@ from recommender.words import split_words, stem
 
 every_scorer = pytest.mark.parametrize("name", SCORERS)
 
-users, resources, tags = st.integers(1, 4), st.integers(1, 8), st.integers(1, 4)
+users, resources, tags = st.integers(1, 4), st.integers(1, 12), st.integers(1, 4)
 texts = st.lists(st.sampled_from(["lava", "ash", "cell", "cells", "rome", "senate", "the"]), max_size=5).map(
     " ".join
 )
+
+_DIRECTIONS = {
+    "lava": [9, 1, 0],
+    "ash": [7, 0, 3],
+    "magma": [9, 2, 0],
+    "cell": [0, 9, 1],
+    "senate": [0, 1, 9],
+}
+
+
+def about(text):
+    """A concept and a direction for some of its words."""
+    known = [word for word in text.split() if word in _DIRECTIONS]
+    vector = compact(np.sum([_DIRECTIONS[word] for word in known], axis=0)) if known else None
+    concepts = {word.title(): known.count(word) for word in known}
+    return About(
+        concepts,
+        [f"Category:{word[-1]}" for word in set(known)],
+        dict.fromkeys(Space, vector) if known else {},
+    )
+
+
+def read(post):
+    return replace(post, about=about(post.text), site=f"site{post.resource % 3}")
+
+
 corpora = st.lists(
     st.tuples(st.none() | users, resources, st.sets(tags, max_size=3), texts, st.sampled_from([1, 2, 90])),
     min_size=4,
     max_size=16,
     unique_by=lambda post: post[:2],
-).map(lambda posts: [Post(id, *post, day=day) for id, (*post, day) in enumerate(posts)])
+).map(lambda posts: [read(Post(id, *post, day=day)) for id, (*post, day) in enumerate(posts)])
 queries = st.builds(
     Query,
     learner=st.none() | users,
@@ -38,7 +65,7 @@ queries = st.builds(
     tags=st.sets(tags, max_size=1),
     dislikes=st.dictionaries(resources, st.just(1), max_size=1),
     activity=st.none() | st.integers(1, 3),
-)
+).map(lambda query: replace(query, about=about(query.topic)))
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +86,7 @@ PLANTED = [
     Post(4, 3, 3, [2], "the roman senate"),
     Post(5, 3, 4, [2], "roman emperors"),
 ]
+PLANTED = list(map(read, PLANTED))
 
 
 def scores_by_resource(recommender, name, query):
@@ -67,7 +95,17 @@ def scores_by_resource(recommender, name, query):
     return {corpus.id_of(node): values[node] for node in nodes}
 
 
-FOR_ANY = ["content", "folkrank", "gfolkrank", "ascore", "grank", "ainheritscore"]
+FOR_ANY = [
+    "content",
+    "tfidf",
+    "concepts",
+    *Space,
+    "folkrank",
+    "gfolkrank",
+    "ascore",
+    "grank",
+    "ainheritscore",
+]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +116,7 @@ FOR_ANY = ["content", "folkrank", "gfolkrank", "ascore", "grank", "ainheritscore
             [*FOR_ANY, "ease", "rp3beta", "tags", "friends", "teammates"],
         ),
         (Query(seeds={1: 1}), [*FOR_ANY, "ease", "rp3beta"]),
-        (Query(topic="magma", tags=[1]), [*FOR_ANY, "tags"]),
+        (Query(topic="magma", tags=[1], about=about("magma")), [*FOR_ANY, "tags"]),
     ],
 )
 def test_it_finds_the_planted_neighbour_and_nothing_else(query, names):
@@ -106,7 +144,7 @@ def test_unknown_ids_and_words_give_nothing(name, posts):
 def test_correcting_a_fitted_model_equals_fitting_afresh(name, posts, query, data):
     fates = data.draw(st.tuples(*[st.sampled_from(["kept", "added", "removed", "edited"])] * len(posts)))
     before = [
-        Post(post.id, post.user, post.resource, [4], "an older text on ash", day=500)
+        read(Post(post.id, post.user, post.resource, [4], "an older text on ash", day=500))
         if fate == "edited"
         else post
         for post, fate in zip(posts, fates, strict=True)
@@ -151,6 +189,14 @@ def test_every_piece_of_evidence_is_true_of_the_posts_that_it_cites(name, posts,
                 assert set(evidence.words) <= set(split_words(" ".join(post.text for post in of_item)))
                 assert set(map(stem, evidence.words)) <= set(map(stem, split_words(source)))
                 assert evidence.words
+            case Link.CONCEPTS:
+                sources = [post.about for post in of_anchor] or [query.about]
+                for found in (sources, [post.about for post in of_item]):
+                    assert set(evidence.concepts) <= {title for each in found for title in each.concepts}
+                assert evidence.concepts
+            case Link.MEANING | Link.NEAR_CONCEPTS:
+                assert all(post.about.vectors for post in cited)
+                assert evidence.anchor or query.about.vectors
             case Link.TAG | Link.OWN_TAG | Link.TOPIC_TAG:
                 assert all(evidence.tag in post.tags for post in cited)
                 assert evidence.link != Link.OWN_TAG or cited[1].user == query.learner

@@ -10,7 +10,7 @@ from recommender.scoring import Link
 
 def recommend(texts, query):
     model = Model.fit(Post(id, None, id, text=text) for id, text in enumerate(texts, 1))
-    return model.recommender().recommend(query, method="content")
+    return model.recommender().recommend(query, method="tfidf")
 
 
 def test_the_score_is_the_cosine_of_the_stated_weights():
@@ -23,9 +23,7 @@ def test_the_score_is_the_cosine_of_the_stated_weights():
     common, rare = math.log(1 + 3 / 2), math.log(1 + 3 / 1)
     lava = (1 + math.log(2)) * common
 
-    score = recommender.scores(Query(seeds={1: 1}), "content").values[
-        recommender.corpus.node(Kind.RESOURCE, 2)
-    ]
+    score = recommender.scores(Query(seeds={1: 1}), "tfidf").values[recommender.corpus.node(Kind.RESOURCE, 2)]
 
     assert score == pytest.approx(lava * common / math.hypot(lava, rare) / math.hypot(common, rare))
 

@@ -1,0 +1,95 @@
+"""The cosine between dense vectors: those of the sentence model, or EMBEDD-ER's.
+
+All texts of a site lean the same way, so their mean m is taken off first:
+
+    cos(x − m, q − m)
+
+With n resources, m is shrunk by n / (n + 20). Whether two texts are related at all goes by the plain cosine:
+in a class that reads about one subject, half of it lies on the far side of the mean.
+"""
+
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from recommender.about import Space
+from recommender.content.likeness import Likeness, Match
+from recommender.directions import LENGTH, whole
+from recommender.query import Interest
+from recommender.scoring import Evidence, Link
+from recommender.sparse import Floats, Ints
+from recommender.view import View
+
+TOPIC_WEIGHT = 0.3
+"""A few words are vaguer than a resource, and so count for less beside one."""
+_SHRINKAGE = 20
+
+
+class _Vectors(Likeness):
+    space: ClassVar[Space]
+    least_cosine: ClassVar[float]
+    link: ClassVar[Link]
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self.directions = view.directions(self.space)
+        total = self.directions.total
+        size = np.linalg.norm(total) / LENGTH / (np.count_nonzero(self.directions.known) + _SHRINKAGE)
+        self._mean = whole(total).astype(float) * size / LENGTH
+        self._along_mean = self.directions.cosines(whole(total)) * size
+        self._per_length = self.directions.known / np.sqrt(1 - 2 * self._along_mean + size**2)
+
+    def centred(self, nodes: Ints) -> Floats:
+        """Unit vectors, one a row; zeros for a resource without one."""
+        return (self.directions.rows(nodes) / LENGTH - self._mean) * self._per_length[nodes, None]
+
+    def among(self, nodes: Ints) -> Floats:
+        vectors = self.centred(nodes)
+        return np.maximum(vectors @ vectors.T, 0)
+
+    def match(self, interest: Interest) -> Match:
+        query, anchors = interest.query, interest.anchors[self.directions.known[interest.anchors]]
+        parts, weights = self.directions.rows(anchors), interest.resources[anchors]
+        if self.directions.width and (topic := query.about.vectors.get(self.space)) is not None:
+            parts = np.vstack([parts, whole(topic.astype(float))])
+            weights = np.append(weights, TOPIC_WEIGHT * query.topic_weight)
+        if not len(parts):
+            return Match(np.zeros(self.view.size), np.zeros(self.view.size, bool), lambda resource: None)
+
+        shifted = parts / LENGTH - self._mean
+        per_length = weights / np.linalg.norm(shifted, axis=1)
+        plain = per_length @ parts / LENGTH
+        cosines = self.directions.cosines(whole(plain))
+        # The query is plain − Σ per_length · m, so one product with all resources gives both cosines.
+        wanted = per_length @ shifted
+        products = cosines * np.linalg.norm(plain) - per_length.sum() * self._along_mean - self._mean @ wanted
+        centred = np.maximum(products * self._per_length / (np.linalg.norm(wanted) or 1), 0) + 0.01 * cosines
+        return Match(centred, cosines >= self.least_cosine, partial(self._explain, anchors, parts))
+
+    def _explain(self, anchors: Ints, parts: np.ndarray, resource: int) -> Evidence | None:
+        """Name the nearest part of the query, if it is near by itself."""
+        cosines = parts @ self.directions.rows(np.array([resource]))[0] / LENGTH**2
+        cosines[: len(anchors)][anchors == resource] = 0
+        if cosines[best := int(cosines.argmax())] < self.least_cosine:
+            return None
+        nodes = [resource, *anchors[best : best + 1].tolist()]
+        return Evidence(
+            self.link,
+            posts=tuple(self.corpus.post_with_vector(node, self.space) for node in nodes),
+            anchor=self.corpus.id_of(nodes[1]) if len(nodes) > 1 else None,
+        )
+
+
+class Meaning(_Vectors):
+    name, space = Space.MEANING.value, Space.MEANING
+    least_cosine, link = 0.35, Link.MEANING
+
+
+class Embedder(_Vectors):
+    name, space = Space.EMBEDDER.value, Space.EMBEDDER
+    least_cosine, link = 0.5, Link.NEAR_CONCEPTS
+
+
+class UnweightedEmbedder(Embedder):
+    name, space = Space.UNWEIGHTED.value, Space.UNWEIGHTED

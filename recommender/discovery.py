@@ -1,0 +1,184 @@
+"""DBpedia in the rounds: from a query to concepts, and from the concepts found back to resources."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from recommender.blend import Recommender
+from recommender.corpus import MAIN_COUNT, Kind
+from recommender.explore import ROUND_SIZE
+from recommender.knowledge.dbpedia import DBpedia
+from recommender.knowledge.exploration import Finding, Step, diversified, explore
+from recommender.knowledge.neighbours import VectorOf
+from recommender.query import Interest, Query
+from recommender.scoring import Evidence, Link
+from recommender.sparse import Ints
+
+Item = TypeVar("Item")
+
+METHOD = "dbpedia"
+RESOURCES, CONCEPTS_EACH = 10, 3
+"""How many of the query's resources are set out from, and how many concepts of each."""
+LATEST = 4
+"""How many times as much the latest round's likes weigh."""
+ABOUT_IT = 0.6
+"""A resource is about a concept that has this share of the weight of its best."""
+AVERSION = 0.3
+MOST_PLACES = 0.8
+
+
+class Start(NamedTuple):
+    weight: float
+    anchor: int | None
+    """The resource of the query that has the concept, or None for the topic."""
+    post: int | None
+    """The post that shows this, unless the resource is an article."""
+
+
+class Discovery(NamedTuple):
+    finding: Finding
+    resource: int | None
+    """None if the Wikipedia article itself is offered."""
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Explorer:
+    recommender: Recommender
+    query: Query
+    vector_of: VectorOf = lambda title: None
+    articles: Mapping[int, str] = field(default_factory=dict)
+    """The concept of each resource that was offered as an article."""
+    latest: Collection[int] = ()
+    """What was liked in the round before."""
+
+    @cached_property
+    def starts(self) -> dict[str, Start]:
+        """By concept. The latest likes come first, and the rest of the query fills up."""
+        corpus, interest = self.recommender.corpus, Interest(self.recommender.view, self.query)
+        weights = {corpus.id_of(node): float(interest.resources[node]) for node in interest.anchors}
+        weights |= {id: weight for id, weight in self.query.seeds.items() if id in self.articles}
+        weights = {
+            id: round(weight, 9) * (LATEST if id in self.latest else 1) for id, weight in weights.items()
+        }
+        given = defaultdict(list)
+        for resource in sorted(weights, key=lambda id: (id not in self.latest, -weights[id], id))[:RESOURCES]:
+            for title, share, post in self._concepts_of(resource):
+                given[title].append(Start(weights[resource] * share, resource, post))
+        for title, share in _main(self.query.about.concepts).items():
+            given[title].append(Start(self.query.topic_weight * share, None, None))
+        return {
+            title: max(each, key=lambda start: start.weight)._replace(
+                weight=sum(start.weight for start in each)
+            )
+            for title, each in given.items()
+        }
+
+    def findings(self, graph: DBpedia, starts: Mapping[str, Start]) -> list[Finding]:
+        """Best first. The topic's own concepts lead, by a path of one step."""
+        seeds = {title: start.weight for title, start in starts.items()}
+        found = explore(
+            graph, seeds, rarity=self._rarity, vector_of=self.vector_of, exclude=set(self.articles.values())
+        )
+        best = found[0].score if found else 1
+        named = graph.articles(title for title, start in starts.items() if start.anchor is None)
+        own = (
+            Finding(title, 1.5, (Step(title),), frozenset(), page.summary) for title, page in named.items()
+        )
+        return [*own, *(finding._replace(score=finding.score / best) for finding in found)]
+
+    def discoveries(
+        self, findings: Iterable[Finding], exclude: Collection[int], is_new: Callable[[str], bool]
+    ) -> list[Discovery]:
+        """A round's worth, in order. `is_new` says whether a concept's article may be offered."""
+        taken, placed = {*exclude, *self.query.seeds, *self.query.dislikes}, []
+        for finding in self._merged(findings):
+            if (start := self.starts.get(finding.path[0].title)) is None:
+                continue
+            resource, post = self._resource_about(finding.title, taken)
+            if resource is not None:
+                taken.add(resource)
+            elif finding.title in self.articles.values() or not is_new(finding.title):
+                continue
+            posts = tuple(id for id in (post, start.post) if id is not None)
+            placed.append(
+                Discovery(finding, resource, Evidence(Link.PATH, posts, start.anchor, path=finding.path))
+            )
+        return diversified(placed, lambda d: d.finding.score, lambda d: d.finding.features, 2 * ROUND_SIZE)
+
+    def _merged(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Each concept once, with its best score. That falls if it is nearer a dislike than its start."""
+        disliked = [title for id in self.query.dislikes for title, *_ in self._concepts_of(id)[:1]]
+        best: dict[str, Finding] = {}
+        for finding in findings:
+            liking = self._cosine(finding.title, finding.path[0].title)
+            if finding.title in disliked or any(
+                self._cosine(finding.title, t) > liking for t in disliked[-30:]
+            ):
+                finding = finding._replace(score=AVERSION * finding.score)
+            if finding.title not in best or finding.score > best[finding.title].score:
+                best[finding.title] = finding
+        return sorted(best.values(), key=lambda finding: (-finding.score, finding.title))
+
+    def _cosine(self, first: str, second: str) -> float:
+        a, b = self.vector_of(first), self.vector_of(second)
+        return 0 if a is None or b is None else float(a @ b / np.linalg.norm(a) / np.linalg.norm(b))
+
+    def _concepts_of(self, resource: int) -> list[tuple[str, float, int | None]]:
+        """Its main concepts, each with its share of the best and the post that has it."""
+        if resource in self.articles:
+            return [(self.articles[resource], 1, None)]
+        corpus = self.recommender.corpus
+        if (node := corpus.node(Kind.RESOURCE, resource)) is None:
+            return []
+        terms, counts = self.recommender.view.concepts.raw.row(node)
+        places = {corpus.terms[at]: at for at in terms.tolist()}
+        found = _main(dict(zip(places, counts.tolist(), strict=True)))
+        return [(title, share, corpus.post_about(node, places[title])) for title, share in found.items()]
+
+    def _rarity(self, feature: str) -> float:
+        """ln(catalogue size / resources with the feature), smoothed for the sake of an empty catalogue."""
+        counts, at = self.recommender.view.features, self.recommender.corpus.terms.find(feature)
+        return math.log1p((counts.resources + 1) / (1 + (0 if at is None else counts.spread[at])))
+
+    def _resource_about(self, title: str, taken: Collection[int]) -> tuple[int | None, int | None]:
+        """The one in which the concept weighs most, and the post that has it."""
+        corpus, at = self.recommender.corpus, self.recommender.corpus.terms.find(title)
+        for node in [] if at is None else self._about(at).tolist():
+            if at is not None and corpus.id_of(node) not in taken:
+                return corpus.id_of(node), corpus.post_about(node, at)
+        return None, None
+
+    def _about(self, concept: int) -> Ints:
+        view = self.recommender.view
+        counts = view.concepts.raw @ (np.arange(len(view.corpus.terms)) == concept).astype(float)
+        nodes = np.flatnonzero(counts >= ABOUT_IT * MAIN_COUNT)
+        if len(nodes):
+            nodes = nodes[counts[nodes] >= ABOUT_IT * view.concepts.raw.rows(nodes).max(axis=1).toarray()]
+        weights = self.recommender.content.concepts.vectors(nodes)[:, [concept]].toarray()[:, 0]
+        return nodes[np.lexsort((view.corpus.node_keys[nodes], -np.round(weights, 9)))]
+
+
+def _main(weights: Mapping[str, float]) -> dict[str, float]:
+    """The best few that have half the weight of the very best or more, each with that share."""
+    best = sorted(weights, key=lambda title: (-weights[title], title))[:CONCEPTS_EACH]
+    return {title: share for title in best if (share := weights[title] / weights[best[0]]) >= 0.5}
+
+
+def places(surprise: float, likes: int = 0, liked_discoveries: int = 0) -> int:
+    """How many of a round go to discoveries: two by default, and more the more of them were just liked."""
+    share = max(min(surprise, 0.2 + 0.4 * (surprise - 0.2)), MOST_PLACES * liked_discoveries / (likes or 1))
+    return round(ROUND_SIZE * share)
+
+
+def mingled(ranked: Sequence[Item], discovered: Sequence[Item], places: int) -> list[Item]:
+    """A round in which the discoveries are spread evenly. Either kind fills what the other leaves empty."""
+    discovered = discovered[: max(places, ROUND_SIZE - len(ranked))]
+    ranked = ranked[: ROUND_SIZE - len(discovered)]
+    spread = [((at + 0.5) / len(kind), item) for kind in (ranked, discovered) for at, item in enumerate(kind)]
+    return [item for _place, item in sorted(spread, key=lambda pair: pair[0])]
