@@ -29,7 +29,10 @@ class PackError(Exception):
 
 
 class Pack:
-    """Immutable and safe to share between threads. Methods that take a title also take a redirect to it."""
+    """Immutable and safe to share between threads. Methods that take a title also take a redirect to it.
+
+    The tables, in which a concept is a number, are for the annotator.
+    """
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
         self.folder = folder
@@ -47,9 +50,9 @@ class Pack:
         self.phrase_senses = columns.load(folder, "senses", columns.Senses)
         self.referrers = columns.load(folder, "referrers", columns.Referrers)
         self._names = columns.load(folder, "names", columns.Names)
-        self._concepts = columns.load(folder, "concepts", columns.Concepts)
+        self.concepts = columns.load(folder, "concepts", columns.Concepts)
         self._summaries = columns.load(folder, "summaries", columns.Texts)
-        self._vectors = columns.mapped(folder / VECTORS)
+        self.vectors = columns.mapped(folder / VECTORS)
         self._store: Store | None = None
         self._opening = threading.Lock()
 
@@ -67,11 +70,11 @@ class Pack:
             raise PackError(f"The knowledge pack in {folder} is missing or damaged: {error}") from error
 
     def __len__(self) -> int:
-        return len(self._concepts.is_article)
+        return len(self.concepts.is_article)
 
     @property
     def dimensions(self) -> int:
-        return int(self._vectors.shape[1])
+        return int(self.vectors.shape[1])
 
     @property
     def store(self) -> "Store":
@@ -95,9 +98,9 @@ class Pack:
         found, senses = [], self.phrase_senses
         if (row := self.phrases.row(phrase)) is not None:
             found = senses.concepts[senses.starts[row] : senses.starts[row + 1]].tolist()
-        if (named := self._concept(phrase)) is not None and named not in found:
+        if (named := self._concept(phrase)) is not None:
             found.append(named)
-        return [self.titles[concept] for concept in found]
+        return [self.titles[concept] for concept in dict.fromkeys(found)]
 
     def summary(self, title: str) -> str:
         concept = self._concept(title)
@@ -106,7 +109,7 @@ class Pack:
     def is_article(self, title: str) -> bool:
         """Whether the dump had a page for it."""
         concept = self._concept(title)
-        return concept is not None and bool(self._concepts.is_article[concept])
+        return concept is not None and bool(self.concepts.is_article[concept])
 
     def url(self, title: str) -> str:
         site = self.site if self.is_article(title) else self.edition.site
@@ -115,23 +118,23 @@ class Pack:
     def in_links(self, title: str) -> int:
         """How many other concepts link to it."""
         concept = self._concept(title)
-        return 0 if concept is None else int(self._concepts.in_links[concept])
+        return 0 if concept is None else int(self.concepts.in_links[concept])
 
     def vector(self, title: str) -> np.ndarray | None:
         """Read-only."""
         concept = self._concept(title)
-        if concept is None or not self._concepts.vector_lengths[concept]:
+        if concept is None or not self.concepts.vector_lengths[concept]:
             return None
-        return self._vectors[concept]
+        return self.vectors[concept]
 
     def nearest(self, vector: np.ndarray, count: int) -> list[tuple[str, float]]:
         """The concepts with the highest cosine, best first."""
-        lengths, length = self._concepts.vector_lengths, float(np.linalg.norm(vector))
+        lengths, length = self.concepts.vector_lengths, float(np.linalg.norm(vector))
         [known] = lengths.nonzero()
         count = min(count, len(known))
         if count <= 0 or not length > 0:
             return []
-        cosines = (self._vectors @ np.asarray(vector / length, dtype=np.float32))[known] / lengths[known]
+        cosines = (self.vectors @ np.asarray(vector / length, dtype=np.float32))[known] / lengths[known]
         best = np.sort(np.argpartition(-cosines, count - 1)[:count])
         best = best[np.argsort(-cosines[best], kind="stable")]
         return [(self.titles[known[at]], min(float(cosines[at]), 1.0)) for at in best]

@@ -1,6 +1,7 @@
 """Finding known phrases in a text. Words and phrases are 64-bit keys, so that the search is array work."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from itertools import accumulate, chain
 
 import numpy as np
 
-LONGEST = 12
+LONGEST = 20
 """Tokens in a phrase."""
 
 # Scripts without spaces (Thai, Lao, Myanmar, Khmer, kana, Han) are read one character at a time.
@@ -54,14 +55,21 @@ def tokens(text: str) -> list[str]:
     return _token().findall(unicodedata.normalize("NFKC", text))
 
 
+def _code(token: str) -> bytes:
+    return (key_of(token.casefold()) & ~3 | case_of(token)).to_bytes(8, sys.byteorder)
+
+
 class _Codes(dict[str, bytes]):
     """From a run of text between spaces to its tokens' keys, each with its case in the two lowest bits."""
 
     def __missing__(self, run: str) -> bytes:
         if len(self) > _CACHED_WORDS:
             self.clear()
-        found = [key_of(token.casefold()) & ~3 | case_of(token) for token in tokens(run)]
-        codes = np.array(found, dtype=np.uint64).tobytes()
+        found = tokens(run)
+        if found == [run]:
+            codes = _code(run)
+        else:
+            codes = b"".join([self.get(token) or self.setdefault(token, _code(token)) for token in found])
         if len(run) < 40:
             self[run] = codes
         return codes

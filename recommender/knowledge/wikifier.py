@@ -1,4 +1,8 @@
-"""Wikifier (Brank et al. 2017) on a knowledge pack, with no outside service."""
+"""Wikifier (Brank et al. 2017) on a knowledge pack, with no outside service.
+
+We depart from the paper in how much restart a mention gets, which there is its link probability alone, and in
+also asking the concept vectors whether a sense fits the text. docs/pack.md has the measurements.
+"""
 
 from dataclasses import dataclass
 
@@ -9,88 +13,136 @@ from recommender.knowledge.annotation import Annotator, Ranks, pruned
 from recommender.knowledge.columns import spans, starts_of
 from recommender.knowledge.pack import Pack
 from recommender.knowledge.phrases import Case, encode
+from recommender.words import STOP_WORDS
 
-TOPIC_TOKENS = 8
-"""A text this short is a typed topic or a title: its letter case says nothing, and every phrase counts."""
+TOPIC_TOKENS = 10
+"""A text this short is a typed topic or a title: its letter case says nothing, and each phrase is meant."""
+FAINTEST_TOPIC = 0.02
+"""Of the best concept's PageRank."""
+LONGEST_HEADING = 200
 MOST_MENTIONS = 60
 RAREST_SENSE = 0.02
+LEAST_FIT = 0.02
 
 
 @dataclass(frozen=True)
 class Settings:
-    restart: float = 0.6
-    kept_squares: float = 0.95
+    restart: float = 0.7
+    kept_squares: float = 0.99
     repetition: float = 0.8
     """The exponent of a phrase's count in the text."""
-    linkedness: float = 0.5
-    """The exponent of its link probability."""
+    heading: float = 5.0
+    """What the count gains by a mention in the first line."""
+    linkedness: float = 0.3
+    """The exponent of a phrase's link probability."""
+    unlinked: float = 0.3
+    """The link probability where a phrase's concept has no article, so that the dump could not link it."""
     rarity: float = 2.0
-    """The exponent of its inverse document frequency."""
-    least_weight: float = 0.0
+    """The exponent of a phrase's inverse document frequency."""
+    full_fit: float = 0.15
+    """A mention whose cosine with the others is below this loses weight in proportion."""
 
 
 @dataclass(frozen=True)
-class Candidates:
-    """The edges from mentions to concepts, grouped by mention."""
+class Edges:
+    """From mentions to the concepts that they can mean, in the order of the mentions."""
 
     mentions: np.ndarray
     concepts: np.ndarray
     shares: np.ndarray
 
+    @property
+    def firsts(self) -> np.ndarray:
+        """Each mention's first edge."""
+        return np.flatnonzero(np.diff(self.mentions, prepend=-1))
+
 
 class LocalWikifier(Annotator):
+    """It keeps no state, so threads may share it."""
+
     chunk_length = 25_000
 
-    def __init__(self, pack: Pack, settings: Settings = Settings()) -> None:
+    def __init__(self, pack: Pack, settings: Settings | None = None) -> None:
         self.pack = pack
-        self.settings = settings
+        self.settings = settings or Settings()
+        self._stop_words = encode(" ".join(STOP_WORDS if pack.edition.language == "en" else ()))[0]
 
     def annotate_chunk(self, text: str) -> Ranks:
         """Each mention keeps its best concept, by PageRank on the graph of mentions and concepts."""
-        rows, cases, weights = self._mentions(text)
-        if not len(rows):
-            return {}
-        edges = self._candidates(rows, cases)
-        concepts, nodes = np.unique(edges.concepts, return_inverse=True)
-        flows = weights[edges.mentions] * edges.shares
-        related = relatedness(self.pack, concepts)
-        ranks = pagerank(np.bincount(nodes, flows), related, self.settings.restart)
-        chosen = np.unique(nodes[_best_edges(edges.mentions, ranks[nodes])])
-        found = {self.pack.titles[concepts[node]]: float(ranks[node]) for node in chosen}
-        return pruned(found, self.settings.kept_squares)
-
-    def _mentions(self, text: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         words, cases = encode(text)
         is_topic = len(words) <= TOPIC_TOKENS
+        if is_topic or not cases.any():
+            cases = np.where(np.isin(words, self._stop_words), cases, Case.UPPER)
+        rows, cases, weights = self._mentions(text, words, cases)
+        if not len(rows):
+            return {}
+        edges = self._edges(rows, cases)
+        concepts, nodes = np.unique(edges.concepts, return_inverse=True)
+        flows = self._flows(edges, weights, is_topic=is_topic)
+        ranks = pagerank(np.bincount(nodes, flows), relatedness(self.pack, concepts), self.settings.restart)
+        chosen = np.unique(nodes[np.lexsort((-ranks[nodes], edges.mentions))[edges.firsts]])
+        found = {self.pack.titles[concepts[node]]: float(ranks[node]) for node in chosen}
         if is_topic:
-            cases = np.full_like(cases, Case.UPPER)
+            return {title: rank for title, rank in found.items() if rank >= FAINTEST_TOPIC * ranks.max()}
+        return pruned(found, self.settings.kept_squares)
+
+    def _mentions(
+        self, text: str, words: np.ndarray, cases: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The weightiest phrases' rows, the case that each is usually written in, and their weights."""
         spotted, cases = self.pack.phrases.spot(words, cases)
         rows, which, counts = np.unique(spotted, return_inverse=True, return_counts=True)
         usual_cases = np.rint(np.bincount(which, cases, len(rows)) / counts)
+        if 0 < (line_end := text.find("\n")) <= LONGEST_HEADING:
+            heading, _ = self.pack.phrases.spot(*encode(text[:line_end]))
+            counts = counts + self.settings.heading * (rows[:, None] == heading).any(axis=1)
         weights = counts**self.settings.repetition * self._keyness(rows)
         best = np.argsort(-weights, kind="stable")[:MOST_MENTIONS]
-        if not is_topic:
-            best = best[weights[best] >= self.settings.least_weight]
-        return rows[best], usual_cases[best], weights[best] / weights[best].sum()
+        return rows[best], usual_cases[best], weights[best]
 
     def _keyness(self, rows: np.ndarray) -> np.ndarray:
-        phrases, articles = self.pack.phrases, self.pack.articles
-        linking, using = phrases.linking[rows], phrases.using[rows]
+        """High for a phrase that few articles use, and that those link."""
+        pack, settings = self.pack, self.settings
+        linking, using = pack.phrases.linking[rows], pack.phrases.using[rows]
+        commonest = pack.phrase_senses.concepts[pack.phrase_senses.starts[rows]]
         linked = np.minimum((linking + 1) / (using + 3), 1)
-        rare = np.log((articles + 2) / (using + 1)) / np.log(articles + 2)
-        return linked**self.settings.linkedness * rare**self.settings.rarity
+        linked[~pack.concepts.is_article[commonest]] = settings.unlinked
+        rare = np.log((pack.articles + 2) / (using + 1)) / np.log(pack.articles + 2)
+        return linked**settings.linkedness * rare**settings.rarity
 
-    def _candidates(self, rows: np.ndarray, cases: np.ndarray) -> Candidates:
+    def _edges(self, rows: np.ndarray, cases: np.ndarray) -> Edges:
+        """An edge's share is that concept's share of the phrase's links."""
         senses = self.pack.phrase_senses
         at, mentions = spans(senses.starts, rows)
         counts = senses.counts[at] * (senses.cases[at] <= cases[mentions])
         shares = counts / np.bincount(mentions, counts)[mentions]
         kept = shares >= RAREST_SENSE
-        return Candidates(mentions[kept], senses.concepts[at[kept]], shares[kept])
+        return Edges(mentions[kept], senses.concepts[at[kept]], shares[kept])
+
+    def _flows(self, edges: Edges, weights: np.ndarray, *, is_topic: bool) -> np.ndarray:
+        """How the walk's restarts reach the concepts, summing to 1. Senses that fit the text get more."""
+        fits = LEAST_FIT + np.maximum(_fits(self.pack, edges, weights), 0)
+        shares = edges.shares * fits
+        if not is_topic:
+            weights = weights * np.minimum(
+                np.maximum.reduceat(fits, edges.firsts) / self.settings.full_fit, 1
+            )
+        return shares * (weights / weights.sum() / np.bincount(edges.mentions, shares))[edges.mentions]
+
+
+def _fits(pack: Pack, edges: Edges, weights: np.ndarray) -> np.ndarray:
+    """The cosine of each edge's concept with the weighted mean of what the other mentions can mean."""
+    lengths = pack.concepts.vector_lengths[edges.concepts, None]
+    units = pack.vectors[edges.concepts] / np.maximum(lengths, 1e-9)
+    flows = edges.shares * weights[edges.mentions] / weights.sum()
+    by_others = (np.arange(len(weights))[:, None] != edges.mentions) * flows.astype(np.float32)
+    contexts = by_others @ units
+    contexts /= np.maximum(np.linalg.norm(contexts, axis=1, keepdims=True), 1e-9)
+    return np.einsum("ij,ij->i", units, contexts[edges.mentions])
 
 
 def relatedness(pack: Pack, concepts: np.ndarray) -> np.ndarray:
-    """1 − (log max(|L|,|L'|) − log |L∩L'|) / (log N − log min(|L|,|L'|)), or 0 (Milne and Witten 2008).
+    """1 − (log max(|L|,|L'|) − log |L∩L'|) / (log N − log min(|L|,|L'|)), or 0 where that is negative.
 
     L are the pages that link to a concept. We add its categories, so that a concept without an article has
     relatives too, and estimate the overlap of much-linked concepts from a sample.
@@ -112,12 +164,10 @@ def relatedness(pack: Pack, concepts: np.ndarray) -> np.ndarray:
 
 
 def pagerank(inflow: np.ndarray, related: np.ndarray, restart: float) -> np.ndarray:
-    """The concepts' part of the fixed point: p = (1 − r)·(r·inflow + Pᵀp)."""
+    """The concepts' PageRanks, solved exactly: p = (1 − r)·(r·inflow + Pᵀp), with P normalised by source.
+
+    A concept without relatives passes nothing on. Restarting from there instead would only rescale p.
+    """
     steps = related / np.maximum(related.sum(axis=1, keepdims=True), 1e-9)
     system = np.eye(len(inflow)) - (1 - restart) * steps.T
     return np.linalg.solve(system, restart * (1 - restart) * inflow)
-
-
-def _best_edges(mentions: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    order = np.lexsort((-scores, mentions))
-    return order[np.diff(mentions[order], prepend=-1) > 0]

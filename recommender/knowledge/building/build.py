@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ from recommender.knowledge.building.reading import Reading, read_pages
 from recommender.knowledge.building.store import StoreWriter, statements
 from recommender.knowledge.building.triples import Facts, read_triples
 from recommender.knowledge.pack import FORMAT, MANIFEST, STORE, VECTORS, PackError
-from recommender.knowledge.phrases import Phrases, encode, key_of
+from recommender.knowledge.phrases import Case, Phrases, encode, key_of
 
 BUILT_IN, TRAINED = VECTOR_METHODS = ("built-in", "wikipedia2vec")
 PUBLISHED = "published"
@@ -129,11 +130,12 @@ class _Build:
     def _read_texts(
         self, reading: Reading, catalogue: Catalogue, phrases: Phrases, descriptions: Descriptions
     ) -> None:
-        """Count in how many articles each phrase occurs, and each concept's words."""
+        """Count in how many articles each phrase occurs, in any case, and each concept's words."""
         for title, text in self.pulse.over(reading.texts(), "Counting phrases", len(reading.titles)):
             if (number := catalogue.numbers.get(title)) is not None:
                 words, cases = encode(text)
-                phrases.using[phrases.spot(words, cases)[0]] += 1  # A row that is named twice gains only 1.
+                rows, _ = phrases.spot(words, np.full_like(cases, Case.UPPER))
+                phrases.using[rows] += 1  # A row that is listed twice gains only 1.
                 if self.method == BUILT_IN:
                     descriptions.add(number, words)
         for number, concept in enumerate(self.pulse.over(catalogue.concepts, "Describing concepts")):
@@ -157,7 +159,8 @@ class _Build:
         return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
 
     def _save(self, **tables: object) -> None:
-        self.pulse.during(lambda: [columns.save(self.folder, *table) for table in tables.items()], "Saving")
+        for name, table in tables.items():
+            self.pulse.during(partial(columns.save, self.folder, name, table), "Saving")
 
     def _save_manifest(self, wiki: Wiki, articles: int, *, has_triples: bool) -> None:
         now, site = datetime.now(UTC), wiki.site or wiki.edition.site

@@ -72,7 +72,7 @@ class Dump:
             self._feed()
         if self._wiki is None:
             raise PackError(f"{self._name} holds no pages.")
-        self.wiki = self._wiki
+        self.wiki: Wiki = self._wiki
 
     def pages(self) -> Iterator[Page]:
         while self._pages or not self._is_at_end:

@@ -91,8 +91,13 @@ def _fit(rows: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     if not len(terms):
         return terms, np.zeros((0, 1), dtype=np.float32)
     dimensions = min(DIMENSIONS, max(rows.shape[0] // 3, 16), rows.shape[0], len(terms))
-    _, _, axes = randomized_svd(rows[:, terms], dimensions, n_iter=3, random_state=0)
-    return terms, np.ascontiguousarray(axes.T, dtype=np.float32)
+    # A stub or a bare title has less say in the topics than an article.
+    say = np.sqrt(np.diff(rows.indptr) / TERMS_PER_CONCEPT, dtype=np.float32)
+    weighted = rows[:, terms].multiply(say[:, None]).tocsr()
+    _, strengths, axes = randomized_svd(weighted, dimensions, n_iter=3, random_state=0)
+    # Damping the strongest topics, which are the broadest, tells neighbours within a subject apart.
+    used = strengths > 1e-3 * strengths[0]
+    return terms, np.ascontiguousarray(axes[used].T / np.sqrt(strengths[used]), dtype=np.float32)
 
 
 def unit(rows: np.ndarray) -> np.ndarray:

@@ -106,7 +106,7 @@ def _vector(values: list[bytes], dimensions: int, place: str) -> np.ndarray:
 
 def fill_from_categories(vectors: np.ndarray, memberships: sparse.csr_array, pulse: Pulse) -> None:
     """A concept without a vector gets the mean of its categories, each the mean of its members."""
-    has_vector = vectors.any(axis=1)
+    has_vector = np.asarray(vectors.any(axis=1))
     known = memberships.multiply(has_vector[:, None]).T.tocsr()
     sizes = known.sum(axis=1)
     [lacking] = (~has_vector & (memberships @ sizes > 0)).nonzero()

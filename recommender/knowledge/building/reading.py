@@ -1,6 +1,7 @@
 """The one pass over the dump. Articles are parsed and put on disk, to be read again by later steps."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,8 +54,10 @@ class _Templates:
     def note(self, name: str, page: Page, redirect: str, wikitext: Wikitext) -> None:
         if redirect:
             self.redirects[template_name(name)] = template_name(redirect.partition(":")[2])
-        elif "__" in page.text and "{{#" not in page.text:  # Under a condition, a switch proves nothing.
-            for switch in self.switches.keys() & wikitext.parse(page.text).templates:
+            return
+        included = re.sub(r"<noinclude>.*?(</noinclude>|\Z)", "", page.text, flags=re.DOTALL)
+        if "__" in included and "{{#" not in included:  # Under a condition, a switch proves nothing.
+            for switch in self.switches.keys() & wikitext.parse(included).templates:
                 self.switches[switch].add(template_name(name))
 
     def carrying(self, switch: str, known: frozenset[str]) -> frozenset[str]:

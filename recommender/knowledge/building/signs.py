@@ -7,8 +7,8 @@ DISAMBIGUATING = frozenset(
     """
     __disambig__|disambig|disambiguation|disamb|dab|dis|geodis|hndis|numberdis|begriffsklärung|homonymie|
     desambiguación|desambiguação|desambiguació|disambigua|dp|ujednoznacznienie|förgrening|täsmennyssivu|
-    rozcestník|egyért|anlam ayr\u0131m\u0131|неоднозначность|многозначность|неоднозначність|aimai|曖昧さ回避|消歧义|
-    消歧義|동음이의|توضيح|ابهام‌زدایی|פירושונים
+    rozcestník|egyért|anlam ayr\u0131m\u0131|неоднозначность|многозначность|неоднозначність|
+    aimai|曖昧さ回避|消歧义|消歧義|동음이의|توضيح|ابهام‌زدایی|פירושונים
     """.replace("\n    ", "").split("|")
 )
 HIDING = frozenset(
@@ -20,7 +20,7 @@ HIDING = frozenset(
 
 _MAINTENANCE = re.compile(
     r"(All |Wikipedia\b|CS1 |Webarchive |Use \w+ (dates|English)|Commons category|Hidden categories)"
-    r"|(Articles|Pages|Redirects) (with|without|needing|lacking|containing|using|to be|that|from)\b"
+    r"|(Articles|Pages|Redirects) (with|without|needing|lacking|containing|using|to be|that|from|in)\b"
     r"|.*\b(stubs|[Dd]isambiguation( pages)?|[Gg]ood articles|Featured articles)$"
 )
 _PERSON = re.compile(

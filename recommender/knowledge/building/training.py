@@ -28,6 +28,18 @@ SMALL = 1_000
 """Concepts. Below this, negative words are drawn evenly, which spares gigabytes for a table."""
 
 _DUMP, _MODEL, _LOG = "training.xml.bz2", "model.pkl", "training.log"
+# Its input closes when the build's process dies, even by kill -9, and then it ends too.
+_PROGRAM = """
+import os, signal, threading
+from wikipedia2vec.cli import cli
+
+def end_with_the_build():
+    os.read(0, 1)
+    os.killpg(0, signal.SIGKILL) if hasattr(os, "killpg") else os._exit(1)
+
+threading.Thread(target=end_with_the_build, daemon=True).start()
+cli()
+"""
 
 
 def copied_for_training(pages: Iterable[Page], folder: Path, language: str) -> Iterator[Page]:
@@ -54,7 +66,7 @@ def trained_vectors(folder: Path, catalogue: Catalogue, pulse: Pulse) -> np.ndar
         "pool-size": 1 if is_small else max((os.cpu_count() or 1) - 1, 1),
         "tokenizer": "regexp",
     }
-    program = [sys.executable, "-c", "from wikipedia2vec.cli import cli; cli()", "train"]
+    program = [sys.executable, "-c", _PROGRAM, "train"]
     if _run(
         [*program, _DUMP, _MODEL, *(f"--{name}={value}" for name, value in options.items())], folder, pulse
     ):
@@ -66,16 +78,15 @@ def trained_vectors(folder: Path, catalogue: Catalogue, pulse: Pulse) -> np.ndar
 def _run(command: list[str], folder: Path, pulse: Pulse) -> int:
     start = time.monotonic()
     with (folder / _LOG).open("wb") as log:
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, start_new_session=True)
+        process = subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+        )
     try:
         while True:
             pulse.say(f"Training wikipedia2vec: {time.monotonic() - start:,.0f} s so far")
             with suppress(subprocess.TimeoutExpired):
                 return process.wait(INTERVAL)
     finally:
-        if process.poll() is None:
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        if process.poll() is None and sys.platform != "win32":
+            os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
