@@ -10,7 +10,7 @@ _WIKI = Wiki(
     name="Starter pack",
     language="en",
     site="https://en.wikipedia.org/wiki/",
-    credit="Model-written for CROKODIL. The texts are not Wikipedia’s, though they have its articles’ titles.",
+    credit="Model-written for CROKODIL. The titles are Wikipedia’s, but the texts are not.",
 )
 # The builder knows a person by a category of births or deaths, and the others by a template.
 _TEMPLATES = {"topic": "", "person": "", "place": "{{Coord}}\n", "event": "{{Infobox event}}\n"}

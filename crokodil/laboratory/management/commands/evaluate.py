@@ -1,5 +1,5 @@
 from argparse import ArgumentParser
-from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -7,25 +7,35 @@ from django.core.management import CommandError
 
 from crokodil.core.commands import SiteCommand
 from crokodil.laboratory.folder_data import read_folder
+from crokodil.laboratory.samples import catalogue_at
 from crokodil.laboratory.site_data import read_site
+from crokodil.laboratory.text_evaluation import plan
 from recommender.evaluation import tables
-from recommender.evaluation.folksonomy import Folksonomy
-from recommender.evaluation.protocols import METHODS, PROTOCOLS, USUAL_METHODS, Result, Settings, evaluate
+from recommender.evaluation.protocols import METHODS, PROTOCOLS, USUAL_METHODS, Settings, evaluate
+from recommender.evaluation.texts.measures import measure
+from recommender.evaluation.texts.tables import findings_as_text
+
+_FOR_METHODS = {"protocol": None, "method": None, "by": "user", "rate_misses": False}
+"""The options that mean nothing for a catalogue file, with their defaults."""
 
 
 class Command(SiteCommand):
-    help = "Compare the methods on a folder of data, which needs no database, or on the site's own."
+    help = (
+        "Compare the methods on a folder of data or on the site's own, or text vectors on a catalogue file. "
+        "Only --site needs a database."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("folder", type=Path, nargs="?")
+        add("folder", type=Path, nargs="?", help="A folder of data, or a catalogue file with subjects.")
         add("--site", action="store_true", help="Use all of the site's posts in place of a folder.")
         add("--protocol", action="append", type=str.lower, choices=PROTOCOLS, help="May be repeated.")
         add("--method", action="append", type=str.lower, choices=[*METHODS, "all"], help="May be repeated.")
         add("--by", choices=["user", "tag"], default="user", help="The query of LeavePostOut and LeaveRTOut.")
-        add("--sample", type=int, help="How many cases each protocol draws; 0 takes them all.")
+        add("--sample", type=int, help="How many cases or texts are drawn; 0 takes them all.")
         add("--seed", type=int, default=0)
         add("--rate-misses", action="store_true", help="The simulated learner gives each miss 2 stars.")
+        add("--pack", type=Path, help="The folder of a knowledge pack. By default, the site's.")
         add("--out", type=Path, help="Also write an HTML report with plots.")
 
     def prepare_database(self) -> None:
@@ -35,8 +45,15 @@ class Command(SiteCommand):
         if site == (folder is not None):
             raise CommandError("Give either a folder or --site.")
         settings = _settings(options)
-        render = _renderer(out) if out else None
-        if site:
+        if out:
+            _check_report(out)
+        if folder and (catalogue := catalogue_at(Path(folder))):
+            self._compare_vectors(catalogue, out, options)
+        else:
+            self._compare_methods(folder, out, settings)
+
+    def _compare_methods(self, folder: Path | None, out: Path | None, settings: Settings) -> None:
+        if not folder:
             super().prepare_database()
         dataset = read_folder(Path(folder)) if folder else read_site()
         self.progress(f"Read {len(dataset.whole.posts):,} posts")
@@ -46,9 +63,31 @@ class Command(SiteCommand):
             self.stdout.write(f"{tables.result_as_text(result, settings)}\n\n")
         if leak := tables.leak(results):
             self.stdout.write(f"{tables.as_text(leak)}\n{tables.WHY_THEY_DIFFER}")
-        if out and render:
-            out.write_text(render(results, dataset.whole, settings), encoding="utf-8")
-            self.progress(f"Wrote {out}")
+        if out:
+            from recommender.evaluation.report import render
+
+            self._write(out, render(results, dataset.whole, settings))
+
+    def _compare_vectors(self, catalogue: Path, out: Path | None, options: dict[str, Any]) -> None:
+        for name, default in _FOR_METHODS.items():
+            if options[name] != default:
+                raise CommandError(f"--{name.replace('_', '-')} does not apply to a catalogue file.")
+        seed, results = options["seed"], []
+        studies, representer, notes = plan(
+            catalogue, options["pack"], options["sample"] or 0, seed, self.progress
+        )
+        self.stdout.write("\n".join(notes))
+        for study in studies:
+            results.append(measure(study, representer, seed, self.progress))
+            self.stdout.write(f"\n{findings_as_text(results[-1])}")
+        if out:
+            from recommender.evaluation.texts.report import render
+
+            self._write(out, render(results, notes, seed, self.progress))
+
+    def _write(self, out: Path, report: str) -> None:
+        out.write_text(report, encoding="utf-8")
+        self.progress(f"Wrote {out}")
 
 
 def _settings(options: dict[str, Any]) -> Settings:
@@ -66,12 +105,11 @@ def _settings(options: dict[str, Any]) -> Settings:
     )
 
 
-def _renderer(out: Path) -> Callable[[Sequence[Result], Folksonomy, Settings], str]:
+def _check_report(out: Path) -> None:
     """Fails before the long work, not after it."""
     if out.is_dir() or not out.parent.is_dir():
         raise CommandError(f"{out} is not a file that can be written.")
     try:
-        from recommender.evaluation.report import render
+        import_module("recommender.evaluation.plots")
     except ImportError as error:
         raise CommandError('The report needs matplotlib: pip install ".[plots]"') from error
-    return render
