@@ -1,4 +1,20 @@
-"""Exploring DBpedia from what a learner liked (Beldjoudi and Seridi 2018). The formulas are ours."""
+"""Exploring DBpedia from what a learner liked (Beldjoudi and Seridi 2018). The formulas are ours.
+
+The paper takes the features common to the liked resources, and follows DBpedia to what shares them or is
+linked to them, directly or indirectly. We keep the 10 best features by count × rarity, and walk two hops with
+50 neighbours a node. An article's score is the sum of what it is given:
+
+    by a seed:      the seed's weight · tie · closeness to the seed
+    by a waypoint:  half of the waypoint's score, shared out by tie · closeness to the waypoint's seed
+
+Walking every link alike finds only hubs, so we depart from it (see `neighbours` for ties and closeness):
+
+- A feature is worth less the more members it has, and nothing above 300. Nor are over 300 backlinks followed.
+- A category named after a seed is worth three others.
+- A seed that has none of the 10 features adds its best one.
+- The neighbours kept are the best by tie · closeness.
+- The waypoints are the 10 best articles of the first hop, and lead on only by features and returned links.
+"""
 
 import heapq
 import math
@@ -9,16 +25,20 @@ from typing import NamedTuple, TypeVar
 
 from recommender.knowledge.dbpedia import Article, DBpedia, Surroundings
 from recommender.knowledge.features import Feature, is_readable, jaccard
-from recommender.knowledge.neighbours import Closeness, Step, VectorOf, narrowness, ties
+from recommender.knowledge.neighbours import Closeness, Step, VectorOf, namesake, narrowness, ties
 
 __all__ = ["Finding", "Step", "diversified", "explore"]
 
 MAX_SEEDS = 30
-FEATURES, FEATURES_TRIED = 10, 30
+FEATURES = 10
+FEATURES_TRIED, WAYPOINT_FEATURES_TRIED, OWN_FEATURES_TRIED = 30, 20, 2
+"""How many have their members fetched, which tells their size."""
 NEIGHBOURS = 50
-WAYPOINTS, WAYPOINT_FEATURES = 10, 20
+WAYPOINTS = 10
 HOP_WEIGHT = 0.5
 RELEVANCE = 0.7
+LEAST_RARITY = 0.001
+"""In a tiny catalogue every feature has rarity 0, and counts should still decide."""
 
 Item = TypeVar("Item")
 Path = tuple[Step, ...]
@@ -52,10 +72,11 @@ def explore(
         starts[article] += seeds[title]
     if not starts or limit <= 0:
         return []
-    walk = _Walk(graph, {*seeds, *(article.title for article in starts)}, rarity, Closeness(vector_of))
+    titles = {*seeds, *(article.title for article in starts)}
+    walk = _Walk(graph, titles, set(exclude), rarity, Closeness(vector_of))
     walk.first_hop(starts)
     walk.second_hop()
-    return walk.findings(set(exclude), limit)
+    return walk.findings(limit)
 
 
 def diversified(
@@ -82,10 +103,15 @@ def diversified(
 
 class _Walk:
     def __init__(
-        self, graph: DBpedia, seeds: Set[str], rarity: Callable[[str], float], closeness: Closeness
+        self,
+        graph: DBpedia,
+        seeds: Set[str],
+        exclude: Set[str],
+        rarity: Callable[[str], float],
+        closeness: Closeness,
     ) -> None:
-        self._graph, self._seeds, self._closeness = graph, seeds, closeness
-        self._rarity = cache(lambda feature: max(rarity(feature.key), 1e-3))
+        self._graph, self._exclude, self._closeness = graph, exclude, closeness
+        self._rarity = cache(lambda feature: max(rarity(feature.key), LEAST_RARITY))
         self._open = cache(lambda title: title not in seeds and is_readable(title))
         self._gifts: Gifts = defaultdict(lambda: defaultdict(float))
         self._articles: dict[str, Article | None] = {}
@@ -93,16 +119,16 @@ class _Walk:
     def first_hop(self, starts: Mapping[Article, float]) -> None:
         titles, worth = [article.title for article in starts], self._common(starts, FEATURES_TRIED)
         around = self._graph.around(links=titles, mutual=titles, backlinks=titles, members=worth)
-        features = self._narrowest(worth, around)
+        features = self._narrowest(starts, worth, around)
         for article, weight in starts.items():
             for step, value in self._neighbours(article, article.title, around, features):
                 self._gifts[step.title][Step(article.title), step] += weight * value
 
     def second_hop(self) -> None:
         waypoints = self._checked(WAYPOINTS, frozenset())
-        worth = self._common(waypoints, WAYPOINT_FEATURES)
+        worth = self._common(waypoints, WAYPOINT_FEATURES_TRIED)
         around = self._graph.around(mutual=[article.title for article in waypoints], members=worth)
-        features = self._narrowest(worth, around)
+        features = self._narrowest(waypoints, worth, around)
         paths = {article: _main_path(self._gifts[article.title]) for article in waypoints}
         for article, weight in waypoints.items():
             path = paths[article]
@@ -111,7 +137,7 @@ class _Walk:
             for step, value in neighbours:
                 self._gifts[step.title][(*path, step)] += HOP_WEIGHT * weight * value / total
 
-    def findings(self, exclude: Set[str], limit: int) -> list[Finding]:
+    def findings(self, limit: int) -> list[Finding]:
         return [
             Finding(
                 article.title,
@@ -120,21 +146,24 @@ class _Walk:
                 frozenset(feature.key for feature in article.features),
                 article.summary,
             )
-            for article, score in self._checked(limit, exclude).items()
+            for article, score in self._checked(limit, self._exclude).items()
         ]
 
     def _common(self, articles: Mapping[Article, float], count: int) -> dict[Feature, float]:
-        """The best by count × rarity, where an article counts by its weight."""
+        """The best by count × rarity, where an article counts by its weight. Short names win ties."""
         worth: dict[Feature, float] = defaultdict(float)
         for article, weight in articles.items():
             for feature in article.features:
-                worth[feature] += weight * self._rarity(feature)
+                worth[feature] += weight * namesake(feature, article.title) * self._rarity(feature)
         order = sorted(worth, key=lambda f: (-worth[f], not f.is_category, f.object.count("_"), f))
-        return {feature: worth[feature] for feature in order[:count]}
+        return {feature: worth[feature] for feature in _covering(order, count, articles, OWN_FEATURES_TRIED)}
 
-    def _narrowest(self, worth: Mapping[Feature, float], around: Surroundings) -> list[Feature]:
+    def _narrowest(
+        self, articles: Iterable[Article], worth: Mapping[Feature, float], around: Surroundings
+    ) -> list[Feature]:
         useful = [feature for feature in worth if any(map(self._open, around.members[feature]))]
-        return sorted(useful, key=lambda f: -worth[f] * narrowness(f, len(around.members[f])))[:FEATURES]
+        useful.sort(key=lambda feature: -worth[feature] * narrowness(feature, len(around.members[feature])))
+        return _covering(useful, FEATURES, articles, 1)
 
     def _neighbours(
         self, article: Article, seed: str, around: Surroundings, features: Sequence[Feature]
@@ -146,7 +175,8 @@ class _Walk:
         }
         near = self._closeness.to(seed, list(found))
         values = {title: tie.strength * x for (title, tie), x in zip(found.items(), near, strict=True)}
-        return [(found[title].step, values[title]) for title in _best(values, NEIGHBOURS)]
+        count = NEIGHBOURS + len(found.keys() & self._exclude)  # Or five rounds would use a seed up.
+        return [(found[title].step, values[title]) for title in _best(values, count)]
 
     def _checked(self, count: int, exclude: Set[str]) -> dict[Article, float]:
         """The best so far, with their scores, once DBpedia has confirmed that they are articles."""
@@ -171,6 +201,15 @@ class _Walk:
             for (*before, step), value in self._gifts.pop(title).items():
                 if target and step.via == "link" and before[-1].title != target:
                     self._gifts[target][(*before, step._replace(title=target))] += value
+
+
+def _covering(order: list[Feature], count: int, articles: Iterable[Article], each: int) -> list[Feature]:
+    """The first `count`, and the first few of every article that has none of those."""
+    chosen = order[:count]
+    for article in articles:
+        if article.features.isdisjoint(chosen):
+            chosen += [feature for feature in order if feature in article.features][:each]
+    return chosen
 
 
 def _best(scores: Mapping[str, float], count: int) -> list[str]:

@@ -10,14 +10,14 @@ import numpy as np
 
 from recommender.knowledge.dbpedia import Article, Surroundings
 from recommender.knowledge.features import Feature, relation_words
-from recommender.knowledge.titles import Edition
+from recommender.knowledge.titles import Edition, plain_name
 
 MUTUAL_LINK, RELATION, BACKLINK, LINK = 1.0, 0.6, 0.4, 0.3
-CATEGORY = 2.0
-OTHER_FEATURE = 1.0
-SHARPNESS = 2
-FAR = 0.05
-UNKNOWN = 0.3
+"""Only one of these counts for a pair. Everything links to a hub, but it seldom links back."""
+CATEGORY, OTHER_FEATURE = 2.0, 1.0
+NAMESAKE = 3.0
+FAR, UNKNOWN = 0.05, 0.3
+"""The least closeness, and that of an article without a vector."""
 
 VectorOf = Callable[[str], np.ndarray | None]
 
@@ -67,15 +67,19 @@ def _shared(article: Article, around: Surroundings, features: Iterable[Feature])
     for feature in features:
         if feature in article.features:
             members, label = around.members[feature], feature.label
-            strength, via = (
-                narrowness(feature, len(members)),
-                "category" if feature.is_category else "feature",
-            )
+            strength = narrowness(feature, len(members)) * namesake(feature, article.title)
+            via = "category" if feature.is_category else "feature"
             yield from (Tie(strength, Step(title, via, label)) for title in members)
 
 
+def namesake(feature: Feature, title: str) -> float:
+    """A category that is named after an article, such as "Volcanoes", holds what that article is about."""
+    name, label = plain_name(title), plain_name(feature.label)
+    return NAMESAKE if label in (name, name + "s", name + "es", name.removesuffix("y") + "ies") else 1.0
+
+
 class Closeness:
-    """How near articles are to a seed, by their concept vectors."""
+    """How near articles are to a seed, as the cosine of their concept vectors."""
 
     def __init__(self, vector_of: VectorOf) -> None:
         self._unit = cache(lambda title: _unit(vector_of(title)))
@@ -83,9 +87,9 @@ class Closeness:
     def to(self, seed: str, titles: Sequence[str]) -> list[float]:
         origin = self._unit(seed)
         if origin is None:
-            return [UNKNOWN**SHARPNESS] * len(titles)
+            return [UNKNOWN] * len(titles)
         cosines = (UNKNOWN if unit is None else float(unit @ origin) for unit in map(self._unit, titles))
-        return [max(cosine, FAR) ** SHARPNESS for cosine in cosines]
+        return [max(cosine, FAR) for cosine in cosines]
 
 
 def _unit(vector: np.ndarray | None) -> np.ndarray | None:

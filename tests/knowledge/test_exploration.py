@@ -103,6 +103,13 @@ def test_a_narrow_category_beats_a_broad_one_and_a_huge_one_counts_for_nothing()
     assert [title.split()[0] for title in explored(triples)] == ["Narrow"] * 2 + ["Broad"] * 20
 
 
+def test_a_category_named_after_the_seed_outweighs_two_others():
+    triples = Triples().article("Volcano", categories=["Volcanoes", "Hazards", "Landforms"])
+    triples.article("Etna", categories=["Volcanoes"]).article("Cliff", categories=["Hazards", "Landforms"])
+
+    assert list(explored(triples, {"Volcano": 1})) == ["Etna", "Cliff"]
+
+
 def test_a_hub_that_everything_links_to_does_not_win():
     parts = ["Leaf", "Stem", "Root", "Bud"]
     triples = Triples().article("America")
@@ -127,6 +134,18 @@ def test_ten_features_are_followed_the_common_and_the_rare_first():
     assert followed(rarity=lambda key: 0) == followed()
 
 
+def test_a_light_seed_still_adds_its_best_feature():
+    names = [f"Group {number}" for number in range(40)]
+    triples = Triples().article("Leaf", categories=names).article("Jazz", categories=["Music"])
+    for name in [*names, "Music"]:
+        triples.article(f"In {name}", categories=[name])
+
+    found = explored(triples, {"Leaf": 2, "Jazz": 1})
+
+    assert len(found) == 11
+    assert list(found)[-1] == "In Music"
+
+
 def test_vectors_choose_and_weigh_the_fifty_neighbours():
     titles = [f"Part {number:02}" for number in range(70)]
     triples = Triples().article("Leaf", links=titles)
@@ -135,7 +154,8 @@ def test_vectors_choose_and_weigh_the_fifty_neighbours():
     vectors = {title: np.array([20 + number, 50.0]) for number, title in enumerate(titles)}
     vectors |= {"Leaf": np.array([1.0, 0]), "Part 00": np.array([-1.0, 0])}
 
-    assert len(explored(triples)) == 50
+    assert list(explored(triples)) == titles[:50]
+    assert list(explored(triples, exclude=titles[:50])) == titles[50:]
     assert list(explored(triples, vector_of=vectors.get)) == titles[:19:-1]
 
 
