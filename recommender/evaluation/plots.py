@@ -78,7 +78,7 @@ def canvas(height: float) -> tuple[Figure, Axes]:
 
 def as_svg(figure: Figure, label: str) -> str:
     file = io.StringIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "crokodil"}):
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "crokodil", "savefig.dpi": 150}):
         figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     # Every figure numbers its groups from 1, and ids must be unique in a page.
     svg = re.sub(r'<g id="[^"]*"', "<g", file.getvalue().partition("<svg")[2])

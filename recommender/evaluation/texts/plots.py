@@ -59,7 +59,8 @@ def tsne_map(study: Study, cosines: np.ndarray, name: str, seed: int) -> str:
     )
     points = tsne.fit_transform(distances)
     figure, axes = canvas(3.6)
-    figure.set_dpi(160)
+    figure.set_layout_engine("none")
+    axes.set_position((0, 0, 1, 1))
     for label in np.unique(labels):
         _scatter(axes, points[labels == label], int(label), size=min(30, max(6, 6000 / len(shown))))
     axes.set_axis_off()

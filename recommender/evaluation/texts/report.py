@@ -20,7 +20,7 @@ h3 { margin: 2rem 0 0 }
 _HOW_TO_READ = (
     "A heat map has a row and a column for each text, ordered by subject, course and chapter, and is darker "
     "where two are alike. Dark blocks on the diagonal alone mean that the subjects are told apart. "
-    "A t-SNE map puts like texts close together; its long distances mean little."
+    "A t\u2011SNE map puts like texts close together; its long distances mean little."
 )
 
 
@@ -30,7 +30,7 @@ def render(
     """The first study is also pictured."""
     parts = [f"<p>{'<br>'.join(map(escape, notes))}</p>", *map(_section, results)]
     study, rows = results[0].study, results[0].rows
-    parts.append(f"<h2>{study.title}: pictures</h2><p>{_HOW_TO_READ}</p>")
+    parts.append(f"<h2>Pictures</h2><p>{study.title}. {_HOW_TO_READ}</p>")
     for representation in (row.representation for row in rows if row.representation.pictured):
         progress(f"Drawing {representation.name}")
         parts.append(_pictures(study, representation, seed))
