@@ -53,13 +53,14 @@ class Shelf:
             self._remove_unfinished()
             build_pack(self.folder / name, source, triples=triples, vectors=vectors, progress=progress)
             pack = Pack.open(self.folder / name)
-            self._point_at(name)
+            with self._writing():
+                self._point_at(name)
             self._remove(lambda folder: folder.name not in (name, previous))
         self._open = pack
         return pack
 
     def clear(self) -> None:
-        with self._alone():
+        with self._alone(), self._writing():
             self._pointer.unlink(missing_ok=True)
             self._open = None
             self._remove(lambda folder: True)
@@ -92,11 +93,21 @@ class Shelf:
     @contextmanager
     def _alone(self) -> Iterator[None]:
         """The system releases the lock when its holder dies, however that happens."""
-        try:
+        lock = FileLock(self.folder / "lock", timeout=0)
+        with self._writing():
             self.folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.folder / "lock", timeout=0):
-                yield
-        except Timeout as error:
-            raise PackError("Another knowledge pack is being built. Try again when it is done.") from error
+            try:
+                lock.acquire()
+            except Timeout as error:
+                raise PackError("Another knowledge pack is being built. Try again later.") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             raise PackError(f"Cannot write to {self.folder}: {error.strerror or error}.") from error

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 # What DBpedia percent-encodes, and what no IRI may hold.
-_ENCODED = re.compile(r'["#%<>?\[\\\]^`{|}\x00-\x20\x7f-\x9f\ufdd0-\ufdef\ufff0-\uffff\ue000-\uf8ff]')
+_ENCODED = re.compile(
+    r'["#%<>?\[\\\]^`{|}\x00-\x20\x7f-\x9f\ud800-\uf8ff\ufdd0-\ufdef\ufff0-\uffff'
+    r"\U0001fffe\U0001ffff\U0002fffe\U0002ffff\U0003fffe-\U0010ffff]"
+)
 
 
 def normal_title(title: str) -> str:
@@ -42,7 +45,8 @@ class Edition:
 
     def iri(self, title: str) -> str:
         """Safe between < and >, whatever the title."""
-        return self.namespace + _ENCODED.sub(lambda found: quote(found[0]), title.replace(" ", "_"))
+        name = title.replace(" ", "_")
+        return self.namespace + _ENCODED.sub(lambda found: quote(found[0], errors="replace"), name)
 
     def title(self, iri: str) -> str | None:
         """None for what is not in this chapter."""

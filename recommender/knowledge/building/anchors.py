@@ -146,8 +146,8 @@ def _senses(
     pairs, which = np.unique(rows.astype(np.int64) << 32 | concepts, return_inverse=True)
     rows, concepts = pairs >> 32, (pairs & 0xFFFFFFFF).astype(np.int32)
     counts, links = np.bincount(which, linked + named), np.bincount(which, linked)
-    # Where there are enough links, they alone tell how it is written.
-    votes = np.where(links[which] >= 5 * FEWEST_LINKS, linked, linked + named)
+    # Where links far outweigh the names, they alone tell how it is written.
+    votes = np.where((links >= 0.8 * counts)[which], linked, linked + named)
     needed, least = CASE_SHARE * np.bincount(which, votes), np.full(len(pairs), Case.NEVER, dtype=np.uint8)
     for case in (Case.UPPER, Case.CAPITAL, Case.LOWER):
         least[np.bincount(which, votes * (cases <= case)) >= needed] = case

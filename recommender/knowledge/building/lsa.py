@@ -43,7 +43,7 @@ class Descriptions:
         """0 for what cannot relate two concepts: stop words, punctuation, and words that only one has."""
         idf = np.log((len(self._concepts) + 1) / np.maximum(self._frequencies, 1), dtype=np.float32)
         idf[self._frequencies < 2] = 0
-        idf[encode(" ".join([*STOP_WORDS, *'.,;:()"!?/¶s']))[0] % np.uint64(BUCKETS)] = 0
+        idf[encode(" ".join([*STOP_WORDS, *'.,;:()"!?/¶sai']))[0] % np.uint64(BUCKETS)] = 0
         return idf
 
     def rows(self, numbers: np.ndarray, idf: np.ndarray) -> sparse.csr_array:
