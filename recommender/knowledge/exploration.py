@@ -29,7 +29,8 @@ from recommender.knowledge.neighbours import Closeness, Step, VectorOf, namesake
 
 __all__ = ["Finding", "Step", "diversified", "explore"]
 
-MAX_SEEDS = 30
+MAX_SEEDS, BACKLINKED_SEEDS = 30, 10
+"""The heaviest count. Backlinks are the dearest lookup, and matter least among many seeds."""
 FEATURES = 10
 FEATURES_TRIED, WAYPOINT_FEATURES_TRIED, OWN_FEATURES_TRIED = 30, 20, 2
 """How many have their members fetched, which tells their size."""
@@ -118,7 +119,9 @@ class _Walk:
 
     def first_hop(self, starts: Mapping[Article, float]) -> None:
         titles, worth = [article.title for article in starts], self._common(starts, FEATURES_TRIED)
-        around = self._graph.around(links=titles, mutual=titles, backlinks=titles, members=worth)
+        around = self._graph.around(
+            links=titles, mutual=titles, backlinks=titles[:BACKLINKED_SEEDS], members=worth
+        )
         features = self._narrowest(starts, worth, around)
         for article, weight in starts.items():
             for step, value in self._neighbours(article, article.title, around, features):
