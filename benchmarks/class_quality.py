@@ -17,10 +17,14 @@ from django.db import transaction
 from benchmarks.classes import draw_class
 from benchmarks.live_site import DATA
 from benchmarks.offline import ndcg_at_10, set_up_django, with_error
+from recommender.about import Space
 from recommender.methods import SCORERS
 
 SAMPLES = 10
-METHODS = ["default", *SCORERS]
+METHODS = [
+    "default",
+    *(name for name in SCORERS if name not in ("concepts", *Space)),
+]  # It has no pack or model.
 
 
 def main() -> None:

@@ -1,7 +1,11 @@
 """What the benchmarks that need no running site share."""
 
+import csv
 import os
+import subprocess
+import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
@@ -15,6 +19,7 @@ from recommender.content.reading import Reader
 if TYPE_CHECKING:
     from crokodil.laboratory.reading import PostReader
 
+Lists = dict[str, list[str]]
 _DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 
 
@@ -25,6 +30,18 @@ def set_up_django(folder: Path | None = None) -> None:
     os.environ.pop("REDIS_URL", None)
     os.environ.update(DJANGO_SETTINGS_MODULE="crokodil.settings", CROKODIL_DATA_DIR=str(scratch))
     django.setup()
+
+
+def ranked(task: str, data: Path, method: str = "default") -> Lists:
+    """What `crokodil rank` gives, by query."""
+    lists = defaultdict(list)
+    with tempfile.TemporaryDirectory() as scratch:
+        out, command = Path(scratch, "run.csv"), [sys.executable, "-m", "crokodil", "rank", task]
+        environment = {**os.environ, "CROKODIL_DATA_DIR": scratch}
+        subprocess.run([*command, data, "--out", out, "--method", method], check=True, env=environment)
+        for row in csv.DictReader(out.read_text().splitlines()):
+            lists[row["query"]].append(row["resource"])
+    return lists
 
 
 def ndcg_at_10(ranking: Sequence[object], hidden: Collection[object]) -> float:

@@ -8,8 +8,6 @@ It reads the files and scores the lists by itself, so that it shares no mistake 
 import csv
 import gzip
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -19,10 +17,9 @@ from implicit.als import AlternatingLeastSquares
 from scipy.sparse import csr_matrix
 
 from benchmarks.live_site import DATA
-from benchmarks.offline import ndcg_at_10, with_error
+from benchmarks.offline import Lists, ndcg_at_10, ranked, with_error
 
 LASTFM = DATA / "lastfm"
-Lists = dict[str, list[str]]
 
 
 def saves(path: Path) -> Lists:
@@ -38,12 +35,7 @@ def ours(train: Path) -> Lists:
         shutil.copy(train, Path(scratch, "train.csv.gz"))
         for name in ("resources.csv.gz", "friendships.csv.gz"):
             shutil.copy(LASTFM / name, scratch)
-        out = Path(scratch, "run.csv")
-        subprocess.run([sys.executable, "-m", "crokodil", "rank", "users", scratch, "--out", out], check=True)
-        lists = defaultdict(list)
-        for row in csv.DictReader(out.read_text().splitlines()):
-            lists[row["query"]].append(row["resource"])
-    return lists
+        return ranked("users", Path(scratch))
 
 
 def als(train: Lists) -> Lists:

@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "crokodil.accounts",
     "crokodil.library",
     "crokodil.enrichment",
+    "crokodil.knowledge",
     "crokodil.exchange",
     "crokodil.usage",
     "crokodil.recommendations",
@@ -123,11 +124,13 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Sign-in limits live in "default", so every web process must share it. "api" is written at each API
 # request, which files are too slow for; without Redis there is one web process, and its memory will do.
 CACHES: dict[str, dict[str, Any]]
+_WEEK = 7 * 24 * 3600
 if REDIS_URL:
     _redis = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
     CACHES = {
         "default": _redis,
         "api": {**_redis, "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5}},
+        "dbpedia": {**_redis, "TIMEOUT": _WEEK},
     }
 else:
     CACHES = {
@@ -137,6 +140,12 @@ else:
         },
         "api": {
             "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+            "OPTIONS": {"MAX_ENTRIES": 20_000},
+        },
+        "dbpedia": {  # Only the process that fills rounds uses it.
+            "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+            "LOCATION": "dbpedia",
+            "TIMEOUT": _WEEK,
             "OPTIONS": {"MAX_ENTRIES": 20_000},
         },
     }
@@ -186,6 +195,7 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {
         **({} if OFFLINE else {"crokodil.enrichment.tasks.start_fetches": 1}),
+        "crokodil.operations.tasks.start_chores": 1,
         "crokodil.operations.tasks.sweep": 3,
         "crokodil.recommendations.tasks.refresh_snapshot": 20,
         "crokodil.recommendations.tasks.relearn_weights": 600,

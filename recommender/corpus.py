@@ -186,9 +186,9 @@ class Corpus:
         """In the order of their ids, with their tags but without their contents."""
         if user is None:
             return Table()
-        found = [_outline(table, rows) for table, rows in self._find(user=user) if len(rows)]
+        found = [table.outline(rows) for table, rows in self._find(user=user) if len(rows)]
         posts = Table.joined(found)
-        return _outline(posts, np.argsort(posts.ids))
+        return posts.outline(np.argsort(posts.ids))
 
     @cached_property
     def posts(self) -> Saves:
@@ -282,12 +282,6 @@ class Corpus:
             stem_of=arrays["stem_of"],
             base=Table.from_arrays(section("posts", arrays)),
         )
-
-
-def _outline(table: Table, rows: Ints) -> Table:
-    blank = csr_array((len(rows), 0))
-    numbers = (column[rows] for column in (table.ids, table.users, table.resources, table.days, table.sites))
-    return Table(*numbers, tags=table.tags[rows], words=blank, concepts=blank, features=blank)  # type: ignore[misc]
 
 
 def _key(kind: Kind, id: int) -> int:

@@ -10,14 +10,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from recommender.blend import Recommender
-from recommender.corpus import MAIN_COUNT, Kind
+from recommender.corpus import Kind
 from recommender.explore import ROUND_SIZE
 from recommender.knowledge.dbpedia import DBpedia
 from recommender.knowledge.exploration import Finding, Step, diversified, explore
 from recommender.knowledge.neighbours import VectorOf
 from recommender.query import Interest, Query
 from recommender.scoring import Evidence, Link
-from recommender.sparse import Ints
 
 Item = TypeVar("Item")
 
@@ -56,6 +55,7 @@ class Explorer:
     """The concept of each resource that was offered as an article."""
     latest: Collection[int] = ()
     """What was liked in the round before."""
+    _renamed: dict[str, Start] = field(default_factory=dict, init=False)
 
     @cached_property
     def starts(self) -> dict[str, Start]:
@@ -79,16 +79,26 @@ class Explorer:
             for title, each in given.items()
         }
 
-    def findings(self, graph: DBpedia, starts: Mapping[str, Start]) -> list[Finding]:
+    def findings(
+        self, graph: DBpedia, starts: Mapping[str, Start], exclude: Collection[str] = ()
+    ) -> list[Finding]:
         """Best first. The topic's own concepts lead, by a path of one step."""
         seeds = {title: start.weight for title, start in starts.items()}
         found = explore(
-            graph, seeds, rarity=self._rarity, vector_of=self.vector_of, exclude=set(self.articles.values())
+            graph,
+            seeds,
+            rarity=self._rarity,
+            vector_of=self.vector_of,
+            exclude={*exclude, *self.articles.values()},
         )
         best = found[0].score if found else 1
-        named = graph.articles(title for title, start in starts.items() if start.anchor is None)
+        named = graph.articles(
+            title for title, start in starts.items() if start.anchor is None and title not in exclude
+        )
+        self._renamed.update({page.title: starts[title] for title, page in named.items()})
         own = (
-            Finding(title, 1.5, (Step(title),), frozenset(), page.summary) for title, page in named.items()
+            Finding(page.title, 1.5, (Step(page.title),), frozenset(), page.summary)
+            for page in named.values()
         )
         return [*own, *(finding._replace(score=finding.score / best) for finding in found)]
 
@@ -98,7 +108,11 @@ class Explorer:
         """A round's worth, in order. `is_new` says whether a concept's article may be offered."""
         taken, placed = {*exclude, *self.query.seeds, *self.query.dislikes}, []
         for finding in self._merged(findings):
-            if (start := self.starts.get(finding.path[0].title)) is None:
+            if (
+                start := self.starts.get(finding.path[0].title)
+            ) is None:  # The graph has another title for it.
+                start = self._renamed.get(finding.path[0].title)
+            if start is None:
                 continue
             resource, post = self._resource_about(finding.title, taken)
             if resource is not None:
@@ -148,20 +162,12 @@ class Explorer:
 
     def _resource_about(self, title: str, taken: Collection[int]) -> tuple[int | None, int | None]:
         """The one in which the concept weighs most, and the post that has it."""
-        corpus, at = self.recommender.corpus, self.recommender.corpus.terms.find(title)
-        for node in [] if at is None else self._about(at).tolist():
-            if at is not None and corpus.id_of(node) not in taken:
-                return corpus.id_of(node), corpus.post_about(node, at)
+        corpus = self.recommender.corpus
+        if (at := corpus.terms.find(title)) is not None:
+            for node in self.recommender.content.concepts.nodes_with(title, ABOUT_IT).tolist():
+                if corpus.id_of(node) not in taken:
+                    return corpus.id_of(node), corpus.post_about(node, at)
         return None, None
-
-    def _about(self, concept: int) -> Ints:
-        view = self.recommender.view
-        counts = view.concepts.raw @ (np.arange(len(view.corpus.terms)) == concept).astype(float)
-        nodes = np.flatnonzero(counts >= ABOUT_IT * MAIN_COUNT)
-        if len(nodes):
-            nodes = nodes[counts[nodes] >= ABOUT_IT * view.concepts.raw.rows(nodes).max(axis=1).toarray()]
-        weights = self.recommender.content.concepts.vectors(nodes)[:, [concept]].toarray()[:, 0]
-        return nodes[np.lexsort((view.corpus.node_keys[nodes], -np.round(weights, 9)))]
 
 
 def _main(weights: Mapping[str, float]) -> dict[str, float]:

@@ -47,7 +47,7 @@ IN_A_CLASS: Weights = {
     "teammates": 1.0,
     "trend": 0.05,
 }
-FOR_A_SUBJECT: Weights = {"content": 4.0, "ease": 2.8, "rp3beta": 0.1, "tags": 0.6, "folkrank": 0.1}
+FOR_A_SUBJECT: Weights = {"content": 8.0, "ease": 0.7, "rp3beta": 0.05, "tags": 0.5, "folkrank": 0.05}
 CLASS, CROWD = 50, 500
 """Between so many people, the weights for a learner go over from those of a class to those of a crowd."""
 

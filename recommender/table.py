@@ -1,7 +1,7 @@
 """Posts as columns of arrays."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -39,8 +39,13 @@ class Table:
     vectors: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def take(self, rows: Ints) -> "Table":
-        columns = (getattr(self, column.name)[rows] for column in fields(self)[:-1])
-        return Table(*columns, vectors={space: block[rows] for space, block in self.vectors.items()})  # type: ignore[misc]
+        columns = {name: getattr(self, name)[rows] for name in (*_NUMBERS, *_MATRICES)}
+        return Table(**columns, vectors={space: block[rows] for space, block in self.vectors.items()})
+
+    def outline(self, rows: Ints) -> "Table":
+        """As `take`, with their tags but without their contents."""
+        blank = dict.fromkeys(_MATRICES, csr_array((len(rows), 0)))
+        return Table(**blank | {name: getattr(self, name)[rows] for name in (*_NUMBERS, "tags")})
 
     def first_with(self, tag: int) -> int:
         """The id of the first post with this tag. There must be one."""

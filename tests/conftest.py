@@ -1,8 +1,15 @@
+import shutil
+
 import pytest
-from django.core.cache import cache
+from django.conf import settings as django_settings
+from django.core.cache import caches
 from hypothesis import HealthCheck, settings
 
 from benchmarks.live_site import DATA
+from crokodil.knowledge.starter_pack import starter_wiki
+from recommender.knowledge.shelf import Shelf
+from recommender.sources.models import model_folder
+from recommender.sources.service import ServiceError
 from tests.school import School, needs
 
 settings.register_profile(
@@ -13,7 +20,7 @@ settings.load_profile("quick")
 
 @pytest.fixture
 def school(db):
-    cache.clear()
+    caches["default"].clear()
     return School()
 
 
@@ -21,3 +28,37 @@ def school(db):
 def data():
     needs(DATA.is_dir(), f"The public data sets are not in {DATA}; see docs/contributing.md.")
     return DATA
+
+
+@pytest.fixture(autouse=True)
+def _no_pack_is_left_behind():
+    yield
+    shutil.rmtree(django_settings.KNOWLEDGE_DIR, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def starter_shelf(tmp_path_factory):
+    shelf = Shelf(tmp_path_factory.mktemp("starter"))
+    shelf.install(starter_wiki())
+    return shelf
+
+
+@pytest.fixture
+def with_pack(starter_shelf):
+    """The site has the starter pack."""
+    shutil.copytree(starter_shelf.folder, django_settings.KNOWLEDGE_DIR)
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    """The folder of the default text model, which is downloaded once for each machine."""
+    try:
+        return model_folder("Xenova/all-MiniLM-L6-v2")
+    except ServiceError as error:
+        needs(False, str(error))
+
+
+@pytest.fixture
+def with_model(minilm, settings):
+    """The site wants that model, and takes it up with its next background work."""
+    settings.TEXT_MODEL = "Xenova/all-MiniLM-L6-v2"

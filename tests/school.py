@@ -15,6 +15,7 @@ from crokodil.accounts.memberships import join_group
 from crokodil.accounts.people import create_user
 from crokodil.core.jobs import run_unfinished
 from crokodil.enrichment.uploads import File
+from crokodil.knowledge.upkeep import start_due
 from crokodil.library.activities import add_activity
 from crokodil.library.drafts import Draft
 from crokodil.library.groups import create_group
@@ -99,6 +100,11 @@ class School:
     def cards(self, current):
         cards = item_cards(current.exploration.learner, current.items.order_by("position"))
         return {str(card.face.post): card for card in cards}
+
+    def work(self):
+        """What the workers would do about posts, packs and models."""
+        while run_unfinished() or start_due():
+            pass
 
     def _filled(self, current):
         if current:

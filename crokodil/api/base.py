@@ -15,8 +15,9 @@ from rest_framework.response import Response
 from crokodil.accounts.models import User
 from crokodil.api.media import IgnoreAccept
 from crokodil.api.paging import Pagination
-from crokodil.library.faces import Face, faces
+from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Post
+from crokodil.recommendations.articles import faces_for
 
 
 class Endpoint(generics.GenericAPIView):
@@ -41,7 +42,7 @@ class Endpoint(generics.GenericAPIView):
         return self.visible_activity(given[field]) if given.get(field) else None
 
     def visible_face(self, resource: int) -> Face:
-        if face := faces(self.user, [resource]).get(resource):
+        if face := faces_for(self.user, [resource]).get(resource):
             return face
         raise Http404
 

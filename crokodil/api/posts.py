@@ -1,5 +1,6 @@
 """Listing, searching and saving posts."""
 
+from dataclasses import replace
 from functools import partial
 
 from django.db import transaction
@@ -19,6 +20,7 @@ from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.paths import PathFinder, clean_path
 from crokodil.library.search.results import search
 from crokodil.library.search.snippets import Highlighter
+from crokodil.recommendations.meanings import by_meaning
 from crokodil.usage import actions
 from crokodil.usage.searches import record_search
 
@@ -32,6 +34,9 @@ class PostFilter(serializers.Serializer):
 class FoundSerializer(PostSerializer):
     snippet = serializers.CharField(required=False, help_text="The passage in which a search found it.")
     seconds = serializers.FloatField(required=False, help_text="When that is said, if it is from captions.")
+    by_meaning = serializers.BooleanField(
+        required=False, help_text="It is close in meaning, but lacks the words."
+    )
 
 
 class Posts(Endpoint):
@@ -49,13 +54,15 @@ class Posts(Endpoint):
         return page_of_posts(self, posts, seen_by=self.user)
 
     def _found(self, posts: PostQuerySet, words: str, *, own: bool) -> Response:
-        listing, query = search(self.user, posts, words, own=own)
+        listing, query = results = search(self.user, posts, words, own=own)
         if "offset" not in self.request.query_params:
             record_search(user=self.user, words=words, found=listing)
-        paging = RankPagination()
+        meant = by_meaning(self.user, posts, results, own=own).first
+        listing, paging = replace(listing, first=listing.first + meant), RankPagination()
         page = paging.paginate_span(partial(listing.posts, self.user), self.request)
         answers, snippets = described(self.user, page), Highlighter(query).snippets(page)
         for answer in answers:
+            answer["by_meaning"] = answer["id"] in meant
             if snippet := snippets.get(answer["id"]):
                 answer["snippet"] = str(snippet)
                 answer |= {} if snippet.seconds is None else {"seconds": snippet.seconds}

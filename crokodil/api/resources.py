@@ -10,11 +10,18 @@ from crokodil.api.fields import Id
 from crokodil.api.recommendations import CardLimit, CardListSerializer, shortlist
 from crokodil.api.shown_posts import PostSerializer, page_of_posts, show_post
 from crokodil.api.tags import TagUseSerializer
+from crokodil.knowledge.tagging import chips_of
+from crokodil.knowledge.tools import Tools
 from crokodil.library.links import Kind
 from crokodil.library.models import Post
 from crokodil.library.tag_uses import tag_uses
 from crokodil.recommendations import dismissals, lists
 from crokodil.usage import actions
+
+
+class ConceptSerializer(serializers.Serializer):
+    title = serializers.CharField(help_text="That of its Wikipedia article.")
+    tag = serializers.CharField(source="tag.typed", help_text="The typed tag that it suggests.")
 
 
 class ResourceSerializer(serializers.Serializer):
@@ -27,6 +34,7 @@ class ResourceSerializer(serializers.Serializer):
     savers = serializers.IntegerField(source="face.savers", help_text="Of those whose post you may see.")
     own_post = serializers.IntegerField(source="face.own_post", allow_null=True)
     tags = TagUseSerializer(many=True, help_text="The commonest.")
+    concepts = ConceptSerializer(many=True, help_text="What it is about, best first.")
 
 
 class ContextSerializer(serializers.Serializer):
@@ -46,7 +54,8 @@ class Resources(Subject):
     def retrieve(self, request: Request, pk: int) -> Response:
         """A resource, as the posts that you may see describe it."""
         posts = Post.objects.visible_to(self.user).filter(resource=pk)
-        return self.show({"face": self.visible_face(pk), "tags": tag_uses(posts, self.user, limit=20)})
+        face, tags = self.visible_face(pk), tag_uses(posts, self.user, limit=20)
+        return self.show({"face": face, "tags": tags, "concepts": chips_of(posts, Tools())})
 
     @extend_schema(responses=PostSerializer(many=True))
     @action(detail=True)

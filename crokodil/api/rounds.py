@@ -30,6 +30,7 @@ class ItemSerializer(CardSerializer):
     id = serializers.IntegerField(source="item.pk")
     stars = serializers.IntegerField(source="item.stars", allow_null=True)
     dismissed = serializers.BooleanField(help_text="You have since said that you are not interested.")
+    is_article = serializers.BooleanField(help_text="A Wikipedia article that DBpedia led to.")
 
 
 class RoundSerializer(serializers.Serializer):
@@ -37,6 +38,9 @@ class RoundSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     state = serializers.ChoiceField(Round.State.choices)
     failed = serializers.BooleanField()
+    local_only = serializers.BooleanField(
+        help_text="It was made without the DBpedia endpoint, which did not answer."
+    )
     surprise = serializers.FloatField(help_text="The exploration's, as it is now.")
     items = ItemSerializer(many=True, source="cards")
 

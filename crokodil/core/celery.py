@@ -18,6 +18,8 @@ app.conf.task_default_queue = REBUILDS
 app.conf.task_routes = {
     "crokodil.recommendations.tasks.fill_round": {"queue": ROUNDS},
     "crokodil.operations.tasks.sweep": {"queue": ROUNDS},
+    "crokodil.knowledge.tasks.consult": {"queue": NETWORK},
+    "crokodil.knowledge.tasks.try_connections": {"queue": NETWORK},
     "crokodil.exchange.tasks.*": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.read_upload": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.*": {"queue": NETWORK},

@@ -12,6 +12,8 @@ from crokodil.accounts.models import Site, User
 from crokodil.accounts.people import create_user
 from crokodil.demo import cast
 from crokodil.exchange.starter import add_starter_catalogue, starter_links
+from crokodil.knowledge import upkeep
+from crokodil.knowledge.building import install_starter_pack
 from crokodil.library.drafts import Draft
 from crokodil.library.groups import create_group
 from crokodil.library.models import Audience
@@ -38,6 +40,8 @@ def load_demo() -> None:
         users = _add_people()
         for goal in cast.GOALS:
             _add_goal(goal, users)
+    install_starter_pack()
+    upkeep.study_all()  # So that the first page has its concepts. The text model may take longer.
     snapshots.rebuild()
 
 

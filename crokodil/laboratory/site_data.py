@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from crokodil.accounts.models import CATALOGUE_USERNAME, Friendship, Group, Membership
+from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Activity, Filing, Post, Share, Tag
 from crokodil.recommendations.records import read, select
 from recommender import query
@@ -12,11 +13,12 @@ from recommender.evaluation.protocols import Dataset
 
 
 def read_site() -> Dataset:
-    posts = [post for part in select(Post.objects.live()) for post in read(part)]
+    tools = Tools()
+    posts = [post for part in select(Post.objects.live()) for post in read(part, tools.versions)]
     groups = _groups()
     friendships = Friendship.objects.filter(accepted=True).values_list("requester", "addressee")
     whole = Folksonomy(posts, _others(friendships), _others(groups.values()), _activities(groups))
-    return Dataset(whole, dict(Tag.objects.values_list("pk", "key")))
+    return Dataset(whole, dict(Tag.objects.values_list("pk", "key")), pack=tools.pack)
 
 
 def _groups() -> dict[int, list[int]]:

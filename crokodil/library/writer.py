@@ -48,6 +48,8 @@ def write(owner: User, changes: Collection[Change], *, by_owner: bool = True) ->
             change.post.edited_at = now
     earlier = [change for change in changes if change.post.id]
     new = [change for change in changes if not change.post.id]
+    for change in earlier:
+        change.post.unstudied |= bool(change.texts) or change.words != change.stored_words
 
     bulk.update(Post, [*_COLUMNS, "id"], map(attrgetter(*_COLUMNS, "id"), (c.post for c in earlier)))
     _insert_posts(owner, [change.post for change in new])

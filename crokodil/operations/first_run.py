@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.models import Site, User, new_secret
 from crokodil.accounts.people import create_user
 from crokodil.exchange.starter import add_starter_catalogue
+from crokodil.knowledge.building import install_starter_pack
 
 
 def issue_setup_token() -> str:
@@ -29,6 +30,7 @@ def set_up(*, token: str, username: str, name: str, password: str, open_signup: 
     admin = create_user(username, password=password, name=name, teacher=True, admin=True)
     if starter:
         add_starter_catalogue()
+        install_starter_pack()
     return admin
 
 

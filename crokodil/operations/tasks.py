@@ -4,12 +4,20 @@ from crokodil.core import jobs
 from crokodil.core.celery import app
 from crokodil.enrichment import uploads
 from crokodil.exchange import imports
+from crokodil.exchange.models import Import
+from crokodil.knowledge import upkeep
 from crokodil.library import trash
 
 
 @app.task
 def sweep() -> None:
     jobs.resend_overdue()
+
+
+@app.task
+def start_chores() -> None:
+    """Somebody waits for an import, and nobody for the studying of posts."""
+    upkeep.start_due(may_study=not Import.objects.filter(due_at__isnull=False).exists())
 
 
 @app.task

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from crokodil.core.admin import PartAdmin, ReadOnlyAdmin
 from crokodil.recommendations import outcomes, relearning
 from crokodil.recommendations.models import Dismissal, Exploration, Round, RoundItem, Snapshot, Trial, Tuning
-from crokodil.recommendations.recipe import current_recipe, use_methods
+from crokodil.recommendations.recipe import SWITCHABLE, current_recipe, use_methods
 from crokodil.recommendations.shares import label_of
-from recommender.methods import BLENDED, CLASS, CROWD
+from recommender.methods import CLASS, CROWD
 
 
 @admin.register(Snapshot)
@@ -85,7 +85,7 @@ def _methods() -> dict[str, Any]:
             "tally": tallies[name],
             "weights": [case.get(name, 0) for case in weights],
         }
-        for name in BLENDED
+        for name in SWITCHABLE
     ]
     return {
         "title": _("Recommendation methods"),

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from crokodil.accounts.models import User
-from crokodil.library.faces import Face, faces
+from crokodil.library.faces import Face
+from crokodil.recommendations.articles import faces_for
 from crokodil.recommendations.models import RoundItem
 from crokodil.recommendations.picks import Ground, Pick
 from crokodil.recommendations.reasons import Explainer
 from crokodil.recommendations.shares import Share, in_percent
+from recommender.knowledge.exploration import Step
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,16 @@ class Card:
     reasons: list[str]
     shares: Mapping[str, float]
     """Each method's part of the score, largest first. Empty for an item that only tops up a list."""
+    path: tuple[Step, ...] = ()
+    """The way through DBpedia that its reason tells."""
     item: RoundItem | None = None
     dismissed: bool = False
     """Only in a round, which keeps the items that it was made with."""
+
+    @property
+    def is_article(self) -> bool:
+        """DBpedia led to a concept, and the learner saw no other resource about it."""
+        return bool(self.item and self.item.article)
 
     @property
     def percentages(self) -> list[Share]:
@@ -32,7 +41,7 @@ def cards(viewer: User, picks: Sequence[Pick]) -> list[Card]:
     if not picks:
         return []
     grounds = [ground for pick in picks for ground in pick.grounds]
-    seen = faces(viewer, {pick.resource for pick in picks} | {g.anchor for g in grounds if g.anchor})
+    seen = faces_for(viewer, {pick.resource for pick in picks} | {g.anchor for g in grounds if g.anchor})
     explainer = Explainer(viewer, grounds, seen)
     return [
         Card(
@@ -41,6 +50,7 @@ def cards(viewer: User, picks: Sequence[Pick]) -> list[Card]:
             pick.score,
             explainer.sentences(pick.resource, pick.grounds),
             pick.shares,
+            next((g.path for g in pick.grounds if g.path and explainer.holds(pick.resource, g)), ()),
         )
         for pick in picks
         if pick.resource in seen

@@ -127,8 +127,16 @@ def _liked(exploration: Exploration) -> QuerySet[RoundItem]:
 
 
 def liked_cards(exploration: Exploration) -> list[Card]:
+    return _in_order(exploration, _liked(exploration))
+
+
+def shown_cards(exploration: Exploration) -> list[Card]:
+    return _in_order(exploration, RoundItem.objects.filter(round__exploration=exploration))
+
+
+def _in_order(exploration: Exploration, items: QuerySet[RoundItem]) -> list[Card]:
     return item_cards(
-        exploration.learner, _liked(exploration).select_related("round").order_by("round__number", "position")
+        exploration.learner, items.select_related("round").order_by("round__number", "position")
     )
 
 

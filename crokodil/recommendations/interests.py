@@ -5,11 +5,14 @@ from functools import cached_property
 
 from crokodil.accounts.models import Group, Membership, User
 from crokodil.core.text import caseless, one_line
+from crokodil.knowledge.tools import Tools
 from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post, Tag
 from crokodil.library.tags import split_type, tags_named
 from crokodil.recommendations.models import RoundItem
+from crokodil.recommendations.viewpoints import recommender_for
 from recommender import explore
+from recommender.blend import Recommender
 from recommender.query import Query
 
 RATINGS_USED = 200
@@ -22,6 +25,14 @@ class Learner:
 
     def __init__(self, user: User) -> None:
         self.user = user
+
+    @cached_property
+    def tools(self) -> Tools:
+        return Tools()
+
+    @cached_property
+    def recommender(self) -> Recommender:
+        return recommender_for(self.user, self.tools.versions)
 
     @cached_property
     def owned(self) -> set[int]:
@@ -65,21 +76,23 @@ class Learner:
         """What is filed in it and its parts, and its title."""
         posts = narrow(Post.objects.visible_to(self.user), activity=activity).newest_first()
         resources = list(dict.fromkeys(posts.values_list("resource", flat=True)[: explore.ACTIVITY_POSTS]))
-        query = explore.subject_query(
-            resources, f"{activity.name}\n{activity.description}", _tags_named(activity.name)
-        )
+        topic = f"{activity.name}\n{activity.description}"
+        query = explore.subject_query(resources, topic, _tags_named(activity.name), self.tools.topic(topic))
         return self._averse(replace(query, activity=activity.pk))
 
     def resource(self, resource: int) -> Query:
         return self._averse(Query(seeds={resource: 2}))
 
     def topic(self, topic: str) -> Query:
-        return self._averse(Query(topic=topic, tags=_tags_named(topic), topic_weight=2))
+        return self._averse(
+            Query(topic=topic, tags=_tags_named(topic), about=self.tools.topic(topic), topic_weight=2)
+        )
 
     def tag(self, typed: str, within: Query | None = None) -> Query:
         """One tag as in a filter, such as `person:Marie Curie`. It replaces the topic of `within`."""
         tags = list(tags_named(typed).order_by("pk").values_list("pk", flat=True))
-        return replace(within or self._averse(Query()), topic=split_type(typed)[1], tags=tags)
+        label = split_type(typed)[1]
+        return replace(within or self._averse(Query()), topic=label, tags=tags, about=self.tools.topic(label))
 
     @property
     def _recent_stars(self) -> dict[int, int]:

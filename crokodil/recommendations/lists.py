@@ -27,10 +27,13 @@ def for_you(viewer: User, limit: int = 10) -> list[Card]:
 
 def for_activity(viewer: User, activity: Activity, limit: int = 10) -> list[Card]:
     learner = Learner(viewer)
-    exclude = learner.known | filed_in(viewer, activity)
-    return cards(
-        viewer, rank(learner, learner.activity(activity), seed_role=Role.FILED, exclude=exclude, limit=limit)
-    )
+    query, role, exclude = within(learner, activity)
+    return cards(viewer, rank(learner, query, seed_role=role, exclude=exclude, limit=limit))
+
+
+def within(learner: Learner, activity: Activity) -> tuple[Query, Role, set[int]]:
+    """The query for an activity, what its seeds are to the learner, and what is no news."""
+    return learner.activity(activity), Role.FILED, learner.known | filed_in(learner.user, activity)
 
 
 def similar_to(viewer: User, resource: int, limit: int = 10) -> list[Card]:
@@ -47,9 +50,7 @@ def on_request(
     if method and method in current_recipe().switched_off:
         raise ValidationError(_("The method “%s” is switched off on this site.") % method)
     learner = Learner(viewer)
-    query, role, exclude = None, Role.RATED, learner.known
-    if activity:
-        query, role, exclude = learner.activity(activity), Role.FILED, exclude | filed_in(viewer, activity)
+    query, role, exclude = within(learner, activity) if activity else (None, Role.RATED, learner.known)
     query = learner.tag(tag, query) if tag else query or learner.profile()
     if method and issubclass(SCORERS[method], ActivityScorer):
         query = replace(query, activities=activities_seen_by(viewer))

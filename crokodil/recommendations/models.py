@@ -17,6 +17,7 @@ class Snapshot(models.Model):
     generation = models.PositiveIntegerField(unique=True)
     file = models.FileField(upload_to="snapshots")
     posts = models.PositiveIntegerField()
+    versions = models.CharField(max_length=100, blank=True, help_text=_("Of its vectors’ model and pack."))
     unreadable = models.BooleanField(default=False)
     built_at = models.DateTimeField(auto_now_add=True)
 
@@ -77,6 +78,9 @@ class Round(Job):
     number = models.PositiveIntegerField(default=1)
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     late = models.BooleanField(default=False, help_text=_("No worker filled it in time, so a request did."))
+    local_only = models.BooleanField(
+        default=False, help_text=_("The DBpedia endpoint did not answer in time.")
+    )
     failed = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -97,7 +101,7 @@ class Round(Job):
 
 
 class RoundItem(models.Model):
-    """Holds ids only. Its title and reasons are made from what the learner may see when it is shown."""
+    """Of posts it holds only ids. Its title and reasons come from what the learner sees when it is shown."""
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="items", db_index=False)
     resource = models.ForeignKey(Resource, models.CASCADE, related_name="+")
@@ -105,6 +109,7 @@ class RoundItem(models.Model):
     score = models.FloatField()
     grounds = models.JSONField()
     shares = models.JSONField(default=dict, blank=True, help_text=_("Each method's part of the score."))
+    article = models.JSONField(null=True, blank=True, help_text=_("A Wikipedia title, address and summary."))
     stars = models.PositiveSmallIntegerField(null=True, blank=True)
     rated_at = models.DateTimeField(null=True, blank=True)
 

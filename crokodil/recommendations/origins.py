@@ -5,15 +5,15 @@ from collections.abc import Collection
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
-from crokodil.library.faces import faces
 from crokodil.library.models import Activity
+from crokodil.recommendations.articles import faces_for
 from crokodil.recommendations.models import Exploration
 
 
 def origin_names(learner: User, explorations: Collection[Exploration]) -> dict[int, str]:
     """By exploration id. An activity or a resource is named only while the learner may see it."""
     activities = Activity.objects.visible_to(learner).in_bulk({e.activity_id for e in explorations} - {None})
-    resources = faces(learner, {e.resource_id for e in explorations if e.resource_id})
+    resources = faces_for(learner, {e.resource_id for e in explorations if e.resource_id})
 
     def name(exploration: Exploration) -> str:
         if exploration.origin == Exploration.Origin.PROFILE:

@@ -8,8 +8,8 @@ from django.db.models.functions import Cast
 
 from crokodil.library.models import Post
 from crokodil.recommendations.models import RoundItem
+from crokodil.recommendations.recipe import SWITCHABLE
 from recommender.explore import LIKED_FROM
-from recommender.methods import BLENDED
 
 ITEMS_COUNTED = 50_000
 NO_METHOD = "none"
@@ -30,7 +30,7 @@ def tallies() -> dict[str, Tally]:
         resource=OuterRef("resource"),
         saved_at__gte=OuterRef("round__created_at"),
     )
-    credits: dict[str, Expression] = {name: Cast(KT(f"shares__{name}"), FloatField()) for name in BLENDED}
+    credits: dict[str, Expression] = {name: Cast(KT(f"shares__{name}"), FloatField()) for name in SWITCHABLE}
     credits[NO_METHOD] = Case(When(shares={}, then=1.0))
     sums = [
         items.filter(condition).aggregate(**{name: Sum(part, default=0.0) for name, part in credits.items()})

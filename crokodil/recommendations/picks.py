@@ -1,13 +1,14 @@
 """A recommended resource and the grounds for it, as ids that can be stored."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from crokodil.recommendations.articles import Article
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.recipe import current_recipe
-from crokodil.recommendations.viewpoints import recommender_for
+from recommender.knowledge.exploration import Step
 from recommender.methods import Recipe
 from recommender.query import Query
 from recommender.scoring import Evidence
@@ -34,6 +35,8 @@ class Ground(Evidence):
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Ground":
         tuples: dict[str, Any] = {name: tuple(stored[name]) for name in ("posts", "words", "causes")}
+        tuples["concepts"] = tuple(stored.get("concepts", ()))
+        tuples["path"] = tuple(Step(*step) for step in stored.get("path", ()))
         return cls(**stored | tuples)
 
 
@@ -44,6 +47,7 @@ class Pick:
     grounds: tuple[Ground, ...]
     shares: Mapping[str, float] = field(default_factory=dict)
     """Each method's part of the score, largest first."""
+    article: Article | None = None
 
 
 def rank(
@@ -61,18 +65,27 @@ def rank(
     Without a `method`, the site's recipe is used.
     """
 
-    def ground(evidence: Evidence) -> Ground:
-        if evidence.anchor is None:
-            return Ground(**asdict(evidence))
-        if evidence.anchor not in query.seeds:
-            return Ground(**asdict(evidence), role=Role.MATCH if query.learner is None else Role.SAVED)
-        if seed_role is not Role.THIS and (stars := learner.stars.get(evidence.anchor)):
-            return Ground(**asdict(evidence), role=Role.RATED, stars=stars)
-        return Ground(**asdict(evidence), role=seed_role)
-
     query = replace(query, viewer=learner.user.pk)
     method, exclude = method or current_recipe(), {*exclude, *learner.dismissed}
-    found = recommender_for(learner.user).recommend(
+    found = learner.recommender.recommend(
         query, exclude=exclude, limit=limit, method=method, surprise=surprise
     )
-    return [Pick(item.resource, item.score, tuple(map(ground, item.evidence)), item.shares) for item in found]
+    return [
+        Pick(
+            item.resource,
+            item.score,
+            tuple(ground_for(learner, query, each, seed_role) for each in item.evidence),
+            item.shares,
+        )
+        for item in found
+    ]
+
+
+def ground_for(learner: Learner, query: Query, evidence: Evidence, seed_role: Role) -> Ground:
+    if evidence.anchor is None:
+        return Ground(**vars(evidence))
+    if evidence.anchor not in query.seeds:
+        return Ground(**vars(evidence), role=Role.MATCH if query.learner is None else Role.SAVED)
+    if seed_role is not Role.THIS and (stars := learner.stars.get(evidence.anchor)):
+        return Ground(**vars(evidence), role=Role.RATED, stars=stars)
+    return Ground(**vars(evidence), role=seed_role)

@@ -10,15 +10,25 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from crokodil.accounts.models import User
+from crokodil.knowledge.studies import Removed, concepts_by_post
 from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Filing, Post, PostText, Tagging
 from crokodil.library.search.terms import terms_in
 from crokodil.recommendations.interests import Learner
+from crokodil.recommendations.paths import in_words
 from crokodil.recommendations.picks import Ground, Role
 from recommender.scoring import Link
 
 _TITLE_LENGTH = 70
+_FOR_A_TOPIC: dict[str, Promise] = {
+    Link.WORDS: gettext_lazy("Mentions %(words)s."),
+    Link.CONCEPTS: gettext_lazy("About %(concepts)s."),
+    Link.MEANING: gettext_lazy("Close in meaning to the topic."),
+    Link.NEAR_CONCEPTS: gettext_lazy("Its concepts are close to those of the topic."),
+}
 _SENTENCES: dict[str, Promise] = {
+    Link.MEANING: gettext_lazy("Close in meaning to %(anchor)s."),
+    Link.NEAR_CONCEPTS: gettext_lazy("Its concepts are close to those of %(anchor)s."),
     Link.TAG: gettext_lazy("Tagged “%(tag)s”, like %(anchor)s."),
     Link.OWN_TAG: gettext_lazy("Tagged “%(tag)s”, a tag that you use."),
     Link.TOPIC_TAG: gettext_lazy("Tagged “%(tag)s”."),
@@ -57,6 +67,9 @@ class Explainer:
         self.read: dict[int, str] = defaultdict(str)
         for pk, gist in PostText.objects.filter(post__id__among=worded).values_list("post", "gist"):
             self.read[pk] += f" {' '.join(gist)}"
+        cited = {pk for ground in grounds if ground.concepts or ground.path for pk in ground.posts}
+        self.concepts = concepts_by_post(cited & self.posts.keys()) if cited else {}
+        self.removed = Removed().everywhere if any(ground.path for ground in grounds) else set()
         taggings = Tagging.objects.filter(
             post__in=self.posts, tag__in={pk for g in grounds for pk in (g.tag, *g.causes) if pk}
         )
@@ -72,10 +85,10 @@ class Explainer:
         self.activities = {(filing.post_id, filing.activity_id): filing.activity for filing in filings}
 
     def sentences(self, resource: int, grounds: Collection[Ground]) -> list[str]:
-        said = [self._sentence(resource, ground) for ground in grounds if self._holds(resource, ground)]
+        said = [self._sentence(resource, ground) for ground in grounds if self.holds(resource, ground)]
         return list(dict.fromkeys(said)) or [_("What led to this item has since been changed or withdrawn.")]
 
-    def _holds(self, resource: int, ground: Ground) -> bool:
+    def holds(self, resource: int, ground: Ground) -> bool:
         # A tagger's use of the tag is on the second post only, and a rule's causes on the later ones.
         tags = {Link.TAGGER: (None, ground.tag), Link.RULE: (ground.tag, *ground.causes)}
         tagged = zip(ground.posts, tags.get(Link(ground.link)) or repeat(ground.tag), strict=False)
@@ -85,13 +98,25 @@ class Explainer:
             and (ground.link not in self.people or ground.user in self.people[ground.link])
             and (ground.anchor is None or ground.anchor in self.faces)
             and (ground.activity is None or (ground.posts[0], ground.activity) in self.activities)
-            and any(self.posts[pk].resource_id == resource for pk in ground.posts)
+            and (bool(ground.path) or any(self.posts[pk].resource_id == resource for pk in ground.posts))
+            and self._is_about(resource, ground)
             and all(
                 self._says(ground, word, said_of)
                 for word in ground.words
                 for said_of in (resource, ground.anchor)
             )
         )
+
+    def _is_about(self, resource: int, ground: Ground) -> bool:
+        """Whether the cited posts still have the concepts that are named."""
+        titles = [step.title for step in ground.path]
+        for said_of, named in ((resource, titles[-1:]), (ground.anchor, titles[:1])):
+            cited = [
+                self.concepts.get(pk, {}) for pk in ground.posts if self.posts[pk].resource_id == said_of
+            ]
+            if cited and not {*ground.concepts, *named} <= set().union(*cited):
+                return False
+        return self.removed.isdisjoint(titles)
 
     def _says(self, ground: Ground, word: str, resource: int | None) -> bool:
         """Whether a cited post of the resource still has the word. An imported text cannot be edited."""
@@ -104,10 +129,13 @@ class Explainer:
         return {*f"{entry.title} {entry.tags} {entry.notes}".split(), *terms_in(self.read[post.pk])}
 
     def _sentence(self, resource: int, ground: Ground) -> str:
+        if ground.path:
+            return self._path(resource, ground)
         owner = self.posts[ground.posts[0]].owner
         facts = {
             "person": owner,
             "words": _quoted(ground.words),
+            "concepts": _quoted(ground.concepts),
             "tag": self.labels.get((ground.posts[0 if ground.causes else -1], ground.tag or 0)),
             "causes": _quoted(
                 self.labels[pair] for pair in zip(ground.posts[1:], ground.causes, strict=False)
@@ -118,14 +146,43 @@ class Explainer:
         }
         return self._template(ground, owner, self.faces[resource].savers) % facts
 
+    def _path(self, resource: int, ground: Ground) -> str:
+        is_posted = [
+            any(self.posts[pk].resource_id == at for pk in ground.posts) for at in (resource, ground.anchor)
+        ]
+        facts = {
+            "anchor": self._anchor(ground),
+            "path": in_words(ground.path),
+            "title": ground.path[-1].title,
+        }
+        if len(ground.path) == 1:
+            return (
+                _("About “%(title)s”, the topic.") if is_posted[0] else _("Wikipedia’s article on the topic.")
+            ) % facts
+        if ground.anchor is None:
+            way = _("From the topic: %(path)s.")
+        else:
+            way = (
+                _("From %(anchor)s: its concept %(path)s.")
+                if is_posted[1]
+                else _("From %(anchor)s: %(path)s.")
+            )
+        return (f"{_('About “%(title)s”.')} {way}" if is_posted[0] else way) % facts
+
     def _template(self, ground: Ground, owner: User, savers: int) -> str:
-        if ground.link == Link.WORDS and ground.anchor is None:
-            return _("Mentions %(words)s.")
+        if ground.anchor is None and ground.link in _FOR_A_TOPIC:
+            return str(_FOR_A_TOPIC[ground.link])
         if ground.link == Link.WORDS:
             return ngettext(
                 "Shares the word %(words)s with %(anchor)s.",
                 "Shares the words %(words)s with %(anchor)s.",
                 len(ground.words),
+            )
+        if ground.link == Link.CONCEPTS:
+            return ngettext(
+                "Shares the concept %(concepts)s with %(anchor)s.",
+                "Shares the concepts %(concepts)s with %(anchor)s.",
+                len(ground.concepts),
             )
         if ground.link == Link.POPULAR and savers > 1:
             return _("Saved by %(savers)d people.")

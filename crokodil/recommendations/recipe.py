@@ -6,7 +6,10 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from crokodil.recommendations.models import Tuning
+from recommender import discovery
 from recommender.methods import BLENDED, FOR_A_SUBJECT, SHIPPED, Recipe, Weights
+
+SWITCHABLE = [*BLENDED, discovery.METHOD]
 
 
 def current_recipe() -> Recipe:
@@ -15,8 +18,8 @@ def current_recipe() -> Recipe:
 
 
 def use_methods(names: Collection[str]) -> None:
-    """Switch these on, and the other blended methods off."""
-    off = [name for name in BLENDED if name not in names]
+    """Switch these on, and the others off."""
+    off = [name for name in SWITCHABLE if name not in names]
     if set(off) >= FOR_A_SUBJECT.keys():
         raise ValidationError(
             _("Leave at least one method switched on that works for topics and activities.")

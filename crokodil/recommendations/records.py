@@ -9,10 +9,14 @@ from django.db.models import QuerySet
 from django.db.models.functions import Length
 
 from crokodil.accounts.models import CATALOGUE_USERNAME, User
+from crokodil.knowledge.studies import abouts
+from crokodil.knowledge.texts import around_the_text
+from crokodil.knowledge.tools import Versions
 from crokodil.library import links
 from crokodil.library.models import Post, PostText, Tagging, TagType
 from crokodil.library.tags import TypedTag
 from recommender import corpus
+from recommender.about import NOTHING
 
 Selection = tuple[tuple[int, int], ...]
 """Posts as they were at one moment: the id and the revision of each."""
@@ -51,15 +55,13 @@ def as_post(
     saved_at: datetime,
 ) -> corpus.Post:
     """`ids` are the post's, its owner's and its resource's. The laboratory makes its posts here too."""
-    # "Textbook" is not what a page is about.
-    labels = [tag.label for tag in tags.values() if tag.type != TagType.GENRE]
-    words = "\n".join([*texts, *labels, "" if links.is_placeholder(url) else links.readable_path(url)])
+    words = "\n".join([*texts, *around_the_text(url, tags.values())])
     weights = {pk: _TYPE_WEIGHTS[tag.type] for pk, tag in tags.items() if tag.type in _TYPE_WEIGHTS}
     site = "" if links.is_placeholder(url) else links.site_of(url)
     return corpus.Post(*ids, list(tags), words, day=saved_at.toordinal(), tag_weights=weights, site=site)
 
 
-def read(selection: Selection) -> Iterator[corpus.Post]:
+def read(selection: Selection, versions: Versions) -> Iterator[corpus.Post]:
     """A post that has changed since it was selected is left out: it may no longer be visible."""
     catalogue = User.objects.filter(username=CATALOGUE_USERNAME).values_list("pk", flat=True).first()
     for start in range(0, len(selection), _BATCH):
@@ -73,9 +75,11 @@ def read(selection: Selection) -> Iterator[corpus.Post]:
         gists: dict[int, Counter[str]] = defaultdict(Counter)
         for post, gist in texts.exclude(origin=PostText.Origin.GIVEN).values_list("post", "gist"):
             gists[post].update(gist)
+        about = abouts(revisions, versions)
         rows = Post.objects.filter(id__among=revisions).values_list(*_FIELDS)
         for pk, revision, owner, resource, url, title, note, description, saved_at in rows:
             if revision == revisions[pk]:
                 ids = pk, None if owner == catalogue else owner, resource
                 made = as_post(ids, url, [title, note, given.get(pk, description)], tags[pk], saved_at)
-                yield replace(made, gist=gists[pk]) if pk in gists else made
+                is_read = pk in gists or pk in about
+                yield replace(made, gist=gists[pk], about=about.get(pk, NOTHING)) if is_read else made

@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from crokodil.accounts.models import User
+from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Post
 from crokodil.recommendations.models import Trial
 from crokodil.recommendations.recipe import current_recipe, use_weights
@@ -45,7 +46,8 @@ def relearn_if_due() -> None:
             )
     except IntegrityError:  # Another worker began it first.
         return
-    public = [post for part in select(Post.objects.public()) for post in read(part)]
+    versions = Tools().versions
+    public = [post for part in select(Post.objects.public()) for post in read(part, versions)]
     _conclude(trial, learning.relearn(Folksonomy(public)))
 
 

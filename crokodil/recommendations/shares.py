@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext_lazy as _
 
 _LABELS = {
-    "content": _("Similar words"),
+    "content": _("Similar content"),
     "ease": _("Saved or tagged alike"),
     "rp3beta": _("People who save alike"),
     "tags": _("Matching tags"),
@@ -14,6 +14,7 @@ _LABELS = {
     "friends": _("Saved by friends"),
     "teammates": _("Saved by teammates"),
     "trend": _("Popular lately"),
+    "dbpedia": _("Linked in Wikipedia and DBpedia"),
 }
 
 

@@ -9,6 +9,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 
+from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Post, PublicChange
 from crokodil.recommendations.models import Snapshot
 from crokodil.recommendations.records import read, select
@@ -43,18 +44,24 @@ def is_stale() -> bool:
     # Deleting an account removes its posts without recording each.
     if Post.objects.public().count() != (snapshot.posts if snapshot else 0):
         return True
-    return snapshot is not None and (snapshot.unreadable or load(snapshot.file.name) is None)
+    if snapshot is None:
+        return False
+    return (
+        snapshot.versions != str(Tools().versions) or snapshot.unreadable or load(snapshot.file.name) is None
+    )
 
 
 def rebuild() -> None:
     """Build a snapshot and switch to it. Of two rebuilds that overlap, the first to finish counts."""
-    previous = current()
+    previous, versions = current(), Tools().versions
     # Read before the posts: a change made meanwhile stays on record, and corrects this snapshot too.
     changes = list(PublicChange.objects.values_list("pk", flat=True))
-    model = Model.fit(post for part in select(Post.objects.public()) for post in read(part))
+    model = Model.fit(post for part in select(Post.objects.public()) for post in read(part, versions))
 
     snapshot = Snapshot(
-        generation=previous.generation + 1 if previous else 1, posts=len(model.corpus.base.ids)
+        generation=previous.generation + 1 if previous else 1,
+        posts=len(model.corpus.base.ids),
+        versions=str(versions),
     )
     with tempfile.TemporaryFile() as file:
         model.save(file)

@@ -11,36 +11,43 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from crokodil.accounts.models import User
+from crokodil.knowledge.tools import Tools, Versions
 from crokodil.library.models import Post, PublicChange
 from crokodil.recommendations import snapshots
 from crokodil.recommendations.records import Selection, read, select
 from recommender.blend import Recommender
 from recommender.corpus import Part
 from recommender.model import Model
+from recommender.table import Table
 
 MAX_CORRECTIONS = 5000
 """After a large public import, older changes wait for the rebuild instead of slowing every request."""
 _ENTRIES_CACHED = 4_000_000
 
 
-def recommender_for(viewer: User) -> Recommender:
+def recommender_for(viewer: User, versions: Versions | None = None) -> Recommender:
+    versions = versions or Tools().versions
     # Changes are read first. If a rebuild lands in between, we correct what is already right.
     latest = PublicChange.objects.order_by("-pk")[:MAX_CORRECTIONS]
     changed = frozenset(latest.values_list("post_id", flat=True))
     snapshot = snapshots.current()
     public = select(Post.objects.public().filter(pk__in=changed))
     circle = select(Post.objects.in_circle_of(viewer))
-    return _corrector(snapshot.file.name if snapshot else "")(changed, (*public, *circle))
+    name, is_outdated = (snapshot.file.name, snapshot.versions != str(versions)) if snapshot else ("", False)
+    return _corrector(name, is_outdated, versions)(changed, (*public, *circle))
 
 
 @lru_cache(maxsize=1)
-def _corrector(snapshot: str) -> Callable[[frozenset[int], tuple[Selection, ...]], Recommender]:
+def _corrector(
+    snapshot: str, is_outdated: bool, versions: Versions
+) -> Callable[[frozenset[int], tuple[Selection, ...]], Recommender]:
     """One cache for each snapshot, so that an old one is not kept alive."""
     model = (snapshot and snapshots.load(snapshot)) or Model.fit([])
+    model = model.without_vectors() if is_outdated else model
 
     @cached(LRUCache(_ENTRIES_CACHED, _recommender_size), lock=Lock())
     def corrected(changed: frozenset[int], added: tuple[Selection, ...]) -> Recommender:
-        return model.recommender(map(_part, added), removed=changed)
+        return model.recommender((_part(part, versions) for part in added), removed=changed)
 
     return corrected
 
@@ -52,13 +59,23 @@ def _recommender_size(recommender: Recommender) -> int:
         + 2 * len(corpus.nodes)
         + len(corpus.words)
         + int(corpus.added.words.nnz + 6 * corpus.added.tags.nnz)
+        + _vectors_size(corpus.added)
     )
 
 
 def _part_size(part: Part) -> int:
-    return 1000 + int(part.table.words.nnz) + 8 * (len(part.nodes) + len(part.words))
+    return (
+        1000 + int(part.table.words.nnz) + 8 * (len(part.nodes) + len(part.words)) + _vectors_size(part.table)
+    )
+
+
+def _vectors_size(table: Table) -> int:
+    """Such an entry takes a tenth of what one of a matrix does, with what is derived from it."""
+    return sum(block.size for block in table.vectors.values()) // 10 + int(
+        table.concepts.nnz + table.features.nnz
+    )
 
 
 @cached(LRUCache(2 * _ENTRIES_CACHED, _part_size), lock=Lock())
-def _part(selection: Selection) -> Part:
-    return Part.of(list(read(selection)))
+def _part(selection: Selection, versions: Versions) -> Part:
+    return Part.of(list(read(selection, versions)))

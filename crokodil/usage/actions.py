@@ -13,6 +13,7 @@ from crokodil.library import posts, writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Post
+from crokodil.library.tags import TypedTag
 from crokodil.usage.models import Event
 
 MAX_AT_ONCE = 200
@@ -73,6 +74,12 @@ def amend_post(post: Post, *, keep_text: bool = True, **parts: Any) -> None:
     kept = {name: getattr(stored.post, name) for name in ("url", "title", "note")}
     kept |= {"tags": stored.tags, "activities": stored.activities}
     edit_post(post, Draft.of(**kept | parts), keep_text=keep_text)
+
+
+@transaction.atomic
+def tag_post(post: Post, tag: TypedTag) -> None:
+    writer.lock(post.owner)
+    amend_post(post, tags=[*Change.of(post).tags, tag])
 
 
 @transaction.atomic

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
@@ -7,4 +8,4 @@ from crokodil.accounts.models import Site
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    return {"this_site": SimpleLazyObject(Site.current)}
+    return {"this_site": SimpleLazyObject(Site.current), "offline": settings.OFFLINE}

@@ -7,8 +7,9 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.middleware import HtmxDetails
 
 from crokodil.accounts.models import User
-from crokodil.library.faces import Face, faces
+from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Post
+from crokodil.recommendations.articles import faces_for
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.explorations import ContextForm
 
@@ -56,6 +57,6 @@ def own_post(request: Request, pk: int) -> Post:
 
 
 def visible_face(request: Request, resource: int) -> Face:
-    if resource < 2**63 and (face := faces(request.user, [resource]).get(resource)):
+    if resource < 2**63 and (face := faces_for(request.user, [resource]).get(resource)):
         return face
     raise Http404

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from crokodil.recommendations.cards import Card
-from crokodil.recommendations.models import Exploration, RoundItem
 from recommender.explore import ROUND_SIZE
 
 WIDTH = 340
@@ -17,6 +16,7 @@ START = (_LEFT + _COLUMN * (ROUND_SIZE - 1) // 2, _TOP)
 class Dot:
     x: int
     y: int
+    card: Card
     number: int | None
     """Its place in the liked list."""
     curve: str
@@ -36,17 +36,16 @@ class Picture:
         return max(self.rows.values(), default=_TOP) + _TOP
 
 
-def draw_path(exploration: Exploration, liked: Sequence[Card]) -> Picture:
+def draw_path(shown: Sequence[Card], liked: Sequence[Card]) -> Picture:
+    """`shown` are the exploration's cards, in order."""
     numbers = {card.resource: number for number, card in enumerate(liked, 1)}
-    items = RoundItem.objects.filter(round__exploration=exploration).order_by("round__number", "position")
     picture, places = Picture(), {}
-    for round_number, position, resource, grounds in items.values_list(
-        "round__number", "position", "resource", "grounds"
-    ):
-        x, y = places[resource] = _LEFT + (position - 1) * _COLUMN, _TOP + round_number * _ROW
-        anchors = [places[ground["anchor"]] for ground in grounds if ground["anchor"] in places]
+    for card, item in ((card, card.item) for card in shown if card.item):
+        resource, round_number = card.resource, item.round.number
+        x, y = places[resource] = _LEFT + (item.position - 1) * _COLUMN, _TOP + round_number * _ROW
+        anchors = [places[ground["anchor"]] for ground in item.grounds if ground["anchor"] in places]
         source = anchors[0] if anchors else START if round_number == 1 or resource in numbers else None
-        picture.dots.append(Dot(x, y, numbers.get(resource), _curve(source, (x, y)) if source else ""))
+        picture.dots.append(Dot(x, y, card, numbers.get(resource), _curve(source, (x, y)) if source else ""))
         picture.rows[round_number] = y
     return picture
 

@@ -25,10 +25,10 @@ from recommender.scoring import Evidence, Scorer, Scores
 from recommender.sparse import Floats, Ints
 from recommender.view import View
 
-WEIGHTS: Mapping[type[Likeness], float] = {Concepts: 0.05, TfIdf: 0.4, Meaning: 0.6}
-SAME_SITE = 0.35
+WEIGHTS: Mapping[type[Likeness], float] = {Concepts: 0.05, TfIdf: 0.3, Meaning: 0.7}
+SAME_SITE = 0.7
 CANDIDATES, NEIGHBOURS, SHARPNESS, ALPHA = 100, 6, 4, 0.6
-DIFFUSED = 3.0
+DIFFUSED = 1.0
 """How much √f counts beside s, both as a share of the best."""
 
 
@@ -38,7 +38,8 @@ class Content(Scorer):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self.concepts, self.words, self.meaning = Concepts(view), TfIdf(view), Meaning(view)
-        self.parts = {type(part): part for part in (self.concepts, self.words, self.meaning)}
+        parts: list[Likeness] = [self.concepts, self.words, self.meaning]
+        self.parts = {type(part): part for part in parts}
         """From the one whose evidence is easiest to check."""
 
     def score(self, interest: Interest) -> Scores:
@@ -52,7 +53,7 @@ class Content(Scorer):
 
         best = self._best(values, interest)
         if len(best) > NEIGHBOURS:
-            among = sum(WEIGHTS[kind] * self.parts[kind].among(best) for kind in matches)
+            among = np.sum([WEIGHTS[kind] * self.parts[kind].among(best) for kind in matches], axis=0)
             scores = values[best]
             merit = np.round(scores / scores[0] + DIFFUSED * np.sqrt(_diffused(mixed[best], among)), 7)
             # They swap scores, which so stay comparable with those of the rest. Equals stay equal.

@@ -7,7 +7,7 @@ resources with any, weighs
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import ClassVar
 
@@ -15,11 +15,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from recommender.content.likeness import Likeness, Match
-from recommender.corpus import concept_counts
+from recommender.corpus import Kind, concept_counts
 from recommender.counts import Counts
 from recommender.query import Interest, Query
 from recommender.scoring import Evidence, Link
 from recommender.sparse import Floats, Index, Ints, reciprocal, summed, with_values
+from recommender.table import ints
 from recommender.view import View
 from recommender.words import is_telling, split_words, stem
 
@@ -32,7 +33,7 @@ class _Terms(Likeness):
 
     def __init__(self, view: View, counts: Counts, names: Index[str]) -> None:
         super().__init__(view)
-        self.tf, self.idf, self._names = counts.damped, counts.idf, names
+        self.tf, self.idf, self.names = counts.damped, counts.idf, names
         self.per_length = np.sqrt(reciprocal(counts.squared @ self.idf**2))
 
     @abstractmethod
@@ -60,7 +61,7 @@ class _Terms(Likeness):
         return Match(cosines, cosines >= self.least_cosine, partial(self._explain, nodes, weights, parts))
 
     def _topic_vector(self, query: Query) -> csr_array:
-        found = ((self._names.find(name), count) for name, count in self._topic_counts(query).items())
+        found = ((self.names.find(name), count) for name, count in self._topic_counts(query).items())
         counts = dict(sorted((at, count) for at, count in found if at is not None))
         values = self.idf[list(counts)] * (1 + np.log(list(counts.values())))
         return summed(
@@ -83,7 +84,7 @@ class _Terms(Likeness):
         shares = np.round(parts.data[row] * vector[terms], 10)
         strong = shares >= max(np.sort(shares)[-2 * _NAMED :].min(), 1e-10)
         share_of = dict(zip(terms[strong].tolist(), shares[strong], strict=True))
-        shared = sorted(share_of, key=lambda at: (-share_of[at], self._names[at]))[: 2 * _NAMED]
+        shared = sorted(share_of, key=lambda at: (-share_of[at], self.names[at]))[: 2 * _NAMED]
         return self._evidence(shared, resource, int(anchors[best]) if best < len(anchors) else None)
 
 
@@ -98,7 +99,7 @@ class TfIdf(_Terms):
 
     def knows(self, topic: str) -> bool:
         """Whether each of its words is in some resource."""
-        return all((at := self._names.find(name)) is not None and self.idf[at] for name in _stems_in(topic))
+        return all((at := self.names.find(name)) is not None and self.idf[at] for name in _stems_in(topic))
 
     def _topic_counts(self, query: Query) -> Mapping[str, int]:
         return dict.fromkeys(_stems_in(query.topic), 1)
@@ -126,6 +127,25 @@ class Concepts(_Terms):
     def __init__(self, view: View) -> None:
         super().__init__(view, view.concepts, view.corpus.terms)
 
+    def nodes_with(self, title: str, share: float = 0) -> Ints:
+        """Those in which it has this share of the best concept's count. First where it weighs most."""
+        if (concept := self.names.find(title)) is None:
+            return ints()
+        counts = self.view.concepts.raw @ (np.arange(len(self.idf)) == concept).astype(float)
+        if not len(nodes := np.flatnonzero(counts)):
+            return nodes
+        nodes = nodes[counts[nodes] >= share * self.view.concepts.raw.rows(nodes).max(axis=1).toarray()]
+        weights = np.round((1 + np.log(counts[nodes])) * self.per_length[nodes], 9)
+        return nodes[np.lexsort((self.corpus.node_keys[nodes], -weights))]
+
+    def resources_with(self, title: str, limit: int) -> list[int]:
+        return [self.corpus.id_of(node) for node in self.nodes_with(title)[:limit]]
+
+    def covered_by(self, resources: Collection[int]) -> set[str]:
+        """The concepts that any of these has."""
+        rows = self.view.concepts.raw.rows(ints(self.corpus.nodes_of(Kind.RESOURCE, resources)))
+        return {self.names[at] for at in np.unique(rows.indices).tolist()}
+
     def _topic_counts(self, query: Query) -> Mapping[str, int]:
         return concept_counts(query.about.concepts)
 
@@ -134,7 +154,7 @@ class Concepts(_Terms):
         return Evidence(
             Link.CONCEPTS,
             posts=tuple(sorted({self.corpus.post_about(node, at) for node in nodes for at in named})),
-            concepts=tuple(self._names[at] for at in named),
+            concepts=tuple(self.names[at] for at in named),
             anchor=None if anchor is None else self.corpus.id_of(anchor),
         )
 

@@ -13,7 +13,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from recommender.about import Space
+from recommender.about import About, Space
 from recommender.content.likeness import Likeness, Match
 from recommender.directions import LENGTH, whole
 from recommender.query import Interest
@@ -24,6 +24,7 @@ from recommender.view import View
 TOPIC_WEIGHT = 0.3
 """A few words are vaguer than a resource, and so count for less beside one."""
 _SHRINKAGE = 20
+_BEHIND_THE_BEST = 0.25
 
 
 class _Vectors(Likeness):
@@ -66,6 +67,15 @@ class _Vectors(Likeness):
         products = cosines * np.linalg.norm(plain) - per_length.sum() * self._along_mean - self._mean @ wanted
         centred = np.maximum(products * self._per_length / (np.linalg.norm(wanted) or 1), 0) + 0.01 * cosines
         return Match(centred, cosines >= self.least_cosine, partial(self._explain, anchors, parts))
+
+    def nearest(self, about: About, count: int) -> dict[int, float]:
+        """The plain cosines of the resources that are related to this, and nearly as much as the best."""
+        if not self.directions.width or (vector := about.vectors.get(self.space)) is None:
+            return {}
+        cosines = self.directions.cosines(whole(vector.astype(float)))
+        nodes = np.flatnonzero(cosines >= max(self.least_cosine, cosines.max(initial=0) - _BEHIND_THE_BEST))
+        nodes = nodes[np.lexsort((self.corpus.node_keys[nodes], -cosines[nodes]))][:count]
+        return {self.corpus.id_of(node): float(cosines[node]) for node in nodes.tolist()}
 
     def _explain(self, anchors: Ints, parts: np.ndarray, resource: int) -> Evidence | None:
         """Name the nearest part of the query, if it is near by itself."""

@@ -192,7 +192,7 @@ def test_cards_and_rounds_show_each_methods_share(school):
     assert stored == listed
     assert sum(stored.values()) == pytest.approx(1, abs=0.01)
     for url in ("/", current.get_absolute_url()):
-        assert all(part in browser.get(url).text for part in ("Why this?", "Similar words", "<meter"))
+        assert all(part in browser.get(url).text for part in ("Why this?", "Similar content", "<meter"))
 
 
 @pytest.mark.usefixtures("lava")

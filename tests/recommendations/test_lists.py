@@ -185,7 +185,7 @@ def test_a_new_save_does_not_read_imported_texts_again(school, monkeypatch):
     lists.for_you(school.ana)
     read, really_read = [], viewpoints.read
     monkeypatch.setattr(
-        viewpoints, "read", lambda selection: read.extend(selection) or really_read(selection)
+        viewpoints, "read", lambda selection, *more: read.extend(selection) or really_read(selection, *more)
     )
 
     new = school.post(school.ana, "Short")

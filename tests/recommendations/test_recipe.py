@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from crokodil.recommendations import lists, outcomes, relearning
 from crokodil.recommendations.models import Trial
-from crokodil.recommendations.recipe import current_recipe, use_methods
+from crokodil.recommendations.recipe import SWITCHABLE, current_recipe, use_methods
 from crokodil.recommendations.tasks import relearn_weights
 from recommender import learning, methods
 from recommender.methods import BLENDED
@@ -152,7 +152,7 @@ def test_only_public_posts_are_learned_from(school, trials):
 @pytest.mark.parametrize(("second", "outcome"), [(LOSER, "lost"), (None, "too_small")])
 def test_weights_are_used_only_while_they_win(school, trials, second, outcome):
     trials += [WINNER, second]
-    use_methods(BLENDED[1:])
+    use_methods(SWITCHABLE[1:])
 
     relearn_weights()
     assert current_recipe() == methods.Recipe(WINNER.weights, BLENDED[:1])

@@ -25,15 +25,17 @@ def subjects(cards):
 def test_nothing_shown_rated_or_owned_returns(school):
     owned = school.post(school.ana, url="https://en.wikipedia.org/wiki/Mitosis")
     current, shown = school.explore(school.ana), [owned.resource_id]
-    for _ in range(3):
+    lengths = []
+    for _ in range(5):
         cards = school.cards(current)
-        assert len(cards) == 10
+        lengths.append(len(cards))
         shown += [card.resource for card in cards.values()]
         current = school.rate(current, dict(zip(cards, [5, 3, 1], strict=False)))
     rated = {event.resource_id for event in Event.objects.filter(action="rate")}
 
     assert len(shown) == len(set(shown))
-    assert len(rated) == 9
+    assert lengths == [10, 10, 10, 10, 10]
+    assert len(rated) == 15
     assert rated.isdisjoint(card.resource for card in school.cards(school.explore(school.ana)).values())
 
 

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+import pytest
 from django.urls import reverse
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -140,15 +141,31 @@ def test_hidden_posts_change_no_list_score_reason_or_count(school, seen, hidden)
     compare(school, seen, hidden, everything_seen)
 
 
+def concepts_seen(school):
+    browser = school.browser(school.ana)
+    pages = ["/concept/Lava", f"/activities/{school.project.pk}/topics/", "/library/?scope=all&q=molten+rock"]
+    return everything_seen(school) | {url: without_ids(browser.get(url).text) for url in pages}
+
+
+@pytest.mark.usefixtures("with_pack", "with_model")
+@settings(max_examples=3, phases=[Phase.generate])
+@given(seen=posts(SEEN), hidden=posts(HIDDEN))
+def test_hidden_posts_change_no_concept_meaning_or_discovery(school, seen, hidden):
+    compare(school, [*FOUND_BY_ALL, *seen], hidden, concepts_seen)
+
+
+@pytest.mark.usefixtures("with_pack", "with_model")
 @settings(max_examples=5, phases=[Phase.generate])
 @given(seen=posts(SEEN), hidden=posts(HIDDEN))
 def test_hidden_posts_and_filings_change_no_method(school, seen, hidden):
     compare(school, [*FOUND_BY_ALL, *seen], hidden, by_every_method)
 
 
+@pytest.mark.usefixtures("with_pack", "with_model")
 def test_the_comparison_covers_every_method_and_notices_a_filing_that_is_not_hidden(school):
     for kind, content, _early in FOUND_BY_ALL:
         add(school, *kind, content)
+    school.work()
     before = by_every_method(school)
 
     Filing.objects.create(post=school.dee.posts.last(), activity=school.project, owner=school.dee.pk)
@@ -183,6 +200,7 @@ def compare(school, seen, hidden, look):
                 for kind, content, when in [*extra[::2], *seen, *extra[1::2]]:
                     if when is early:
                         hiders += add(school, *kind, content)
+                school.work()
                 if early:
                     snapshots.rebuild()
             for hide in hiders:

@@ -14,6 +14,7 @@ from django.urls import get_resolver, reverse
 from crokodil.enrichment import uploads
 from crokodil.enrichment.models import Fetch
 from crokodil.exchange.imports import queue_import
+from crokodil.knowledge.models import Chore, Removal, Services, Study
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
 from crokodil.operations.first_run import issue_setup_token
@@ -83,6 +84,17 @@ TABLE = [
     ("GET", "tag_complete", "", SIGNED_IN),
     ("POST", "tag_suggest", "", SIGNED_IN, {"url": "https://e.org/lava"}),
     ("GET", "tag", "tag", TEAM),
+    ("POST", "post_tag", "post", ANA, {"tag": "person:Pliny"}),
+    ("GET", "library_meaning", "", SIGNED_IN, {"q": "lava"}),
+    ("GET", "activity_topics", "project", TEAM),
+    ("GET", "concept", "concept", TEAM),  # Without a pack, only those who see a post about it know it.
+    # These are for admins; see knowledge/site/.
+    ("POST", "concept_remove", "", NOBODY, {"title": "Lava"}),
+    ("POST", "concept_restore", "", NOBODY, {"title": "Lava"}),
+    ("GET", "knowledge", "", NOBODY),
+    ("POST", "knowledge", "", NOBODY, {"test": ""}),
+    ("GET", "knowledge_status", "", NOBODY),
+    ("POST", "knowledge_stop", "", NOBODY),
     ("GET", "activities", "", SIGNED_IN),
     ("POST", "activity_new", "", SIGNED_IN, {"name": "New"}),
     ("GET", "activity", "project", TEAM),
@@ -225,6 +237,8 @@ def things(school):
     post, deleted_post = school.post(ana, "Lava", tags="lava", into=[school.project]), school.post(ana)
     posts.delete_post(deleted_post)
     uploads.attach(post, uploads.File.of("lava.srt", CAPTIONS))
+    Study.objects.create(post=post, generation=1, concepts=[["Lava", 1]])
+    ana.posts.update(unstudied=False)
     deleted_activity = activities.add_activity(user=ana, name="Deleted", parent=school.project)
     activities.delete_activity(user=ana, activity=deleted_activity)
     deleted_group = groups.create_group(user=ana, name="Deleted")
@@ -258,6 +272,7 @@ def things(school):
         person.save()
     return {name: row.pk for name, row in rows.items()} | {
         "format": "csv",
+        "concept": "Lava",
         "digest": post.upload.digest,
         "anas_name": "ana",
         "bens_name": "ben",
@@ -318,7 +333,12 @@ def test_every_address_has_a_row():
     assert set(names(get_resolver().url_patterns)) == {row[1] for row in TABLE}
 
 
-OUR_MODELS = [model for model in apps.get_models() if model.__module__.startswith("crokodil.")]
+OUR_MODELS = [
+    model
+    for model in apps.get_models()
+    if model.__module__.startswith("crokodil.")
+    and not issubclass(model, Services | Chore)  # They have a page.
+]
 
 
 @pytest.mark.usefixtures("things")
@@ -329,6 +349,7 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     school.ana.dismissals.create(resource=text.resource)
     Trial.objects.create(number=1, posts=0)
     Tuning.objects.create()
+    Removal.objects.create(title="Ash")
     snapshots.rebuild()
     school.publish()
     root, ana = school.browser(school.user("root", admin=True)), school.browser(school.ana)

@@ -152,6 +152,7 @@ class Post(models.Model):
     found_kind = models.CharField(max_length=10, choices=links.Kind, blank=True, editable=False)
     language = models.CharField(max_length=10, blank=True, editable=False)
     minutes = models.PositiveIntegerField(default=0, editable=False)
+    unstudied = models.BooleanField(default=True, editable=False)  # Its words are newer than its concepts.
 
     objects = PostQuerySet.as_manager()
 
@@ -177,6 +178,7 @@ class Post(models.Model):
                 name="library_order",
             ),
             models.Index(fields=["id"], condition=Q(unread=True, deleted_at=None), name="unread_posts"),
+            models.Index(fields=["id"], condition=Q(unstudied=True, deleted_at=None), name="unstudied_posts"),
         ]
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 import regex
@@ -61,6 +61,8 @@ class Query:
     clauses: tuple[Clause, ...] = ()
     conditions: tuple[tuple[Condition, ...], ...] = ()
     """Of each group, one must hold."""
+    words: str = field(default="", compare=False)
+    """What was typed, if it is nothing but words."""
 
     @property
     def required(self) -> list[Clause]:
@@ -111,7 +113,9 @@ def parse(typed: str) -> Query:
             raise ValidationError(_("OR cannot join “%s” with words, tags or kinds.") % states[0])
         else:
             clauses.append(_either(cast(list[Clause], group)))
-    return Query(tuple(clauses), tuple(conditions))
+    tokens = _TOKEN.finditer(typed)
+    is_plain = not conditions and all(token[0] == token["bare"] != "OR" for token in tokens)
+    return Query(tuple(clauses), tuple(conditions), one_line(typed) if is_plain and clauses else "")
 
 
 def _either(clauses: list[Clause]) -> Clause:

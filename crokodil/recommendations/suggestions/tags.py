@@ -1,13 +1,17 @@
 """Tags for something that is being saved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from django.db.models import Q
 
 from crokodil.core.text import caseless
-from crokodil.library.models import Tag
+from crokodil.knowledge.studies import Removed
+from crokodil.knowledge.tagging import as_tags, chips, chips_of
+from crokodil.knowledge.tools import Tools
+from crokodil.library.models import Post, Tag
 from crokodil.library.search.terms import terms_in, words_in
 from crokodil.library.tag_uses import TagUse
+from crokodil.library.tags import TypedTag
 from crokodil.recommendations.suggestions.saving import Unsaved
 from crokodil.recommendations.suggestions.spellings import counted_uses
 from recommender.suggestions.tags import TagRanking
@@ -28,6 +32,17 @@ def suggest_tags(unsaved: Unsaved, limit: int = 6) -> list[TagUse]:
     named = named_tags({pk: key for pk, key, _type in rows}, unsaved.saving.text, unsaved.full_text)
     best = ranking.best(named, given, limit) or ranking.commonest(given, limit // 2)
     return counted_uses(unsaved.viewer, best, unsaved.saving.recommender.corpus, ranking.posts)
+
+
+def concept_tags(unsaved: Unsaved, suggested: Iterable[TagUse], limit: int = 4) -> list[TypedTag]:
+    """From the page's concepts or, where none are known yet, from those in the form."""
+    tools, resource = Tools(), unsaved.saving.resource or 0
+    found = chips_of(Post.objects.visible_to(unsaved.viewer).filter(resource=resource), tools)
+    if not found and tools.pack is not None:
+        removed = Removed([resource]).of(resource)
+        ranks = tools.reader.concepts(unsaved.saving.text, unsaved.full_text)
+        found = chips([title for title in ranks if title not in removed], tools)
+    return as_tags(found, [*unsaved.draft.tags, *(use.tag for use in suggested)])[:limit]
 
 
 def named_tags(labels: Mapping[int, str], text: str, full_text: str = "") -> dict[int, float]:

@@ -3,6 +3,7 @@ from typing import Any
 from allauth.account.views import LoginView
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -10,10 +11,13 @@ from django.views.decorators.http import require_POST
 
 from crokodil.accounts.models import Site, User
 from crokodil.demo import cast
+from crokodil.knowledge.forms import ServicesForm
+from crokodil.knowledge.models import ConnectionTest
 from crokodil.operations import first_run
 from crokodil.web.forms.accounts import NameForm, SetupForm
 from crokodil.web.forms.base import errors_on
 from crokodil.web.http import Request, confirm, local_url, submitted
+from crokodil.web.views.knowledge import try_connections, wants_test
 
 
 class SignIn(LoginView):
@@ -39,12 +43,20 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         )
         return render(request, "404.html", {"message": message}, status=404)
     form = SetupForm(submitted(request))
-    if form.is_valid():
-        with errors_on(form, "username"):
+    services = ServicesForm(submitted(request), initial={"build_pack": True, "use_endpoint": True})
+    if wants_test(request):
+        if tested := try_connections(request, services):
+            return tested
+        form = SetupForm(initial=request.POST.dict())
+    elif form.is_valid() and services.is_valid():
+        with errors_on(form, "username"), transaction.atomic():
             login(request, first_run.set_up(token=token, **form.cleaned_data))
+            services.apply()
             confirm(request, _("Your site is ready. Make a group, and send its join link to your class."))
             return redirect("people")
-    return render(request, "account/setup.html", {"form": form})
+    return render(
+        request, "account/setup.html", {"form": form, "services": services, "test": ConnectionTest.current()}
+    )
 
 
 def settings(request: Request) -> HttpResponse:

@@ -11,6 +11,7 @@ from crokodil.library.forest import Forest
 from crokodil.recommendations import explorations
 from crokodil.recommendations.models import Round
 from crokodil.recommendations.origins import origin_names
+from crokodil.web.concept_trail import trail
 from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.forms.explorations import KeepForm, OriginForm
 from crokodil.web.http import Request, confirm, submitted, visible_activity, visible_face
@@ -64,13 +65,14 @@ def detail(request: Request, pk: int) -> HttpResponse:
             saved = explorations.save_liked(exploration, items=items, activity=activity)
             confirm(request, ngettext("Saved %d link.", "Saved %d links.", saved) % saved)
             return redirect(activity or "library")
-    last = exploration.rounds.latest("number")
+    last, shown = exploration.rounds.latest("number"), explorations.shown_cards(exploration)
     context = {
         "name": origin_names(user, [exploration])[pk],
         "last": last,
         "ran_dry": last.items.exists() and not last.items.filter(stars__gte=LIKED_FROM).exists(),
         "liked": liked,
         "form": form,
-        "path": draw_path(exploration, liked),
+        "path": draw_path(shown, liked),
+        "trail": trail(shown),
     }
     return render(request, "explore/summary.html", context)

@@ -13,15 +13,17 @@ from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.listings import Listing
 from crokodil.library.models import Post
+from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.search.results import Results, search
 from crokodil.library.tag_uses import TagUse, tags_in
 from crokodil.library.tags import TypedTag
+from crokodil.recommendations import meanings
 from crokodil.usage.searches import record_search
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.bulk import SelectionForm
 from crokodil.web.forms.posts import LibraryFilter
 from crokodil.web.http import Request
-from crokodil.web.pages import page_of_results
+from crokodil.web.pages import page_of, page_of_results
 
 _TAGS_OFFERED = 16
 _DELETED_SHOWN = 200
@@ -38,12 +40,20 @@ class Shown:
         self.is_filtered = bool(self.tags) or any(self.wanted[name] for name in ("q", "type", "activity"))
 
     @cached_property
-    def results(self) -> Results:
-        user, wanted = self.user, self.wanted
-        posts = narrow(
+    def posts(self) -> PostQuerySet:
+        wanted = self.wanted
+        return narrow(
             Post.objects.all(), tags=self.tags, tag_type=wanted["type"], activity=wanted["activity"]
         )
-        results = search(user, posts, wanted["q"], own=not wanted["scope"], typing=True)
+
+    @cached_property
+    def by_meaning(self) -> Listing:
+        return meanings.by_meaning(self.user, self.posts, self.results, own=not self.wanted["scope"])
+
+    @cached_property
+    def results(self) -> Results:
+        user, wanted = self.user, self.wanted
+        results = search(user, self.posts, wanted["q"], own=not wanted["scope"], typing=True)
         if wanted["scope"]:
             return results.one_per_resource(user) if wanted["q"] else results
         return (
@@ -72,7 +82,17 @@ def library(request: Request) -> HttpResponse:
         "chosen_tags": [(tag, TypedTag.parse(tag), [t for t in tags if t != tag]) for tag in tags],
         "offered_tags": _offered_tags(user, results.listing, wanted["type"], chosen=tags),
     }
+    # Comparing meanings takes longer than looking words up, so what the words found is sent first.
+    if results.listing.first or request.htmx:
+        context["looks_for_meaning"] = meanings.may_add_to(results)
+    else:
+        context["by_meaning"] = page_of(request, shown.by_meaning)
     return render(request, "library/library.html#found" if request.htmx else "library/library.html", context)
+
+
+@require_safe
+def by_meaning(request: Request) -> HttpResponse:
+    return render(request, "library/by_meaning.html", {"page": page_of(request, Shown(request).by_meaning)})
 
 
 def _offered_tags(

@@ -2,7 +2,7 @@ import time
 
 from django.db.models import Case, When
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
@@ -10,8 +10,11 @@ from django_htmx.http import HttpResponseStopPolling
 
 from crokodil.accounts.models import User
 from crokodil.enrichment.status import Status
+from crokodil.knowledge.tagging import as_tags, chips_of
+from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Post
 from crokodil.library.tag_uses import tag_uses
+from crokodil.library.tags import tags_of
 from crokodil.recommendations import lists
 from crokodil.usage import actions
 from crokodil.web.forms.uploads import CaptionsForm
@@ -31,6 +34,8 @@ _ASKS_FOR = 90  # Seconds.
 @vary_on_headers("HX-Request")
 def detail(request: Request, pk: int) -> HttpResponse:
     face = visible_face(request, pk)
+    if face.post.pk is None:  # An article that a round has offered.
+        return redirect("concept", face.post.title)
     posts = Post.objects.visible_to(request.user).filter(resource=pk)
     own = posts.filter(owner=request.user).first()
     status = own and Status.of(own)
@@ -38,7 +43,10 @@ def detail(request: Request, pk: int) -> HttpResponse:
         since = request.GET.get("since", "")[:12]
         is_late = since.isdecimal() and time.time() > int(since) + _ASKS_FOR
         return HttpResponseStopPolling(headers={"HX-Reswap": "none"}) if is_late else HttpResponse(status=204)
+    concepts = chips_of(posts, Tools())
     context = {
+        "concepts": concepts,
+        "concept_tags": as_tags(concepts, tags_of(own)) if own and concepts else [],
         "resource": pk,
         "face": face,
         "tags": tag_uses(posts, request.user, limit=20),

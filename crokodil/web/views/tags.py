@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
@@ -14,12 +15,13 @@ from crokodil.library.listings import newest
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
 from crokodil.library.tag_uses import complete_tag, tag_uses
-from crokodil.library.tags import parse_tags
+from crokodil.library.tags import TypedTag, parse_tags
 from crokodil.recommendations.suggestions.activities import suggest_activities
 from crokodil.recommendations.suggestions.related import related_to
 from crokodil.recommendations.suggestions.saving import Unsaved
-from crokodil.recommendations.suggestions.tags import suggest_tags
-from crokodil.web.http import Request, confirm
+from crokodil.recommendations.suggestions.tags import concept_tags, suggest_tags
+from crokodil.usage import actions
+from crokodil.web.http import Request, confirm, own_post
 from crokodil.web.pages import page_of
 
 _SHOWN_PER_TYPE = 100
@@ -63,8 +65,20 @@ def suggest(request: Request) -> HttpResponse:
     except ValidationError:
         return render(request, "tags/suggestions.html")
     unsaved = Unsaved.of(request.user, draft)
-    context = {"uses": suggest_tags(unsaved), "offers": suggest_activities(unsaved)}
+    uses = suggest_tags(unsaved)
+    context = {
+        "uses": uses,
+        "concept_tags": concept_tags(unsaved, uses),
+        "offers": suggest_activities(unsaved),
+    }
     return render(request, "tags/suggestions.html", context)
+
+
+@require_POST
+def add(request: Request, pk: int) -> HttpResponse:
+    post = own_post(request, pk)
+    actions.tag_post(post, TypedTag.parse(request.POST.get("tag", "")))
+    return redirect(reverse("resource", args=[post.resource_id], query={"tagging": ""}))
 
 
 @require_POST

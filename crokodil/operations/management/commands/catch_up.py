@@ -3,6 +3,7 @@ from typing import Any
 from crokodil.core import jobs
 from crokodil.core.commands import SiteCommand
 from crokodil.enrichment import schedule
+from crokodil.knowledge import upkeep
 from crokodil.recommendations import relearning, snapshots
 
 
@@ -12,9 +13,10 @@ class Command(SiteCommand):
     def handle(self, **options: Any) -> None:
         self.progress("Bringing the snapshot up to date")
         snapshots.refresh()
-        self.progress("Running imports and rounds, and reading files and pages")
+        self.progress("Running imports and rounds, and reading files, pages and texts")
         done = 0
-        while more := jobs.run_unfinished() + schedule.catch_up():  # An import brings files and pages.
+        # An import brings files and pages, and those bring texts to study.
+        while (more := jobs.run_unfinished() + schedule.catch_up()) or upkeep.start_due():
             done += more
         if done:
             snapshots.refresh()

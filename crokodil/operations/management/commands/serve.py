@@ -82,7 +82,7 @@ def _programs(ip: str, port: int) -> dict[str, list[str]]:
         "rounds": [*worker, "--concurrency=2", f"--queues={ROUNDS}", "--hostname=rounds@%h"],
         "background": [
             *worker,
-            "--concurrency=2",
+            "--concurrency=5",  # Three may wait for a pack or a model, or study posts.
             f"--queues={IMPORTS},{REBUILDS}",
             "--hostname=background@%h",
         ],

@@ -1,0 +1,39 @@
+"""How the pack, the model and the background work stand, for an admin."""
+
+from functools import cached_property
+
+from django.conf import settings
+
+from crokodil.knowledge import consulting, studying
+from crokodil.knowledge.models import Consultation, ModelDownload, PackBuild, StudyRun
+from crokodil.knowledge.outside import is_address
+from crokodil.knowledge.tools import Tools
+
+
+class Status:
+    def __init__(self) -> None:
+        self.tools = Tools()
+        self.services = self.tools.services
+        self.build, self.download = PackBuild.current(), ModelDownload.current()
+        self.study_error, self.outside_error = StudyRun.current().error, Consultation.current().error
+        self.is_offline = settings.OFFLINE
+        self.is_building = bool(self.build.dump) and self.build.ended_at is None
+        self.build_waits = self.is_building and settings.OFFLINE and is_address(self.build.dump)
+        self.wants_model = self.services.wanted_model not in ("", self.services.model_name)
+        is_current = self.wants_model and self.download.name == self.services.wanted_model
+        self.model_error = self.download.error if is_current else ""
+
+    @cached_property
+    def waiting(self) -> int:
+        """How many posts are yet to be read."""
+        can_read = self.tools.versions.model or self.tools.versions.pack
+        return sum(posts.count() for posts in studying.backlog(self.services)) if can_read else 0
+
+    @cached_property
+    def to_ask_about(self) -> int:
+        return consulting.backlog(self.tools).count()
+
+    @property
+    def is_changing(self) -> bool:
+        is_downloading = self.wants_model and not self.model_error
+        return (self.is_building and not self.build_waits) or is_downloading or self.waiting > 0

@@ -1,0 +1,57 @@
+"""Reading what workers have found posts to be about."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet
+
+from crokodil.knowledge.models import Removal, Study
+from crokodil.knowledge.tools import Versions
+from recommender.about import About, Space
+
+
+class Removed:
+    """The concepts that admins have removed from these resources."""
+
+    def __init__(self, resources: Collection[int] = ()) -> None:
+        self._titles: dict[int | None, set[str]] = defaultdict(set)
+        removals = Removal.objects.filter(Q(resource=None) | Q(resource__id__among=resources))
+        for resource, title in removals.values_list("resource", "title"):
+            self._titles[resource].add(title)
+        self.everywhere = self._titles[None]
+
+    def of(self, resource: int) -> set[str]:
+        return self.everywhere | self._titles.get(resource, set())
+
+
+def _current(posts: Collection[int]) -> QuerySet[Study]:
+    return Study.objects.filter(post__id__among=posts, post__unstudied=False)
+
+
+def abouts(posts: Collection[int], versions: Versions) -> dict[int, About]:
+    """By post. Vectors from another model or pack are left out until they have been made again."""
+    found = {}
+    for study in _current(posts).defer("found", "answer"):
+        spaces = [Space.MEANING] * (study.model_version == versions.model)
+        spaces += [Space.EMBEDDER, Space.UNWEIGHTED] * (study.pack_version == versions.pack)
+        vectors = {space.value: vector for space in spaces if (vector := study.vector(space)) is not None}
+        found[study.pk] = About(dict(study.concepts), study.features, vectors)
+    return found
+
+
+def concepts_by_post(posts: Collection[int]) -> dict[int, dict[str, float]]:
+    """A removal holds here at once, before the studies have been redone."""
+    rows = list(_current(posts).values_list("pk", "post__resource", "concepts"))
+    removed = Removed({resource for _pk, resource, _concepts in rows}) if rows else None
+    return {
+        pk: {title: rank for title, rank in concepts if removed and title not in removed.of(resource)}
+        for pk, resource, concepts in rows
+    }
+
+
+def main_concepts(posts: Collection[int], limit: int) -> list[str]:
+    """Of these posts together, best first."""
+    weights = Counter[str]()
+    for ranks in concepts_by_post(posts).values():
+        weights.update({title: rank / max(ranks.values()) for title, rank in ranks.items()})
+    return sorted(weights, key=lambda title: (-weights[title], title))[:limit]

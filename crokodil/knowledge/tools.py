@@ -1,0 +1,103 @@
+"""The pack and the text model that are in use now. Either may be missing."""
+
+import logging
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+from django.conf import settings
+
+from crokodil.knowledge.models import Services
+from recommender.about import NOTHING, About
+from recommender.content.reading import Reader
+from recommender.content.sentences import SentenceModel, UnusableModelError
+from recommender.knowledge.dbpedia import DBpedia
+from recommender.knowledge.pack import PackError
+from recommender.knowledge.shelf import Shelf
+from recommender.knowledge.titles import Edition, article_url
+from recommender.sources.models import model_folder
+from recommender.sources.service import ServiceError
+
+logger = logging.getLogger(__name__)
+
+_LONGEST_TOPIC = 2000
+
+
+@dataclass(frozen=True)
+class Versions:
+    """Vectors may be compared only if they were made under the same."""
+
+    model: str
+    pack: str
+
+    def __str__(self) -> str:
+        return f"{self.model}/{self.pack}"
+
+
+class Tools:
+    """Read once for a request or a task, so that all of it works with the same."""
+
+    def __init__(self, services: Services | None = None) -> None:
+        self.services = services or Services.current()
+        try:
+            self.pack, self.pack_error = shelf().current(), ""
+        except PackError as error:
+            self.pack, self.pack_error = None, str(error)
+        self.versions = Versions(self.services.model_version, "" if self.pack is None else self.pack.version)
+        self.edition = Edition() if self.pack is None else self.pack.edition
+
+    @cached_property
+    def reader(self) -> Reader:
+        return _reader(self._model(), self.pack)
+
+    @property
+    def graph(self) -> DBpedia | None:
+        """The pack's own triples."""
+        return _reader(None, self.pack).graph
+
+    def topic(self, words: str) -> About:
+        return _topic(self.reader, words[:_LONGEST_TOPIC]) if words.strip() else NOTHING
+
+    def vector_of(self, title: str) -> np.ndarray | None:
+        return None if self.pack is None else self.pack.vector(title)
+
+    def url_of(self, title: str) -> str:
+        return article_url(self.edition.site, title) if self.pack is None else self.pack.url(title)
+
+    def _model(self) -> SentenceModel | None:
+        """None also on a machine that lacks the files, or has others under that name."""
+        if not self.versions.model:
+            return None
+        try:
+            return _loaded(self.services.model_name, self.versions.model)
+        except (ServiceError, UnusableModelError) as error:
+            logger.info("The text model is not used: %s", error)
+            return None
+
+
+def shelf() -> Shelf:
+    return _shelf(settings.KNOWLEDGE_DIR)
+
+
+@cache
+def _shelf(folder: Path) -> Shelf:
+    return Shelf(folder)
+
+
+@cached(LRUCache(1), lock=Lock())
+def _loaded(name: str, version: str) -> SentenceModel:
+    model = SentenceModel(model_folder(name, offline=True))
+    if model.version != version:
+        raise UnusableModelError(f"The files of {name} have changed.")
+    return model
+
+
+_reader = lru_cache(maxsize=2)(Reader)
+
+
+@lru_cache(maxsize=500)
+def _topic(reader: Reader, words: str) -> About:
+    return reader.topic(words)

@@ -1,0 +1,108 @@
+"""Concepts as one viewer meets them: a concept's own page, and the gaps and topics of an activity."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from crokodil.accounts.models import User
+from crokodil.knowledge.studies import Removed
+from crokodil.knowledge.tagging import Chip, chips
+from crokodil.library.faces import Face, faces
+from crokodil.library.filters import narrow
+from crokodil.library.models import Activity, Post
+from crokodil.recommendations.articles import Article, offered_to
+from crokodil.recommendations.interests import Learner
+from crokodil.recommendations.paths import in_words
+from recommender import topics
+from recommender.about import About
+from recommender.discovery import Explorer
+from recommender.knowledge.exploration import Finding
+from recommender.query import Query
+
+_RELATED, _RESOURCES, _GAPS = 12, 20, 8
+
+
+@dataclass(frozen=True)
+class Concept:
+    chip: Chip
+    url: str
+    summary: str
+    credit: str
+    categories: list[str]
+    related: list[Chip]
+    resources: list[Face]
+    is_removed: bool
+
+
+def concept_for(viewer: User, title: str) -> Concept | None:
+    """None unless the pack has it, or the viewer has met it in a post or a round."""
+    learner, removed = Learner(viewer), Removed().everywhere
+    tools, pack = learner.tools, learner.tools.pack
+    known = None if pack is None else pack.resolve(title)
+    title = known or title
+    ids = learner.recommender.content.concepts.resources_with(title, _RESOURCES)
+    seen, wrong = faces(viewer, ids), Removed(ids)
+    offered = offered_to(viewer).filter(article__0=title).values_list("article", flat=True).first()
+    if not (known or ids or offered or title in removed):
+        return None
+    summary = "" if pack is None else pack.summary(title)
+    features = tools.graph.features([title]).get(title, ()) if tools.graph else ()
+    found = _findings(learner, Query(topic=title, about=About({title: 1})), removed)
+    return Concept(
+        chip=chips([title], tools)[0],
+        url=tools.url_of(title),
+        summary=summary or (Article(*offered).summary if offered else ""),
+        credit=pack.credit if pack is not None and summary else "",
+        categories=sorted(feature.label for feature in features if feature.is_category),
+        related=chips([each.title for each in found if each.title != title][:_RELATED], tools),
+        resources=[seen[pk] for pk in ids if pk in seen and title not in wrong.of(pk)],
+        is_removed=title in removed,
+    )
+
+
+class Gap(NamedTuple):
+    chip: Chip
+    summary: str
+    reason: str
+
+
+def gaps_in(viewer: User, activity: Activity) -> list[Gap]:
+    """Concepts that lie next to the activity's, and that nothing in it is about."""
+    learner = Learner(viewer)
+    covered = learner.recommender.content.concepts.covered_by(_resources_in(viewer, activity))
+    found = _findings(
+        learner, replace(learner.activity(activity), dislikes={}), Removed().everywhere, covered
+    )[:_GAPS]
+    return [
+        Gap(chip, each.summary, in_words(each.path) if len(each.path) > 1 else "")
+        for each, chip in zip(found, chips([each.title for each in found], learner.tools), strict=True)
+    ]
+
+
+def _findings(
+    learner: Learner, query: Query, removed: set[str], covered: Collection[str] = ()
+) -> list[Finding]:
+    if (graph := learner.tools.graph) is None:
+        return []
+    explorer = Explorer(learner.recommender, query, learner.tools.vector_of)
+    found = explorer.findings(graph, explorer.starts, exclude=covered)
+    return [each for each in found if removed.isdisjoint(step.title for step in each.path)]
+
+
+class TopicMap(NamedTuple):
+    topics: list[topics.Topic]
+    faces: dict[int, Face]
+    left_out: int
+    """How many older resources there are."""
+
+
+def topic_map(viewer: User, activity: Activity) -> TopicMap:
+    resources = _resources_in(viewer, activity)
+    seen = faces(viewer, resources[: topics.MOST_RESOURCES])
+    found = topics.topics_of(Learner(viewer).recommender, list(seen), without=Removed().everywhere)
+    return TopicMap(found, seen, max(0, len(resources) - topics.MOST_RESOURCES))
+
+
+def _resources_in(viewer: User, activity: Activity) -> list[int]:
+    posts = narrow(Post.objects.visible_to(viewer), activity=activity).newest_first()
+    return list(dict.fromkeys(posts.values_list("resource", flat=True)))

@@ -1,0 +1,115 @@
+"""The items of a round that DBpedia leads to: from the pack's triples and, in time, from the endpoint."""
+
+import logging
+import time
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.utils.text import Truncator
+
+from crokodil.core.text import one_line
+from crokodil.knowledge.outside import LiveDBpedia
+from crokodil.knowledge.studies import Removed
+from crokodil.knowledge.texts import may_leave, shared_activities
+from crokodil.library.identities import hashed_id, resources_for
+from crokodil.library.links import match_key
+from crokodil.library.models import Post
+from crokodil.recommendations.articles import Article, articles_among
+from crokodil.recommendations.interests import Learner
+from crokodil.recommendations.picks import Pick, Role, ground_for
+from recommender.discovery import METHOD, Discovery, Explorer, Start
+from recommender.knowledge.exploration import Finding
+from recommender.knowledge.titles import article_url, normal_title
+from recommender.query import Query
+from recommender.sources.service import ServiceError
+
+logger = logging.getLogger(__name__)
+
+_FAIR_CHANCE = 2  # Seconds. An endpoint that had less is not blamed for being late.
+_SUMMARY, _TITLE = 400, 255
+
+
+@dataclass
+class Excursion:
+    learner: Learner
+    query: Query
+    shown: Collection[int] = ()
+    """In the exploration's earlier rounds."""
+    latest: Collection[int] = ()
+    went_without_endpoint: bool = False
+
+    @cached_property
+    def explorer(self) -> Explorer:
+        wanted = [*self.shown, *self.query.seeds, *self.query.dislikes]
+        articles = {pk: found.title for pk, found in articles_among(self.learner.user, wanted).items()}
+        tools, query = self.learner.tools, self.query
+        if self._live.is_used and query.topic and query.activity is None and not query.about.concepts:
+            guess = {normal_title(query.topic): 1.0}  # The endpoint may know what the pack does not.
+            query = replace(query, about=replace(query.about, concepts=guess))
+        return Explorer(self.learner.recommender, query, tools.vector_of, articles, self.latest)
+
+    @cached_property
+    def _live(self) -> LiveDBpedia:
+        return LiveDBpedia(self.learner.tools.services, self.learner.tools.edition)
+
+    def picks(self, *, seed_role: Role, exclude: Collection[int], seconds: float) -> list[Pick]:
+        """The endpoint is waited for that long."""
+        if self.learner.tools.pack is None and not self._live.is_used:
+            return []
+        removed = Removed().everywhere
+        findings = [
+            found for found in self._findings(seconds) if removed.isdisjoint(s.title for s in found.path)
+        ]
+        found = self.explorer.discoveries(
+            findings, exclude, lambda title: self._ids(title).isdisjoint(exclude)
+        )
+        articles = {each.finding.title: self._article(each) for each in found if each.resource is None}
+        ids = resources_for(match_key(article.url) for article in articles.values())
+        picks: dict[int, Pick] = {}
+        for finding, resource, evidence in found:
+            article = articles[finding.title] if resource is None else None
+            pk = ids[match_key(article.url)] if article else resource or 0
+            grounds = (ground_for(self.learner, self.query, evidence, seed_role),)
+            picks.setdefault(pk, Pick(pk, round(finding.score, 6), grounds, {METHOD: 1.0}, article))
+        return list(picks.values())
+
+    def _findings(self, seconds: float) -> list[Finding]:
+        explorer, graph = self.explorer, self.learner.tools.graph
+        sent = self._may_be_sent(explorer.starts) if self._live.is_used else {}
+        pool = ThreadPoolExecutor(1)
+        remote = pool.submit(explorer.findings, self._live.graph(seconds), sent) if sent else None
+        pool.shutdown(wait=False)
+        deadline = time.monotonic() + max(seconds, 0) + 0.1
+        findings = explorer.findings(graph, explorer.starts) if graph else []
+        try:
+            return findings + (remote.result(max(0, deadline - time.monotonic())) if remote else [])
+        except (ServiceError, TimeoutError) as error:
+            logger.info("A round goes without the DBpedia endpoint: %s", error)
+            self.went_without_endpoint = True
+            if seconds > _FAIR_CHANCE:
+                self._live.leave_alone()
+            return findings
+
+    def _may_be_sent(self, starts: Mapping[str, Start]) -> dict[str, Start]:
+        """Not the concepts of what the learner keeps to themselves."""
+        posts = Post.objects.filter(id__among=[start.post for start in starts.values() if start.post])
+        shared = {None, *may_leave(posts).values_list("pk", flat=True)}
+        activity = self.query.activity
+        is_topic_open = activity is None or shared_activities().filter(pk=activity).exists()
+        return {
+            t: s for t, s in starts.items() if s.post in shared and (s.anchor is not None or is_topic_open)
+        }
+
+    def _ids(self, title: str) -> set[int]:
+        """Of the article in the pack's Wikipedia, and in the main one of its language."""
+        tools = self.learner.tools
+        return {
+            hashed_id(0, (match_key(url),))
+            for url in (tools.url_of(title), article_url(tools.edition.site, title))
+        }
+
+    def _article(self, found: Discovery) -> Article:
+        title, summary = one_line(found.finding.title)[:_TITLE], one_line(found.finding.summary)
+        return Article(title, self.learner.tools.url_of(title), Truncator(summary).chars(_SUMMARY))

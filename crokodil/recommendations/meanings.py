@@ -1,0 +1,35 @@
+"""Posts that a search means, though they lack its words."""
+
+from crokodil.accounts.models import User
+from crokodil.knowledge.models import Services
+from crokodil.library.listings import Listing
+from crokodil.library.models import Post
+from crokodil.library.models.posts import PostQuerySet
+from crokodil.library.search.results import Results
+from crokodil.recommendations.interests import Learner
+
+ENOUGH = 10
+"""A search that finds fewer posts by its words is filled up to this."""
+_CONSIDERED = 300
+
+
+def may_add_to(results: Results) -> bool:
+    """Only to plain words. Whoever types quotes, a minus or an operator wants just that."""
+    listing = results.listing
+    is_short = bool(results.query.words) and listing.is_whole and len(listing.first) < ENOUGH
+    return is_short and bool(Services.current().model_version)
+
+
+def by_meaning(viewer: User, posts: PostQuerySet, results: Results, *, own: bool = False) -> Listing:
+    """Of these posts, one for each of the nearest resources that the words did not find."""
+    if not may_add_to(results):
+        return Listing([])
+    learner = Learner(viewer)
+    about = learner.tools.topic(results.query.words)
+    nearest = learner.recommender.content.meaning.nearest(about, _CONSIDERED)
+    found = Post.objects.filter(id__among=results.listing.first).values_list("resource", flat=True)
+    posts = posts.visible_to(viewer).filter(resource__id__among=nearest.keys() - set(found))
+    rows = (posts.filter(owner=viewer) if own else posts).values_list("pk", "resource")
+    listing = Listing([pk for pk, _resource in sorted(rows, key=lambda row: (-nearest[row[1]], row))])
+    listing = listing.one_per_resource(viewer)
+    return Listing(listing.first[: ENOUGH - len(results.listing.first)], others=listing.others)

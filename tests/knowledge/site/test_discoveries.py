@@ -1,0 +1,170 @@
+"""DBpedia in the rounds."""
+
+import pytest
+
+from crokodil.knowledge.removals import remove_concept
+from crokodil.library.activities import add_activity
+from crokodil.recommendations import filling, lists
+from crokodil.recommendations.recipe import use_methods
+from recommender.methods import BLENDED
+from tests.knowledge import services
+
+
+@pytest.fixture
+def endpoint(starter_shelf, switch_on):
+    with services.FakeEndpoint(starter_shelf.current().store) as endpoint:
+        switch_on(use_endpoint=True, endpoint_url=endpoint.url)
+        yield endpoint
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_a_topic_gives_labelled_articles_and_liking_leads_on(school):
+    first = school.explore(school.ana, topic="photosynthesis")
+    cards = school.cards(first)
+    assert len(cards) == 10
+    assert all(card.is_article and card.face.summary for card in cards.values())
+    assert cards["Photosynthesis"].reasons == ["Wikipedia’s article on the topic."]
+    assert cards["Chlorophyll"].reasons[0].startswith("From the topic: “Photosynthesis” ")
+    assert cards["Chlorophyll"].face.post.url == "https://en.wikipedia.org/wiki/Chlorophyll"
+    assert school.browser(school.ana).get(first.get_absolute_url()).text.count("Wikipedia article") == 10
+
+    second = school.cards(school.rate(first, {"Chloroplast": 5}))
+
+    assert len(second) == 10
+    assert not second.keys() & cards.keys()
+    assert sum("From “Chloroplast”, which you rated 5: " in card.reasons[0] for card in second.values()) >= 5
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_an_article_is_its_learners_alone_until_it_is_saved(school):
+    resource = school.cards(school.explore(school.ana, topic="photosynthesis"))["Chlorophyll"].resource
+    ana, ben = school.browser(school.ana), school.browser(school.ben)
+
+    assert ben.get(f"/resources/{resource}/").status_code == 404
+    assert lists.for_you(school.ben) == []
+    assert ana.get(f"/resources/{resource}/").url == "/concept/Chlorophyll"
+    assert ana.post(f"/resources/{resource}/opened/").status_code == 204
+    ana.post(f"/resources/{resource}/save/")
+
+    assert list(school.ana.posts.values_list("title", "resource")) == [("Chlorophyll", resource)]
+    assert "Chlorophyll" not in school.cards(school.explore(school.ana, topic="photosynthesis"))
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_a_dismissed_article_and_a_removed_concept_do_not_return(school):
+    current = school.explore(school.ana, topic="photosynthesis")
+    browser = school.browser(school.ana)
+
+    browser.post(f"/resources/{school.cards(current)['Chlorophyll'].resource}/dismiss/")
+    remove_concept("Chloroplast")
+
+    again = school.cards(school.explore(school.ana, topic="photosynthesis"))
+    assert len(again) == 10
+    assert not {"Chlorophyll", "Chloroplast"} & again.keys()
+    assert "Chlorophyll" in browser.get("/explore/not-interested/").text
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_a_concept_is_mapped_back_to_a_resource_that_the_learner_may_see(school):
+    school.post(school.ben, "Notes: chloroplasts", audience="private")
+    school.publish("All about chlorophyll")
+    school.work()
+
+    cards = school.cards(school.explore(school.ana, topic="photosynthesis"))
+
+    assert cards["All about chlorophyll"].reasons[0].startswith("About “Chlorophyll”. From the topic: ")
+    assert not cards["All about chlorophyll"].is_article
+    assert "Chlorophyll" not in cards
+    assert cards["Chloroplast"].is_article
+
+
+@pytest.mark.usefixtures("catalogue")
+def test_how_many_places_discoveries_get(school):
+    def discovered(current):
+        return [title for title, card in school.cards(current).items() if card.path]
+
+    school.post(school.ana, "Cells, mitosis and DNA")
+    school.work()
+    counts = [len(discovered(school.explore(school.ana, surprise=surprise))) for surprise in (0, None, 1)]
+    first = school.explore(school.ana)
+    second = school.rate(first, dict.fromkeys(discovered(first), 5))
+    assert [*counts, len(discovered(second))] == [0, 2, 5, 8]
+
+    use_methods(BLENDED)
+    assert discovered(school.explore(school.ana)) == []
+
+
+def test_the_endpoint_serves_without_a_pack_and_its_answers_are_kept(school, endpoint):
+    first = school.explore(school.ana, topic="photosynthesis")
+    asked = len(endpoint.requests)
+
+    again = school.explore(school.ben, topic="photosynthesis")
+
+    assert "Chlorophyll" in school.cards(first)
+    assert list(school.cards(again)) == list(school.cards(first))
+    assert (first.local_only, len(endpoint.requests)) == (False, asked)
+
+
+@pytest.mark.usefixtures("with_pack")
+@pytest.mark.parametrize("fault", ["slow", "down", "partial"])
+def test_with_the_endpoint_failing_the_round_comes_from_local_evidence_and_says_so(
+    school, endpoint, monkeypatch, fault
+):
+    monkeypatch.setattr(filling, "ENDPOINT_DEADLINE", filling.ENDPOINT_DEADLINE / 7)
+    endpoint.delay = 30 * (fault == "slow")
+    endpoint.always = {"down": services.DOWN, "partial": services.PARTIAL}.get(fault, endpoint.always)
+
+    current = school.explore(school.ana, topic="photosynthesis")
+
+    assert len(school.cards(current)) == 10
+    assert "DBpedia did not answer in time" in school.browser(school.ana).get(current.get_absolute_url()).text
+    assert school.api(school.ana).get(f"/api/v1/rounds/{current.pk}/").json()["local_only"]
+
+
+def test_an_endpoint_that_failed_is_left_alone_for_a_while(school, endpoint):
+    endpoint.always = services.DOWN
+    school.explore(school.ana, topic="photosynthesis")
+    asked = len(endpoint.requests)
+
+    assert school.explore(school.ana, topic="lava").local_only
+    assert len(endpoint.requests) == asked > 0
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_the_endpoint_is_not_told_the_concepts_of_what_is_private(school, endpoint):
+    own = add_activity(user=school.ana, name="Julius Caesar")
+    school.post(school.ana, "Black holes", audience="private")
+    school.post(school.ana, "Tsunami", into=[own])
+    school.upload(school.ana, "notes.txt", b"Logarithms", title="Logarithms", audience="everyone")
+    school.work()
+
+    assert len(school.cards(school.explore(school.ana))) == 10
+    assert len(school.cards(school.explore(school.ana, activity=own))) == 10
+    assert endpoint.requests == []
+
+    school.post(school.ana, "Mitosis", into=[school.project])
+    school.work()
+    school.explore(school.ana)
+    assert "/Mitosis>" in endpoint.received
+    assert not any(word in endpoint.received for word in ("Black_hole", "Tsunami", "Logarithm", "Caesar"))
+
+
+def test_offline_the_endpoint_is_not_asked(school, endpoint, settings):
+    settings.OFFLINE = True
+
+    assert not school.explore(school.ana, topic="photosynthesis").local_only
+    assert endpoint.requests == []
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_the_summary_maps_the_concepts_on_the_way(school):
+    first = school.explore(school.ana, topic="photosynthesis")
+    school.rate(first, {"Chloroplast": 5})
+
+    page = school.browser(school.ana).get(first.exploration.get_absolute_url())
+
+    [start] = page.context["trail"]
+    [liked] = [stop for stop in start.onward if stop.is_liked]
+    assert (start.title, liked.title, bool(liked.onward)) == ("Photosynthesis", "Chloroplast", True)
+    assert 'href="/concept/Chloroplast"' in page.text
+    assert len(page.context["path"].dots) == 20
