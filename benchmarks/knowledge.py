@@ -1,6 +1,6 @@
 """The knowledge pack: building it, opening it, and annotating textbook sections with it.
 
-python -m benchmarks.knowledge [--pack FOLDER] [--growth] [--sweep]
+python -m benchmarks.knowledge [--pack FOLDER] [--growth] [--stubs] [--sweep]
 """
 
 import argparse
@@ -31,6 +31,7 @@ from recommender.knowledge.wikifier import LocalWikifier, Settings
 DUMP = DATA / "wikipedia" / "schoolswiki-2007-pages-articles.xml.bz2"
 TRIPLES = sorted((DATA / "dbpedia").glob("*.nt.gz"))
 COPIES = 10
+STUBS, LINKS_PER_STUB = 270_000, 20
 
 Section = dict[str, Any]
 T = TypeVar("T")
@@ -40,6 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pack", type=Path, help="measure this pack instead of building one")
     parser.add_argument("--growth", action="store_true", help="also build from ten times the dump")
+    parser.add_argument("--stubs", action="store_true", help="also build from 270,000 short articles")
     parser.add_argument("--sweep", action="store_true", help="vary each of the annotator's settings")
     options, sections = parser.parse_args(), read_sections()
     with tempfile.TemporaryDirectory() as scratch:
@@ -49,9 +51,12 @@ def main() -> None:
         measure(folder, sections)
         if options.sweep:
             sweep(Pack.open(folder), sections)
-        if options.growth:
-            print(alone(build, Path(scratch) / "large", multiplied(Path(scratch) / "large.xml.bz2")))
-            print(alone(speed, Path(scratch) / "large"))
+        for wanted, write in ((options.growth, write_copies), (options.stubs, write_stubs)):
+            if wanted:
+                dump, folder = Path(scratch) / "dump", Path(scratch) / write.__name__
+                alone(write, dump)
+                print(alone(build, folder, dump))
+                print(alone(speed, folder))
 
 
 def alone(work: Callable[..., T], *arguments: object) -> T:
@@ -89,7 +94,7 @@ def speed(folder: Path) -> str:
     )
 
 
-def multiplied(path: Path) -> Path:
+def write_copies(path: Path) -> None:
     """The dump and nine copies with titles, links and link texts of their own, as in a larger wiki."""
     with bz2.open(DUMP, "rt", encoding="utf-8") as file:
         head, _, rest = file.read().partition("<page>")
@@ -100,7 +105,26 @@ def multiplied(path: Path) -> Path:
             renamed = re.sub(r"</title>|\]\]|\|(?=[^\[\]]*\]\])", rf" x{copy}\g<0>", pages)
             file.write(renamed)
         file.write("</mediawiki>\n")
-    return path
+
+
+def write_stubs(path: Path) -> None:
+    """As many articles as Simple English Wikipedia has: real paragraphs, made-up titles and skewed links."""
+    with bz2.open(DUMP, "rt", encoding="utf-8") as file:
+        paragraphs = [re.sub(r"[\[\]|]", "", line) for line in file if len(line) > 300 and "<" not in line]
+    words = sorted(set(re.findall(r"\b[a-z]{4,}\b", " ".join(paragraphs[::5]))))
+    random = np.random.default_rng(0)
+    pairs = (f"{words[a]} {words[b]}" for a, b in random.integers(len(words), size=(STUBS, 2)))
+    titles = list(dict.fromkeys([*words, *pairs]))[:STUBS]
+    with bz2.open(path, "wt", compresslevel=1, encoding="utf-8") as file:
+        file.write('<mediawiki xml:lang="en">')
+        for number, title in enumerate(titles):
+            targets = (STUBS * random.random(LINKS_PER_STUB) ** 4).astype(int)
+            text = paragraphs[number % len(paragraphs)] + ", ".join(f"[[{titles[at]}]]" for at in targets)
+            text += "".join(f"[[Category:{titles[at // 5]}]]" for at in targets[:3])
+            file.write(f"<page><title>{title}</title><revision><text>{text}</text></revision></page>")
+            if number % 3 == 0:
+                file.write(f'<page><title>{title} (alias)</title><redirect title="{title}"/></page>')
+        file.write("</mediawiki>")
 
 
 def read_sections() -> list[Section]:

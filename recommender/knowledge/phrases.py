@@ -12,8 +12,12 @@ from itertools import accumulate, chain
 
 import numpy as np
 
+from recommender.words import STOP_WORDS
+
 LONGEST = 20
 """Tokens in a phrase."""
+FUNCTION_WORDS = STOP_WORDS - {"html", "http", "https", "php", "wiki", "www"}
+"""English ones. Parts of addresses are noise to TF-IDF, but they are concepts."""
 
 # Scripts without spaces (Thai, Lao, Myanmar, Khmer, kana, Han) are read one character at a time.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"

@@ -12,8 +12,7 @@ from scipy import sparse
 from recommender.knowledge.annotation import Annotator, Ranks, pruned
 from recommender.knowledge.columns import spans, starts_of
 from recommender.knowledge.pack import Pack
-from recommender.knowledge.phrases import Case, encode
-from recommender.words import STOP_WORDS
+from recommender.knowledge.phrases import FUNCTION_WORDS, Case, encode
 
 TOPIC_TOKENS = 10
 """A text this short is a typed topic or a title: its letter case says nothing, and each phrase is meant."""
@@ -65,7 +64,7 @@ class LocalWikifier(Annotator):
     def __init__(self, pack: Pack, settings: Settings | None = None) -> None:
         self.pack = pack
         self.settings = settings or Settings()
-        self._stop_words = encode(" ".join(STOP_WORDS if pack.edition.language == "en" else ()))[0]
+        self._stop_words = encode(" ".join(FUNCTION_WORDS if pack.edition.language == "en" else ()))[0]
 
     def annotate_chunk(self, text: str) -> Ranks:
         """Each mention keeps its best concept, by PageRank on the graph of mentions and concepts."""

@@ -85,6 +85,7 @@ def test_threads_get_the_same_answers(wikifier):
         ("hi", ["कोशिका", "पानी", "पान"], "हर कोशिका में पानी होता है।"),
         ("ru", ["Клетка", "Вода", "Ода"], "Клетка и ВОДА"),
         ("en", ["C++", "Newton's laws", "C"], "newton’s laws in C++"),
+        ("en", ["HTML", "DNA", "IT"], "is it html or dna"),
     ],
 )
 def test_other_scripts_and_signs(tmp_path, language, titles, text):

@@ -11,9 +11,17 @@ from recommender.knowledge.building import signs
 from recommender.knowledge.building.catalogue import Catalogue, Concept
 from recommender.knowledge.building.pulse import Pulse
 from recommender.knowledge.columns import Senses, spans, starts_of
-from recommender.knowledge.phrases import LONGEST, UNSPACED, Case, Phrases, case_of, prefix_keys, tokens
+from recommender.knowledge.phrases import (
+    FUNCTION_WORDS,
+    LONGEST,
+    UNSPACED,
+    Case,
+    Phrases,
+    case_of,
+    prefix_keys,
+    tokens,
+)
 from recommender.knowledge.titles import plain_name
-from recommender.words import STOP_WORDS
 
 MOST_SENSES = 20
 FEWEST_LINKS = 2
@@ -96,7 +104,7 @@ class Anchors:
     def _is_telling(self, phrase: str, words: list[str]) -> bool:
         """Not a number, a letter or stop words only. "US" and "C++" are."""
         if self._language == "en" and not phrase.isupper():
-            words = [word for word in words if word.lower() not in STOP_WORDS]
+            words = [word for word in words if word.lower() not in FUNCTION_WORDS]
         return any(map(_TELLING.search, words)) or (phrase[0].isalpha() and phrase[-1] in "+#")
 
     def _plural(self, phrase: str) -> str:
@@ -104,7 +112,7 @@ class Anchors:
             for ending, plural in _PLURALS.get(self._language, ()):
                 formed, changed = re.subn(ending, plural, phrase, count=1)
                 if changed:
-                    return "" if formed.lower() in STOP_WORDS else formed
+                    return "" if formed.lower() in FUNCTION_WORDS else formed
         return ""
 
     def _tabulate(self) -> tuple[Phrases, Senses, np.ndarray]:
