@@ -236,12 +236,12 @@ class Corpus:
                     uses[wanted] += [(first, self.words[word]) for word in words[places[posts == first]]]
         return {wanted: min(found) for wanted, found in uses.items()}
 
-    def post_about(self, resource: int, concept: int) -> int:
-        """The id of the resource's first post with this term among its concepts. There must be one."""
+    def post_about(self, resource: int, title: str) -> int:
+        """The id of the resource's first post with this concept. There must be one."""
         ids = []
         for table, rows in self._find(resource=resource):
             concepts, owners = _entries(table.concepts, rows)
-            ids += table.ids[owners[concepts == concept]].tolist()
+            ids += table.ids[owners[concepts == self.terms.find(title)]].tolist()
         return int(min(ids))
 
     def post_with_vector(self, resource: int, space: str) -> int:

@@ -29,6 +29,8 @@ ABOUT_IT = 0.6
 """A resource is about a concept that has this share of the weight of its best."""
 AVERSION = 0.3
 MOST_PLACES = 0.8
+WEAK = 0.25
+"""An item with less than this share of the best score gives its place to a discovery."""
 
 
 class Start(NamedTuple):
@@ -55,7 +57,6 @@ class Explorer:
     """The concept of each resource that was offered as an article."""
     latest: Collection[int] = ()
     """What was liked in the round before."""
-    _renamed: dict[str, Start] = field(default_factory=dict, init=False)
 
     @cached_property
     def starts(self) -> dict[str, Start]:
@@ -92,37 +93,35 @@ class Explorer:
             exclude={*exclude, *self.articles.values()},
         )
         best = found[0].score if found else 1
-        named = graph.articles(
-            title for title, start in starts.items() if start.anchor is None and title not in exclude
-        )
-        self._renamed.update({page.title: starts[title] for title, page in named.items()})
-        own = (
-            Finding(page.title, 1.5, (Step(page.title),), frozenset(), page.summary)
-            for page in named.values()
-        )
-        return [*own, *(finding._replace(score=finding.score / best) for finding in found)]
+        pages = graph.articles(starts)
+        ours = {page.title: Step(title) for title, page in pages.items()}  # The graph may know it by another.
+        own = [
+            Finding(page.title, 1.5, (Step(title),), frozenset(), page.summary)
+            for title, page in pages.items()
+            if starts[title].anchor is None and title not in exclude
+        ]
+        return own + [
+            f._replace(score=f.score / best, path=(ours[f.path[0].title], *f.path[1:])) for f in found
+        ]
 
     def discoveries(
         self, findings: Iterable[Finding], exclude: Collection[int], is_new: Callable[[str], bool]
     ) -> list[Discovery]:
-        """A round's worth, in order. `is_new` says whether a concept's article may be offered."""
+        """Best first. An article stands in for a concept that no resource is about, if it `is_new`."""
         taken, placed = {*exclude, *self.query.seeds, *self.query.dislikes}, []
         for finding in self._merged(findings):
-            if (
-                start := self.starts.get(finding.path[0].title)
-            ) is None:  # The graph has another title for it.
-                start = self._renamed.get(finding.path[0].title)
-            if start is None:
+            start, about_it = self.starts[finding.path[0].title], self._resources_about(finding.title)
+            resource = next((id for id in about_it if id not in taken), None)
+            if resource is None and (
+                about_it or finding.title in self.articles.values() or not is_new(finding.title)
+            ):
                 continue
-            resource, post = self._resource_about(finding.title, taken)
-            if resource is not None:
-                taken.add(resource)
-            elif finding.title in self.articles.values() or not is_new(finding.title):
-                continue
-            posts = tuple(id for id in (post, start.post) if id is not None)
+            cited = None if resource is None else self._post_about(resource, finding.title)
+            posts = tuple(id for id in (cited, start.post) if id is not None)
             placed.append(
                 Discovery(finding, resource, Evidence(Link.PATH, posts, start.anchor, path=finding.path))
             )
+            taken.update([] if resource is None else [resource])
         return diversified(placed, lambda d: d.finding.score, lambda d: d.finding.features, 2 * ROUND_SIZE)
 
     def _merged(self, findings: Iterable[Finding]) -> list[Finding]:
@@ -151,23 +150,22 @@ class Explorer:
         if (node := corpus.node(Kind.RESOURCE, resource)) is None:
             return []
         terms, counts = self.recommender.view.concepts.raw.row(node)
-        places = {corpus.terms[at]: at for at in terms.tolist()}
-        found = _main(dict(zip(places, counts.tolist(), strict=True)))
-        return [(title, share, corpus.post_about(node, places[title])) for title, share in found.items()]
+        found = _main(
+            {corpus.terms[at]: count for at, count in zip(terms.tolist(), counts.tolist(), strict=True)}
+        )
+        return [(title, share, corpus.post_about(node, title)) for title, share in found.items()]
 
     def _rarity(self, feature: str) -> float:
         """ln(catalogue size / resources with the feature), smoothed for the sake of an empty catalogue."""
         counts, at = self.recommender.view.features, self.recommender.corpus.terms.find(feature)
         return math.log1p((counts.resources + 1) / (1 + (0 if at is None else counts.spread[at])))
 
-    def _resource_about(self, title: str, taken: Collection[int]) -> tuple[int | None, int | None]:
-        """The one in which the concept weighs most, and the post that has it."""
+    def _resources_about(self, title: str) -> list[int]:
+        return self.recommender.content.concepts.resources_with(title, 100, ABOUT_IT)
+
+    def _post_about(self, resource: int, title: str) -> int:
         corpus = self.recommender.corpus
-        if (at := corpus.terms.find(title)) is not None:
-            for node in self.recommender.content.concepts.nodes_with(title, ABOUT_IT).tolist():
-                if corpus.id_of(node) not in taken:
-                    return corpus.id_of(node), corpus.post_about(node, at)
-        return None, None
+        return corpus.post_about(corpus.nodes_of(Kind.RESOURCE, [resource])[0], title)
 
 
 def _main(weights: Mapping[str, float]) -> dict[str, float]:
@@ -176,10 +174,13 @@ def _main(weights: Mapping[str, float]) -> dict[str, float]:
     return {title: share for title in best if (share := weights[title] / weights[best[0]]) >= 0.5}
 
 
-def places(surprise: float, likes: int = 0, liked_discoveries: int = 0) -> int:
-    """How many of a round go to discoveries: two by default, and more the more of them were just liked."""
+def places(surprise: float, scores: Sequence[float], likes: int, liked_discoveries: int) -> int:
+    """How many of a round go to discoveries: two by default, and more the more of them were just liked.
+
+    `scores` are those of the items that the blend has ranked.
+    """
     share = max(min(surprise, 0.2 + 0.4 * (surprise - 0.2)), MOST_PLACES * liked_discoveries / (likes or 1))
-    return round(ROUND_SIZE * share)
+    return max(round(ROUND_SIZE * share), sum(score < WEAK * max(scores) for score in scores))
 
 
 def mingled(ranked: Sequence[Item], discovered: Sequence[Item], places: int) -> list[Item]:

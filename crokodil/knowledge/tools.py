@@ -61,6 +61,9 @@ class Tools:
     def topic(self, words: str) -> About:
         return _topic(self.reader, words[:_LONGEST_TOPIC]) if words.strip() else NOTHING
 
+    def article(self, title: str, summary: str) -> About:
+        return _article(self.reader, title, summary)
+
     def vector_of(self, title: str) -> np.ndarray | None:
         return None if self.pack is None else self.pack.vector(title)
 
@@ -101,3 +104,8 @@ _reader = lru_cache(maxsize=2)(Reader)
 @lru_cache(maxsize=500)
 def _topic(reader: Reader, words: str) -> About:
     return reader.topic(words)
+
+
+@lru_cache(maxsize=5000)
+def _article(reader: Reader, title: str, summary: str) -> About:
+    return reader.about({title: 1}, reader.meaning(title, summary))

@@ -43,7 +43,7 @@ def concept_for(viewer: User, title: str) -> Concept | None:
     ids = learner.recommender.content.concepts.resources_with(title, _RESOURCES)
     seen, wrong = faces(viewer, ids), Removed(ids)
     offered = offered_to(viewer).filter(article__0=title).values_list("article", flat=True).first()
-    if not (known or ids or offered or title in removed):
+    if not (known or seen or offered or title in removed):
         return None
     summary = "" if pack is None else pack.summary(title)
     features = tools.graph.features([title]).get(title, ()) if tools.graph else ()

@@ -80,7 +80,10 @@ def _choose(pending: Round) -> tuple[list[Pick], bool]:
     found = excursion.picks(
         seed_role=role, exclude=exclude | {pick.resource for pick in picks}, seconds=seconds
     )
-    places = discovery.places(exploration.surprise, len(latest), sum(was_discovered[pk] for pk in latest))
+    scores = [pick.score for pick in picks if pick.shares]
+    places = discovery.places(
+        exploration.surprise, scores, len(latest), sum(was_discovered[pk] for pk in latest)
+    )
     return discovery.mingled(picks, found, places), excursion.went_without_endpoint
 
 

@@ -9,13 +9,14 @@ from crokodil.knowledge.tools import Tools
 from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post, Tag
 from crokodil.library.tags import split_type, tags_named
+from crokodil.recommendations.articles import Article, articles_among
 from crokodil.recommendations.models import RoundItem
 from crokodil.recommendations.viewpoints import recommender_for
 from recommender import explore
 from recommender.blend import Recommender
 from recommender.query import Query
 
-RATINGS_USED = 200
+RATINGS_USED, ARTICLES_USED = 200, 40
 NOT_INTERESTED = 0.5
 """The strength of that dislike: as much as two stars."""
 
@@ -32,7 +33,17 @@ class Learner:
 
     @cached_property
     def recommender(self) -> Recommender:
-        return recommender_for(self.user, self.tools.versions)
+        """The articles that the learner has judged are in it, as posts that are nobody's."""
+        articles = tuple((pk, article.title, article.summary) for pk, article in self.articles.items())
+        return recommender_for(self.user, self.tools, articles)
+
+    @cached_property
+    def articles(self) -> dict[int, Article]:
+        """By resource, the latest articles that the learner has rated or dismissed, but not saved."""
+        if not (judged := [pk for pk in (*self.dismissed, *self.stars) if pk not in self.owned]):
+            return {}
+        found = articles_among(self.user, judged[-RATINGS_USED:])
+        return {pk: found[pk] for pk in [pk for pk in judged if pk in found][-ARTICLES_USED:]}
 
     @cached_property
     def owned(self) -> set[int]:

@@ -66,7 +66,7 @@ def rank(
     """
 
     query = replace(query, viewer=learner.user.pk)
-    method, exclude = method or current_recipe(), {*exclude, *learner.dismissed}
+    method, exclude = method or current_recipe(), {*exclude, *learner.dismissed, *learner.articles}
     found = learner.recommender.recommend(
         query, exclude=exclude, limit=limit, method=method, surprise=surprise
     )
@@ -82,6 +82,7 @@ def rank(
 
 
 def ground_for(learner: Learner, query: Query, evidence: Evidence, seed_role: Role) -> Ground:
+    evidence = replace(evidence, posts=tuple(pk for pk in evidence.posts if pk > 0))  # An article is no post.
     if evidence.anchor is None:
         return Ground(**vars(evidence))
     if evidence.anchor not in query.seeds:

@@ -14,8 +14,8 @@ from crokodil.knowledge.studies import Removed, concepts_by_post
 from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Filing, Post, PostText, Tagging
 from crokodil.library.search.terms import terms_in
+from crokodil.recommendations import paths
 from crokodil.recommendations.interests import Learner
-from crokodil.recommendations.paths import in_words
 from crokodil.recommendations.picks import Ground, Role
 from recommender.scoring import Link
 
@@ -97,8 +97,13 @@ class Explainer:
             and all(tag is None or (pk, tag) in self.labels for pk, tag in tagged)
             and (ground.link not in self.people or ground.user in self.people[ground.link])
             and (ground.anchor is None or ground.anchor in self.faces)
+            and all(
+                self.posts[pk].resource_id in (resource, ground.anchor)
+                for pk in ground.posts
+                if ground.anchor
+            )
             and (ground.activity is None or (ground.posts[0], ground.activity) in self.activities)
-            and (bool(ground.path) or any(self.posts[pk].resource_id == resource for pk in ground.posts))
+            and bool(ground.path or self._cited(ground, resource))
             and self._is_about(resource, ground)
             and all(
                 self._says(ground, word, said_of)
@@ -107,22 +112,23 @@ class Explainer:
             )
         )
 
+    def _cited(self, ground: Ground, resource: int | None) -> list[Post]:
+        """None for the topic, and for a Wikipedia article that a round offered."""
+        return [self.posts[pk] for pk in ground.posts if self.posts[pk].resource_id == resource]
+
     def _is_about(self, resource: int, ground: Ground) -> bool:
         """Whether the cited posts still have the concepts that are named."""
         titles = [step.title for step in ground.path]
         for said_of, named in ((resource, titles[-1:]), (ground.anchor, titles[:1])):
-            cited = [
-                self.concepts.get(pk, {}) for pk in ground.posts if self.posts[pk].resource_id == said_of
-            ]
+            cited = [self.concepts.get(post.pk, {}) for post in self._cited(ground, said_of)]
             if cited and not {*ground.concepts, *named} <= set().union(*cited):
                 return False
         return self.removed.isdisjoint(titles)
 
     def _says(self, ground: Ground, word: str, resource: int | None) -> bool:
         """Whether a cited post of the resource still has the word. An imported text cannot be edited."""
-        cited = (self.posts[pk] for pk in ground.posts if self.posts[pk].resource_id == resource)
-        wanted = set(terms_in(word))
-        return resource is None or any(post.excerpt or wanted <= self._terms(post) for post in cited)
+        cited, wanted = self._cited(ground, resource), set(terms_in(word))
+        return not cited or any(post.excerpt or wanted <= self._terms(post) for post in cited)
 
     def _terms(self, post: Post) -> set[str]:
         entry = post.search_entry
@@ -130,7 +136,15 @@ class Explainer:
 
     def _sentence(self, resource: int, ground: Ground) -> str:
         if ground.path:
-            return self._path(resource, ground)
+            item_is_article, anchor_is_article = (
+                not self._cited(ground, at) for at in (resource, ground.anchor)
+            )
+            return paths.reason(
+                ground,
+                self._anchor(ground),
+                item_is_article=item_is_article,
+                anchor_is_article=anchor_is_article,
+            )
         owner = self.posts[ground.posts[0]].owner
         facts = {
             "person": owner,
@@ -145,29 +159,6 @@ class Explainer:
             "savers": self.faces[resource].savers,
         }
         return self._template(ground, owner, self.faces[resource].savers) % facts
-
-    def _path(self, resource: int, ground: Ground) -> str:
-        is_posted = [
-            any(self.posts[pk].resource_id == at for pk in ground.posts) for at in (resource, ground.anchor)
-        ]
-        facts = {
-            "anchor": self._anchor(ground),
-            "path": in_words(ground.path),
-            "title": ground.path[-1].title,
-        }
-        if len(ground.path) == 1:
-            return (
-                _("About “%(title)s”, the topic.") if is_posted[0] else _("Wikipedia’s article on the topic.")
-            ) % facts
-        if ground.anchor is None:
-            way = _("From the topic: %(path)s.")
-        else:
-            way = (
-                _("From %(anchor)s: its concept %(path)s.")
-                if is_posted[1]
-                else _("From %(anchor)s: %(path)s.")
-            )
-        return (f"{_('About “%(title)s”.')} {way}" if is_posted[0] else way) % facts
 
     def _template(self, ground: Ground, owner: User, savers: int) -> str:
         if ground.anchor is None and ground.link in _FOR_A_TOPIC:

@@ -5,6 +5,7 @@ bounded by how many matrix entries they hold.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from threading import Lock
 
@@ -17,6 +18,7 @@ from crokodil.recommendations import snapshots
 from crokodil.recommendations.records import Selection, read, select
 from recommender.blend import Recommender
 from recommender.corpus import Part
+from recommender.corpus import Post as Unsaved
 from recommender.model import Model
 from recommender.table import Table
 
@@ -25,8 +27,27 @@ MAX_CORRECTIONS = 5000
 _ENTRIES_CACHED = 4_000_000
 
 
-def recommender_for(viewer: User, versions: Versions | None = None) -> Recommender:
-    versions = versions or Tools().versions
+Articles = tuple[tuple[int, str, str], ...]
+"""The resource, title and summary of each."""
+
+
+@dataclass(frozen=True)
+class _Unposted:
+    articles: Articles
+    tools: Tools = field(compare=False)
+
+    def parts(self) -> list[Part]:
+        """Their posts have ids below zero."""
+        posts = [
+            Unsaved(-pk, None, pk, text=f"{title}\n{summary}", about=self.tools.article(title, summary))
+            for pk, title, summary in self.articles
+        ]
+        return [Part.of(posts)] if posts else []
+
+
+def recommender_for(viewer: User, tools: Tools | None = None, articles: Articles = ()) -> Recommender:
+    tools = tools or Tools()
+    versions, unposted = tools.versions, _Unposted(articles, tools)
     # Changes are read first. If a rebuild lands in between, we correct what is already right.
     latest = PublicChange.objects.order_by("-pk")[:MAX_CORRECTIONS]
     changed = frozenset(latest.values_list("post_id", flat=True))
@@ -34,20 +55,22 @@ def recommender_for(viewer: User, versions: Versions | None = None) -> Recommend
     public = select(Post.objects.public().filter(pk__in=changed))
     circle = select(Post.objects.in_circle_of(viewer))
     name, is_outdated = (snapshot.file.name, snapshot.versions != str(versions)) if snapshot else ("", False)
-    return _corrector(name, is_outdated, versions)(changed, (*public, *circle))
+    return _corrector(name, is_outdated, versions)(changed, (*public, *circle), unposted)
 
 
 @lru_cache(maxsize=1)
 def _corrector(
     snapshot: str, is_outdated: bool, versions: Versions
-) -> Callable[[frozenset[int], tuple[Selection, ...]], Recommender]:
+) -> Callable[[frozenset[int], tuple[Selection, ...], _Unposted], Recommender]:
     """One cache for each snapshot, so that an old one is not kept alive."""
     model = (snapshot and snapshots.load(snapshot)) or Model.fit([])
     model = model.without_vectors() if is_outdated else model
 
     @cached(LRUCache(_ENTRIES_CACHED, _recommender_size), lock=Lock())
-    def corrected(changed: frozenset[int], added: tuple[Selection, ...]) -> Recommender:
-        return model.recommender((_part(part, versions) for part in added), removed=changed)
+    def corrected(changed: frozenset[int], added: tuple[Selection, ...], unposted: _Unposted) -> Recommender:
+        return model.recommender(
+            [*(_part(part, versions) for part in added), *unposted.parts()], removed=changed
+        )
 
     return corrected
 

@@ -26,9 +26,9 @@ def trail(cards: Iterable[Card]) -> list[Stop]:
     roots, stops = list[Stop](), dict[str, Stop]()
     for card in cards:
         siblings = roots
-        for step in card.path:
+        for at, step in enumerate(card.path):
             if step.title not in stops:
-                stops[step.title] = Stop(step.title, "" if siblings is roots else tie_in_words(step))
+                stops[step.title] = Stop(step.title, tie_in_words(card.path[at - 1], step) if at else "")
                 siblings.append(stops[step.title])
             siblings = stops[step.title].onward
         if card.path:

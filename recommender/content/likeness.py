@@ -17,6 +17,8 @@ class Match(NamedTuple):
     is_related: np.ndarray
     """By node, whether that is more than any two texts have in common."""
     explain: Callable[[int], Evidence | None]
+    is_unrelated: np.ndarray | bool = False
+    """By node, whether it is surely about something else."""
 
 
 class Likeness(Scorer):

@@ -12,8 +12,10 @@ So a resource rises if its own neighbours are near the query, and one that is li
 docs/methods.md says how the constants were found.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,11 +27,22 @@ from recommender.scoring import Evidence, Scorer, Scores
 from recommender.sparse import Floats, Ints
 from recommender.view import View
 
-WEIGHTS: Mapping[type[Likeness], float] = {Concepts: 0.05, TfIdf: 0.3, Meaning: 0.7}
+
+class Setting(NamedTuple):
+    concepts: float
+    words: float
+    meaning: float
+    diffused: float
+    """How much √f counts beside s, both as a share of the best."""
+
+
+FOR_TITLES, FOR_TEXTS = Setting(0.05, 0.3, 0.7, 1), Setting(0.05, 0.6, 0.4, 4)
+TITLE_STEMS, TEXT_STEMS = 20, 150
+"""Words say more the more there are. Between these many in the query's resources, one goes into the other."""
+CLEAR_WORDS = 0.17
+"""Below this cosine, the words that two texts share are chance if the sentence model sees nothing in it."""
 SAME_SITE = 0.7
 CANDIDATES, NEIGHBOURS, SHARPNESS, ALPHA = 100, 6, 4, 0.6
-DIFFUSED = 1.0
-"""How much √f counts beside s, both as a share of the best."""
 
 
 class Content(Scorer):
@@ -38,31 +51,41 @@ class Content(Scorer):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self.concepts, self.words, self.meaning = Concepts(view), TfIdf(view), Meaning(view)
-        parts: list[Likeness] = [self.concepts, self.words, self.meaning]
-        self.parts = {type(part): part for part in parts}
-        """From the one whose evidence is easiest to check."""
+        self._parts: list[Likeness] = [self.concepts, self.words, self.meaning]
 
     def score(self, interest: Interest) -> Scores:
-        matches = {kind: part.match(interest) for kind, part in self.parts.items()}
-        matches = {kind: match for kind, match in matches.items() if match.cosines.any()}
-        mixed, is_related = np.zeros(self.view.size), np.zeros(self.view.size, bool)
-        for kind, match in matches.items():
-            mixed += WEIGHTS[kind] * match.cosines
-            is_related |= match.is_related
+        *weights, diffused = self._setting(interest.anchors)
+        concepts, words, meaning = matches = [part.match(interest) for part in self._parts]
+        weights = [weight * match.cosines.any() for weight, match in zip(weights, matches, strict=True)]
+        mixed = np.sum(
+            [weight * match.cosines for weight, match in zip(weights, matches, strict=True)], axis=0
+        )
+        is_chance = meaning.is_unrelated & (words.cosines < CLEAR_WORDS)
+        is_related = concepts.is_related | meaning.is_related | (words.is_related & ~is_chance)
         values = np.where(is_related, mixed * (1 + SAME_SITE * self._site_shares(interest)), np.nan)
 
         best = self._best(values, interest)
         if len(best) > NEIGHBOURS:
-            among = np.sum([WEIGHTS[kind] * self.parts[kind].among(best) for kind in matches], axis=0)
-            scores = values[best]
-            merit = np.round(scores / scores[0] + DIFFUSED * np.sqrt(_diffused(mixed[best], among)), 7)
+            scores, flow = values[best], _diffused(mixed[best], self._among(best, weights))
+            merit = np.round(scores / scores[0] + diffused * np.sqrt(flow), 7)
             # They swap scores, which so stay comparable with those of the rest. Equals stay equal.
             values[best] = scores[np.searchsorted(np.sort(-merit), -merit)]
-        return Scores(values, partial(_explain, matches))
+        return Scores(values, partial(_explain, concepts, words, meaning))
 
     def among(self, nodes: Ints) -> Floats:
         """The mixed cosine of each pair."""
-        return np.sum([WEIGHTS[kind] * part.among(nodes) for kind, part in self.parts.items()], axis=0)
+        return self._among(nodes, self._setting(nodes)[:-1])
+
+    def _among(self, nodes: Ints, weights: Sequence[float]) -> Floats:
+        used = (pair for pair in zip(weights, self._parts, strict=True) if pair[0])
+        return np.sum([weight * part.among(nodes) for weight, part in used], axis=0)
+
+    def _setting(self, nodes: Ints) -> Setting:
+        stems = max(self.words.tf.rows(nodes).nnz / (len(nodes) or 1), TITLE_STEMS)
+        share = min(1, math.log(stems / TITLE_STEMS, TEXT_STEMS / TITLE_STEMS))
+        return Setting(
+            *((1 - share) * short + share * long for short, long in zip(FOR_TITLES, FOR_TEXTS, strict=True))
+        )
 
     def _best(self, values: Floats, interest: Interest) -> Ints:
         nodes = np.flatnonzero((values > 0) & (interest.resources == 0))
@@ -100,7 +123,8 @@ def _diffused(to_query: Floats, among: Floats) -> Floats:
     return np.round(np.maximum(flow, 0) / flow.max(), 12)
 
 
-def _explain(matches: Mapping[type[Likeness], Match], resource: int) -> Evidence | None:
-    """Of the parts that found it related, the one whose evidence is easiest to check."""
-    found = (match.explain(resource) for match in matches.values() if match.is_related[resource])
+def _explain(concepts: Match, words: Match, meaning: Match, resource: int) -> Evidence | None:
+    """Of the parts that found it related, the one whose evidence is easiest to check, unless that is thin."""
+    order = (words, meaning) if words.cosines[resource] >= CLEAR_WORDS else (meaning, words)
+    found = (match.explain(resource) for match in (concepts, *order) if match.is_related[resource])
     return next(filter(None, found), None)

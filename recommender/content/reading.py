@@ -17,7 +17,7 @@ from recommender.knowledge.wikifier import LocalWikifier
 MAX_CONCEPTS = 30
 MAIN_CONCEPTS = 3
 """Those whose features stand for the text's."""
-TITLE_WEIGHT = 0.6
+TITLE_WEIGHT = 0.8
 """In the meaning of a long text, where it would else be lost."""
 _SHORT, _LONGEST = 400, 200_000
 

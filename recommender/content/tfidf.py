@@ -127,19 +127,17 @@ class Concepts(_Terms):
     def __init__(self, view: View) -> None:
         super().__init__(view, view.concepts, view.corpus.terms)
 
-    def nodes_with(self, title: str, share: float = 0) -> Ints:
+    def resources_with(self, title: str, limit: int, share: float = 0) -> list[int]:
         """Those in which it has this share of the best concept's count. First where it weighs most."""
         if (concept := self.names.find(title)) is None:
-            return ints()
+            return []
         counts = self.view.concepts.raw @ (np.arange(len(self.idf)) == concept).astype(float)
         if not len(nodes := np.flatnonzero(counts)):
-            return nodes
+            return []
         nodes = nodes[counts[nodes] >= share * self.view.concepts.raw.rows(nodes).max(axis=1).toarray()]
         weights = np.round((1 + np.log(counts[nodes])) * self.per_length[nodes], 9)
-        return nodes[np.lexsort((self.corpus.node_keys[nodes], -weights))]
-
-    def resources_with(self, title: str, limit: int) -> list[int]:
-        return [self.corpus.id_of(node) for node in self.nodes_with(title)[:limit]]
+        best = nodes[np.lexsort((self.corpus.node_keys[nodes], -weights))][:limit]
+        return [self.corpus.id_of(node) for node in best.tolist()]
 
     def covered_by(self, resources: Collection[int]) -> set[str]:
         """The concepts that any of these has."""
@@ -153,7 +151,9 @@ class Concepts(_Terms):
         named, nodes = shared[:_NAMED], [resource] if anchor is None else [resource, anchor]
         return Evidence(
             Link.CONCEPTS,
-            posts=tuple(sorted({self.corpus.post_about(node, at) for node in nodes for at in named})),
+            posts=tuple(
+                sorted({self.corpus.post_about(node, self.names[at]) for node in nodes for at in named})
+            ),
             concepts=tuple(self.names[at] for at in named),
             anchor=None if anchor is None else self.corpus.id_of(anchor),
         )

@@ -66,7 +66,10 @@ class _Vectors(Likeness):
         wanted = per_length @ shifted
         products = cosines * np.linalg.norm(plain) - per_length.sum() * self._along_mean - self._mean @ wanted
         centred = np.maximum(products * self._per_length / (np.linalg.norm(wanted) or 1), 0) + 0.01 * cosines
-        return Match(centred, cosines >= self.least_cosine, partial(self._explain, anchors, parts))
+        is_unrelated = self.directions.known & (cosines < self.least_cosine / 2)
+        return Match(
+            centred, cosines >= self.least_cosine, partial(self._explain, anchors, parts), is_unrelated
+        )
 
     def nearest(self, about: About, count: int) -> dict[int, float]:
         """The plain cosines of the resources that are related to this, and nearly as much as the best."""

@@ -125,15 +125,17 @@ class Simulator:
                 latest = explore.likes(ratings[-1] if ratings else {})
                 shown, discovered = self._explored(query, owned | seen, method, latest, discovered)
             else:
-                shown = self._list(query, owned | seen, method, explore.ROUND_SIZE)
+                shown = list(self._list(query, owned | seen, method, explore.ROUND_SIZE))
             seen.update(shown)
             ratings.append(self._stars(shown, hidden))
             rounds.append(self._measure(shown, seen, hidden))
         return Session(rounds, len(hidden & seen), len(hidden.intersection(extended)))
 
-    def _list(self, query: Query, exclude: Collection[int], method: Method, size: int) -> list[int]:
+    def _list(self, query: Query, exclude: Collection[int], method: Method, size: int) -> dict[int, float]:
         blend = self._recommender.blend(query, exclude=exclude, method=method)
-        return [blend.resource_at(place) for place, _ in islice(blend.in_order(size, explore.SURPRISE), size)]
+        return {
+            blend.resource_at(at): score for at, score in islice(blend.in_order(size, explore.SURPRISE), size)
+        }
 
     def _explored(
         self,
@@ -147,7 +149,7 @@ class Simulator:
         pack, graph = self._reader.pack, self._reader.graph
         if pack is None or graph is None:
             raise ValueError("Exploring needs a knowledge pack.")
-        ranked = [] if method.alone else self._list(query, exclude, SHIPPED, explore.ROUND_SIZE)
+        ranked = {} if method.alone else self._list(query, exclude, SHIPPED, explore.ROUND_SIZE)
         articles = {id: title for title, id in self._articles.items() if id in exclude}
         explorer = Explorer(self._recommender, query, pack.vector, articles, latest)
         found = explorer.discoveries(
@@ -156,8 +158,10 @@ class Simulator:
         discovered = [
             self._article(each.finding) if each.resource is None else each.resource for each in found
         ]
-        count = places(explore.SURPRISE, len(latest), len(set(latest).intersection(before)))
-        shown = mingled(ranked, discovered, count)
+        count = places(
+            explore.SURPRISE, list(ranked.values()), len(latest), len(set(latest).intersection(before))
+        )
+        shown = mingled(list(ranked), discovered, count)
         return shown, [resource for resource in shown if resource not in ranked]
 
     def _article(self, finding: Finding) -> int:

@@ -34,7 +34,7 @@ def test_nothing_shown_rated_or_owned_returns(school):
     rated = {event.resource_id for event in Event.objects.filter(action="rate")}
 
     assert len(shown) == len(set(shown))
-    assert lengths == [10, 10, 10, 10, 10]
+    assert lengths == [10, 10, 10, 6, 10]  # In the fourth, dislikes have ruled out most of what is left.
     assert len(rated) == 15
     assert rated.isdisjoint(card.resource for card in school.cards(school.explore(school.ana)).values())
 
@@ -97,7 +97,8 @@ def test_a_topic_that_few_pages_name_goes_on_to_their_neighbours(school):
 
     assert len(cards) == 10
     assert cards[0].reasons == ["Mentions “vesuvius”."]
-    assert "Vesuvius in AD 79”, which fits the topic" in cards[-1].reasons[0]
+    matches = [str(card.face.post) for card in cards if card.reasons == cards[0].reasons]
+    assert any(f"“{title}”, which fits the topic" in cards[-1].reasons[0] for title in matches)
     assert sorted((card.score for card in cards), reverse=True) == [card.score for card in cards]
 
 

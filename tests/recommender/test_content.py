@@ -96,7 +96,7 @@ def test_diffusion_lowers_a_resource_that_belongs_to_another_group(monkeypatch):
     posts += [pointing(n, -axes[0] - axes[1]) for n in range(30, 48)]
 
     diffused = ranking(posts, Query(seeds={1: 1}))
-    monkeypatch.setattr(mix, "DIFFUSED", 0)
+    monkeypatch.setattr(mix, "FOR_TITLES", mix.FOR_TITLES._replace(diffused=0))
     plain = ranking(posts, Query(seeds={1: 1}))
 
     assert plain.index(20) < plain.index(10)

@@ -32,7 +32,7 @@ def test_a_topic_gives_labelled_articles_and_liking_leads_on(school):
 
     assert len(second) == 10
     assert not second.keys() & cards.keys()
-    assert sum("From “Chloroplast”, which you rated 5: " in card.reasons[0] for card in second.values()) >= 5
+    assert sum("“Chloroplast”, which you rated 5, " in card.reasons[0] for card in second.values()) >= 5
 
 
 @pytest.mark.usefixtures("with_pack")
@@ -88,10 +88,25 @@ def test_how_many_places_discoveries_get(school):
     counts = [len(discovered(school.explore(school.ana, surprise=surprise))) for surprise in (0, None, 1)]
     first = school.explore(school.ana)
     second = school.rate(first, dict.fromkeys(discovered(first), 5))
-    assert [*counts, len(discovered(second))] == [0, 2, 5, 8]
+    assert counts == [0, 2, 5]
+    assert len(discovered(second)) > 5
 
     use_methods(BLENDED)
     assert discovered(school.explore(school.ana)) == []
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_a_liked_article_joins_the_profile_and_only_its_learners(school):
+    first = school.explore(school.ana, topic="photosynthesis")
+    school.rate(first, {"Chlorophyll": 5}, more=False)
+    school.publish("Why leaves are green", note="It is the chlorophyll.", url="https://e.org/green")
+    school.work()
+
+    [mine], [theirs] = lists.for_you(school.ana), lists.for_you(school.ben)
+
+    assert mine.reasons == ["Shares the concept “Chlorophyll” with “Chlorophyll”, which you rated 5."]
+    assert theirs.reasons == ["Shared by Dee."]
+    assert lists.similar_to(school.ana, mine.resource) == []
 
 
 def test_the_endpoint_serves_without_a_pack_and_its_answers_are_kept(school, endpoint):

@@ -16,8 +16,9 @@ KNOWN = {"quasar": "Quasar"}
 def annotator(request, switch_on):
     fake = {"spotlight": services.FakeSpotlight, "wikifier": services.FakeWikifier}[request.param]
     with fake(KNOWN) as server:
-        key = getattr(services, "KEY", "key")
-        switch_on(**{f"use_{request.param}": True, f"{request.param}_url": server.url}, wikifier_key=key)
+        switch_on(
+            **{f"use_{request.param}": True, f"{request.param}_url": server.url}, wikifier_key=services.KEY
+        )
         yield server
 
 

@@ -1,6 +1,8 @@
 """The set-up page, the admin's page and the commands."""
 
 import json
+import re
+from contextlib import closing
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -62,8 +64,11 @@ def test_connections_are_tested_by_a_worker_before_anything_is_stored(
         assert endpoint.requests == []
         school.work()
 
-    outcomes = client.get(setup_page, {"connections": ""}, **HTMX).context["test"].outcomes
-    assert [outcome[:2] for outcome in outcomes] == [["DBpedia", True], ["Spotlight", False]]
+    told = client.get(setup_page, {"connections": ""}, **HTMX).text
+    assert re.findall(r'class="(works|fails)".*?<strong>(\w+)', told) == [
+        ("works", "DBpedia"),
+        ("fails", "Spotlight"),
+    ]
     assert (Services.current().use_endpoint, ConnectionTest.current().chosen) == (False, {})
 
 
@@ -83,8 +88,9 @@ def test_a_wrong_choice_makes_no_site(client, setup_page, wrong, message):
 def test_the_pack_is_downloaded_and_built_in_the_background_once_the_site_is_online(
     school, client, setup_page, settings
 ):
-    with WebServer({"/dump.xml": Reply(DUMP, headers={"Content-Type": "application/xml"})}) as web:
-        client.post(setup_page, ADMIN | {"build_pack": "on", "dump": web.url("/dump.xml")})
+    with closing(WebServer()) as web:
+        url = web.serve("/dump.xml", Reply(DUMP, content_type="application/xml"))
+        client.post(setup_page, ADMIN | {"build_pack": "on", "dump": url})
         school.work()
         assert "will be built when" in client.get("/settings/knowledge/").text
 

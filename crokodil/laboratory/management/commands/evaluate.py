@@ -7,9 +7,13 @@ from django.core.management import CommandError
 
 from crokodil.core.commands import SiteCommand
 from crokodil.laboratory.folder_data import read_folder
+from crokodil.laboratory.packs import chosen_pack
+from crokodil.laboratory.reading import PostReader
 from crokodil.laboratory.samples import catalogue_at
 from crokodil.laboratory.site_data import read_site
 from crokodil.laboratory.text_evaluation import plan
+from crokodil.laboratory.text_model import text_model
+from recommender.content.reading import Reader
 from recommender.evaluation import tables
 from recommender.evaluation.protocols import METHODS, PROTOCOLS, USUAL_METHODS, Settings, evaluate
 from recommender.evaluation.texts.measures import measure
@@ -35,7 +39,11 @@ class Command(SiteCommand):
         add("--sample", type=int, help="How many cases or texts are drawn; 0 takes them all.")
         add("--seed", type=int, default=0)
         add("--rate-misses", action="store_true", help="The simulated learner gives each miss 2 stars.")
-        add("--pack", type=Path, help="The folder of a knowledge pack. By default, the site's.")
+        add(
+            "--pack",
+            type=Path,
+            help="The folder of a knowledge pack. For a catalogue, the site's if not given.",
+        )
         add("--out", type=Path, help="Also write an HTML report with plots.")
 
     def prepare_database(self) -> None:
@@ -50,12 +58,19 @@ class Command(SiteCommand):
         if folder and (catalogue := catalogue_at(Path(folder))):
             self._compare_vectors(catalogue, out, options)
         else:
-            self._compare_methods(folder, out, settings)
+            self._compare_methods(folder, out, settings, options["pack"])
 
-    def _compare_methods(self, folder: Path | None, out: Path | None, settings: Settings) -> None:
-        if not folder:
+    def _compare_methods(
+        self, folder: Path | None, out: Path | None, settings: Settings, pack: Path | None
+    ) -> None:
+        if folder:
+            reader = Reader(text_model(self.progress), chosen_pack(Path(pack)) if pack else None)
+            dataset = read_folder(Path(folder), PostReader(reader, self.progress))
+        elif pack:
+            raise CommandError("--pack does not apply to --site, which has its own.")
+        else:
             super().prepare_database()
-        dataset = read_folder(Path(folder)) if folder else read_site()
+            dataset = read_site()
         self.progress(f"Read {len(dataset.whole.posts):,} posts")
         results = []
         for result in evaluate(dataset, settings, self.progress):
