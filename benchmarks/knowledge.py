@@ -26,7 +26,7 @@ from benchmarks.live_site import DATA
 from recommender.content.embedder import embed
 from recommender.knowledge.annotation import Ranks
 from recommender.knowledge.pack import Pack
-from recommender.knowledge.wikifier import LocalWikifier, Settings
+from recommender.knowledge.wikifier import LEAST_FIT, LocalWikifier, Settings
 
 DUMP = DATA / "wikipedia" / "schoolswiki-2007-pages-articles.xml.bz2"
 TRIPLES = sorted((DATA / "dbpedia").glob("*.nt.gz"))
@@ -47,15 +47,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.pack or Path(scratch) / "pack"
         if not options.pack:
-            print(alone(build, folder, DUMP))
+            print(alone(build, folder, DUMP, TRIPLES))
         measure(folder, sections)
         if options.sweep:
             sweep(Pack.open(folder), sections)
-        for wanted, write in ((options.growth, write_copies), (options.stubs, write_stubs)):
+        larger = (options.growth, write_copies, TRIPLES), (options.stubs, write_stubs, [])
+        for wanted, write, triples in larger:
             if wanted:
                 dump, folder = Path(scratch) / "dump", Path(scratch) / write.__name__
                 alone(write, dump)
-                print(alone(build, folder, dump))
+                print(alone(build, folder, dump, triples))
                 print(alone(speed, folder))
 
 
@@ -65,11 +66,11 @@ def alone(work: Callable[..., T], *arguments: object) -> T:
         return pool.submit(work, *arguments).result()
 
 
-def build(folder: Path, dump: Path) -> str:
+def build(folder: Path, dump: Path, triples: list[Path]) -> str:
     from recommender.knowledge.building import build_pack
 
     beats, start = [time.monotonic()], time.process_time()
-    build_pack(folder, dump, triples=TRIPLES, progress=lambda message: beats.append(time.monotonic()))
+    build_pack(folder, dump, triples=triples, progress=lambda message: beats.append(time.monotonic()))
     beats.append(time.monotonic())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     pack, size = Pack.open(folder), sum(path.stat().st_size for path in folder.rglob("*"))
@@ -154,8 +155,13 @@ def measure(folder: Path, sections: list[Section]) -> None:
 
 
 def sweep(pack: Pack, sections: list[Section]) -> None:
+    nearest = Settings(
+        restart=0.1, kept_squares=0.8, repetition=1, heading=0, linkedness=1, rarity=0, full_fit=LEAST_FIT
+    )
+    for name, half in halves(sections).items():
+        print(f"The paper's settings, {name}: {quality(LocalWikifier(pack, nearest), half)}")
     for name, value in asdict(Settings()).items():
-        for other in (value / 2, min(value * 1.5, 1) if value < 1 else value * 1.5):
+        for other in (value / 2, (value + 1) / 2 if value < 1 else value * 1.5):
             wikifier = LocalWikifier(pack, replace(Settings(), **{name: other}))
             print(f"{name} = {other:.3g}: {quality(wikifier, halves(sections)['tuning'])}")
 
