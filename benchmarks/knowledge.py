@@ -51,12 +51,11 @@ def main() -> None:
         measure(folder, sections)
         if options.sweep:
             sweep(Pack.open(folder), sections)
-        larger = (options.growth, write_copies, TRIPLES), (options.stubs, write_stubs, [])
-        for wanted, write, triples in larger:
+        for wanted, write in ((options.growth, write_copies), (options.stubs, write_stubs)):
             if wanted:
                 dump, folder = Path(scratch) / "dump", Path(scratch) / write.__name__
                 alone(write, dump)
-                print(alone(build, folder, dump, triples))
+                print(alone(build, folder, dump, TRIPLES if write is write_copies else []))
                 print(alone(speed, folder))
 
 
