@@ -127,11 +127,8 @@ CACHES: dict[str, dict[str, Any]]
 _WEEK = 7 * 24 * 3600
 if REDIS_URL:
     _redis = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
-    CACHES = {
-        "default": _redis,
-        "api": {**_redis, "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5}},
-        "dbpedia": {**_redis, "TIMEOUT": _WEEK},
-    }
+    _impatient = {**_redis, "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5}}
+    CACHES = {"default": _redis, "api": _impatient, "dbpedia": {**_impatient, "TIMEOUT": _WEEK}}
 else:
     CACHES = {
         "default": {
@@ -197,6 +194,7 @@ CELERY_BEAT_SCHEDULE = {
         **({} if OFFLINE else {"crokodil.enrichment.tasks.start_fetches": 1}),
         "crokodil.operations.tasks.start_chores": 1,
         "crokodil.operations.tasks.sweep": 3,
+        "crokodil.operations.tasks.start_consultation": 20,
         "crokodil.recommendations.tasks.refresh_snapshot": 20,
         "crokodil.recommendations.tasks.relearn_weights": 600,
         "crokodil.operations.tasks.clear_out": 3600,

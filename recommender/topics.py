@@ -16,7 +16,7 @@ from recommender.sparse import Floats, Ints
 MOST_RESOURCES, MOST_TOPICS = 120, 8
 SPACING = 0.068
 """The least distance between two places, on a map of 1 by 1."""
-_NAMES = 2
+_NAMES, _TOGETHER = 2, 0.4
 
 
 class Place(NamedTuple):
@@ -41,7 +41,9 @@ def topics_of(
     if not len(nodes):
         return []
     points = _as_points(np.round(recommender.content.among(nodes), 6))
-    groups, places = _groups(points), _spaced(_flattened(points))
+    groups = _groups(points)
+    # A group is drawn in one piece if belonging to it counts as a likeness too.
+    places = _spaced(_flattened(_as_points(points @ points.T + _TOGETHER * (groups == groups[:, None]))))
     topics = [
         Topic(
             *_names(recommender, nodes, groups == group, without),
@@ -78,7 +80,12 @@ def _flattened(points: Floats) -> Floats:
     if len(points) > 12 and flat.std() > 1e-6:
         from sklearn.manifold import TSNE
 
-        options = {"perplexity": min(15, len(points) / 4), "max_iter": 400, "method": "exact"}
+        options = {
+            "perplexity": min(15, len(points) / 4),
+            "max_iter": 600,
+            "learning_rate": 20,
+            "method": "exact",
+        }
         flat = TSNE(init=flat / flat.std() * 1e-2, **options).fit_transform(points).astype(float)
     spread = np.ptp(flat, axis=0)
     return 0.5 + 0.8 * (flat - flat.min(axis=0) - spread / 2) / np.where(spread > 1e-6, spread, 1)

@@ -6,6 +6,7 @@ from django.core.cache import caches
 from hypothesis import HealthCheck, settings
 
 from benchmarks.live_site import DATA
+from crokodil.knowledge import tools
 from crokodil.knowledge.starter_pack import starter_wiki
 from recommender.knowledge.shelf import Shelf
 from recommender.sources.models import model_folder
@@ -34,6 +35,7 @@ def data():
 def _no_pack_is_left_behind():
     yield
     shutil.rmtree(django_settings.KNOWLEDGE_DIR, ignore_errors=True)
+    tools.shelf().current()  # Which closes it.
 
 
 @pytest.fixture(scope="session")

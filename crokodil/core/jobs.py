@@ -18,6 +18,8 @@ class Job(models.Model):
     """Dotted path of the Celery task, which takes the row's id and may run twice."""
     patience: ClassVar[timedelta]
     """How long the task may be silent before it is sent again. Doubles each time."""
+    can_be_taken_over: ClassVar[bool] = True
+    """Whether `run_unfinished` may begin it again while a worker is at it."""
 
     due_at = models.DateTimeField(null=True, editable=False, db_index=True)  # Null when there is no work.
     resends = models.PositiveIntegerField(default=0, editable=False)
@@ -83,7 +85,12 @@ def resend_overdue() -> None:
 
 def run_unfinished(kind: type[Job] = Job) -> int:
     """Do every job in this process, and return how many there were."""
-    jobs = list(_unfinished(kind))
+    now = timezone.now()
+    jobs = [
+        job
+        for job in _unfinished(kind)
+        if job.can_be_taken_over or not (job.claimed and job.due_at and job.due_at > now)
+    ]
     for job in jobs:
         job._row().update(claimed=False)
         import_string(job.task)(job.pk)

@@ -1,5 +1,6 @@
 """Building a pack in the background. It gets a process of its own, for the memory and the time it takes."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -12,12 +13,18 @@ from django.utils.translation import gettext as _
 from crokodil.knowledge.models import PackBuild, Services
 from crokodil.knowledge.starter_pack import starter_wiki
 from crokodil.knowledge.tools import Tools, shelf
+from recommender.knowledge.pack import PackError
+
+logger = logging.getLogger(__name__)
 
 
 def install_starter_pack() -> None:
-    """Unless there is a pack."""
-    if Tools().pack is None:
-        shelf().install(starter_wiki())
+    """Unless there is a pack, or one is being built. A site works without it."""
+    try:
+        if Tools().pack is None:
+            shelf().install(starter_wiki())
+    except PackError as error:
+        logger.warning("The starter pack was not installed: %s", error)
 
 
 @transaction.atomic
@@ -29,7 +36,9 @@ def request_build(dump: str, vectors: str = "built-in") -> None:
     PackBuild(pk=PackBuild.current().pk, dump=dump, vectors=vectors).save()
 
 
+@transaction.atomic
 def stop_build() -> None:
+    Services.locked()
     PackBuild.objects.all().delete()
 
 

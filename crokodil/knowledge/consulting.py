@@ -1,6 +1,7 @@
 """Asking the outside annotators about shared web pages. What they answer joins the local concepts."""
 
 import time
+from collections import defaultdict
 
 from django.conf import settings
 from django.db import transaction
@@ -13,6 +14,7 @@ from crokodil.knowledge.studying import together
 from crokodil.knowledge.texts import digest, may_leave, texts_of
 from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Post
+from recommender.knowledge.annotation import best_first
 from recommender.sources.service import ServiceError
 
 _SECONDS_PER_RUN = 30
@@ -50,7 +52,10 @@ def _consult(pk: int, tools: Tools) -> None:
         return
     page = texts_of([study.post])[pk].page
     ranks = together([each.annotate(page) for each in annotators(tools.services, tools.edition).values()])
-    answer = [[_own_title(title, tools), rank] for title, rank in ranks.items()][:_KEPT]
+    merged = defaultdict[str, float](float)
+    for title, rank in ranks.items():
+        merged[_own_title(title, tools)] += rank
+    answer = list(best_first(merged).items())[:_KEPT]
     with transaction.atomic():
         Services.locked()
         Study.objects.filter(pk=pk, page_digest=digest(page)).update(

@@ -104,7 +104,8 @@ class ServicesForm(forms.ModelForm):
         """Begin trying what has been entered, which must be valid."""
         given = self.cleaned_data
         begin_test(
-            {name: given[name] for name in ServicesForm.Meta.fields}, given["dump"] * given["build_pack"]
+            {name: given[name] for name in ServicesForm.Meta.fields},
+            given["dump"] if given["build_pack"] else "",
         )
 
     @transaction.atomic

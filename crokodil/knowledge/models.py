@@ -36,6 +36,7 @@ class Services(models.Model):
     model_name = models.CharField(max_length=300, blank=True, editable=False)
     model_version = models.CharField(max_length=32, blank=True, editable=False)
     pack_version = models.CharField(max_length=64, blank=True, editable=False)
+    pack_installed = models.FloatField(default=0, editable=False)  # As the file system has it.
     generation = models.PositiveIntegerField(
         default=1, editable=False
     )  # Studies of an earlier one are redone.
@@ -139,7 +140,9 @@ class Chore(Job):
         return self.ended_at is not None and timezone.now() - self.ended_at < time
 
     def end(self, error: str = "") -> None:
-        self._row().update(due_at=None, claimed=False, error=error, ended_at=timezone.now())
+        """Unless the work has since been given to another."""
+        own = self._row().filter(due_at=self.due_at)
+        own.update(due_at=None, claimed=False, error=error, ended_at=timezone.now())
 
     def keep_alive(self, **fields: object) -> bool:
         """Put off being sent again. False if the work has since been called off, or given to another."""
@@ -153,6 +156,7 @@ class Chore(Job):
 class PackBuild(Chore):
     task = "crokodil.knowledge.tasks.build_pack"
     patience = timedelta(minutes=2)
+    can_be_taken_over = False
 
     dump = models.CharField(max_length=1000)
     vectors = models.CharField(max_length=20, default="built-in")
@@ -187,3 +191,7 @@ class ConnectionTest(Chore):
     chosen = models.JSONField(default=dict)  # Fields of `Services`. They are forgotten afterwards.
     dump = models.CharField(max_length=1000, blank=True)
     outcomes = models.JSONField(default=list)
+
+    def give_up(self) -> None:
+        super().give_up()
+        self.chosen = {}

@@ -1,9 +1,11 @@
 """The outside services that an admin has switched on. None is asked while the site is offline."""
 
 import time
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.cache import caches
+from redis import RedisError
 
 from crokodil.knowledge.models import Services
 from crokodil.knowledge.texts import digest
@@ -14,6 +16,7 @@ from recommender.sources.spotlight import Spotlight
 from recommender.sources.wikifier_org import WikifierOrg
 
 _LEFT_ALONE = 60  # Seconds, after it has failed.
+_DOWN = ":down"
 
 
 class LiveDBpedia:
@@ -26,21 +29,26 @@ class LiveDBpedia:
 
     def graph(self, seconds: float) -> DBpedia:
         """It raises ServiceError once that time has passed."""
-        deadline = time.monotonic() + (0 if self._cache.get(f"{self._prefix}:down") else seconds)
+        deadline = time.monotonic() + (0 if self.get_many([_DOWN]) else seconds)
         select = endpoint.Endpoint(
             self._services.endpoint_url, contact=self._services.contact, deadline=deadline
         )
         return DBpedia(select, self._edition, self)
 
     def leave_alone(self) -> None:
-        self._cache.add(f"{self._prefix}:down", True, _LEFT_ALONE)
+        with suppress(RedisError):
+            self._cache.add(self._prefix + _DOWN, True, _LEFT_ALONE)
 
     def get_many(self, keys: list[str]) -> dict[str, object]:
-        found = self._cache.get_many([self._prefix + key for key in keys])
+        try:
+            found = self._cache.get_many([self._prefix + key for key in keys])
+        except RedisError:  # Rounds are still made while Redis is down.
+            return {}
         return {key.removeprefix(self._prefix): value for key, value in found.items()}
 
     def set_many(self, mapping: dict[str, object]) -> None:
-        self._cache.set_many({self._prefix + key: value for key, value in mapping.items()})
+        with suppress(RedisError):
+            self._cache.set_many({self._prefix + key: value for key, value in mapping.items()})
 
 
 def annotators(services: Services, edition: Edition) -> dict[str, Spotlight | WikifierOrg]:

@@ -32,8 +32,9 @@ def abouts(posts: Collection[int], versions: Versions) -> dict[int, About]:
     """By post. Vectors from another model or pack are left out until they have been made again."""
     found = {}
     for study in _current(posts).defer("found", "answer"):
-        spaces = [Space.MEANING] * (study.model_version == versions.model)
-        spaces += [Space.EMBEDDER, Space.UNWEIGHTED] * (study.pack_version == versions.pack)
+        spaces = [Space.MEANING] if study.model_version == versions.model else []
+        if study.pack_version == versions.pack:
+            spaces += [Space.EMBEDDER, Space.UNWEIGHTED]
         vectors = {space.value: vector for space in spaces if (vector := study.vector(space)) is not None}
         found[study.pk] = About(dict(study.concepts), study.features, vectors)
     return found

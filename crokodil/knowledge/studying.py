@@ -1,9 +1,11 @@
 """Working out what posts are about: new and changed ones first, then those of an earlier generation."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from copy import copy
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -18,73 +20,84 @@ from crokodil.library.models.posts import new_revision
 from recommender.about import Space
 from recommender.knowledge.annotation import Ranks, best_first
 
-_BATCH = 200
+logger = logging.getLogger(__name__)
+
+_BATCH, _TEXTS_AT_ONCE = 200, 25
 _SECONDS_PER_BATCH, _SECONDS_PER_RUN = 1, 10
-_RESULTS = ["concepts", "features", *Study.VECTORS.values()]
-_STORED = [*_RESULTS, *"generation digest model_version pack_version found answer page_digest asked".split()]  # noqa: SIM905
+_CRASHES = 3
+_FIELDS = [field.name for field in Study._meta.concrete_fields if not field.primary_key]
+_BLANK = Texts("", "", "")
+
+
+class _Redone(NamedTuple):
+    post: Post
+    before: Study
+    after: Study
 
 
 def backlog(services: Services) -> list[QuerySet]:
     """The ids of the posts that wait, in the order in which they are taken."""
-    return [
-        Post.objects.live().filter(unstudied=True).order_by("-pk").values_list("pk", flat=True),
-        Study.objects.filter(generation__lt=services.generation)
-        .order_by("generation")
-        .values_list("pk", flat=True),
-    ]
+    outdated = Study.objects.filter(generation__lt=services.generation).order_by("generation")
+    unstudied = Post.objects.live().filter(unstudied=True).order_by("-pk")
+    return [unstudied.values_list("pk", flat=True), outdated.values_list("pk", flat=True)]
 
 
 def run(job: StudyRun) -> None:
-    """After an attempt that failed, one post is taken alone. If that fails too, it is passed over."""
+    """After a worker has died, posts are taken singly. One that goes on killing it is passed over."""
     tools, until = Tools(), time.monotonic() + _SECONDS_PER_RUN
-    if tools.versions.model and tools.reader.model is None:
-        return job.end("The text model’s files are missing or have changed.")
-    while ids := next(filter(None, (list(waiting[:_BATCH]) for waiting in backlog(tools.services))), None):
-        if job.attempts > 1:
-            study(ids[:1], tools, blank=job.attempts > 3)
+    size, is_suspect = _BATCH if job.attempts == 1 else 1, job.attempts > _CRASHES
+    while ids := _next(tools.services, size):
+        if not study(ids, tools, pass_over=is_suspect) or not job.keep_alive() or time.monotonic() > until:
             break
-        if not study(ids, tools) or not job.keep_alive() or time.monotonic() > until:
-            break
-    return job.end()
+        is_suspect = False
+    job.end(tools.lack or job.error)
 
 
-def study(ids: Collection[int], tools: Tools, *, blank: bool = False) -> bool:
-    """As many of these posts as fit in a second. False if the tools are no longer the ones in use."""
+def _next(services: Services, size: int) -> list[int]:
+    unstudied, outdated = backlog(services)
+    return list(unstudied[:size]) or list(outdated[:size])
+
+
+def study(ids: Collection[int], tools: Tools, *, pass_over: bool = False) -> bool:
+    """As many of these posts as fit in a second. False if none could be stored."""
     posts = list(Post.objects.filter(id__among=ids).select_related("owner").order_by("-pk"))
     earlier = Study.objects.filter(post__id__among=ids).in_bulk()
-    removed, until, made = (
-        Removed({post.resource_id for post in posts}),
-        time.monotonic() + _SECONDS_PER_BATCH,
-        [],
-    )
+    removed = Removed({post.resource_id for post in posts})
+    until, made = time.monotonic() + _SECONDS_PER_BATCH, []
     for post, texts in _with_texts(posts):
-        before = earlier.get(post.pk) or Study(pk=post.pk)
-        after = _studied(before, Texts("", "", "") if blank else texts, tools, removed.of(post.resource_id))
-        made.append((post, before, after))
+        before, without = earlier.get(post.pk) or Study(pk=post.pk), removed.of(post.resource_id)
+        try:
+            after = _studied(before, _BLANK if pass_over else texts, tools, without)
+        except Exception:  # No text may hold up the others.
+            logger.exception("Post %d could not be studied.", post.pk)
+            after = _studied(before, _BLANK, tools, without)
+        made.append(_Redone(post, before, after))
         if time.monotonic() > until:
             break
-    return _store(made, tools)
+    return _store(made, tools, removed)
 
 
 def _with_texts(posts: Sequence[Post]) -> Iterator[tuple[Post, Texts]]:
-    for start in range(0, len(posts), 25):  # Texts may be long.
-        texts = texts_of(posts[start : start + 25])
-        yield from ((post, texts[post.pk]) for post in posts[start : start + 25])
+    for start in range(0, len(posts), _TEXTS_AT_ONCE):
+        texts = texts_of(some := posts[start : start + _TEXTS_AT_ONCE])
+        yield from ((post, texts[post.pk]) for post in some)
 
 
 def _studied(before: Study, texts: Texts, tools: Tools, removed: Collection[str]) -> Study:
-    """Only what the text, the model or the pack has outdated is made again."""
-    after, reader = copy(before), tools.reader
+    """Only what is outdated is made again. What a missing tool would have made gets no version."""
+    after, reader, versions = copy(before), tools.reader, tools.versions
     after.generation, after.digest = tools.services.generation, digest(texts.title, texts.rest)
-    after.model_version, after.pack_version = tools.versions.model, tools.versions.pack
-    after.page_digest = digest(texts.page)
+    is_new_text, after.page_digest = after.digest != before.digest, digest(texts.page)
     if after.page_digest != before.page_digest:
         after.answer, after.asked = [], ""
-    if (after.digest, after.pack_version) != (before.digest, before.pack_version):
+
+    after.pack_version = "" if reader.pack is None else versions.pack
+    if is_new_text or after.pack_version not in ("", before.pack_version):
         after.found = _pairs(reader.concepts(texts.title, texts.rest))
     meaning = before.vector(Space.MEANING)
-    if (after.digest, after.model_version) != (before.digest, before.model_version):
+    if is_new_text or before.model_version != versions.model:
         meaning = reader.meaning(texts.title, texts.rest)
+        after.model_version = "" if reader.model is None else versions.model
 
     about = reader.about(together([dict(after.found), dict(after.answer)]), meaning, without=removed)
     after.concepts, after.features = _pairs(about.concepts), list(about.features)
@@ -107,32 +120,34 @@ def _pairs(ranks: Ranks) -> list[list]:
 
 
 @transaction.atomic
-def _store(made: Sequence[tuple[Post, Study, Study]], tools: Tools) -> bool:
-    """A post that was changed or answered about meanwhile stays in the backlog."""
+def _store(made: Sequence[_Redone], tools: Tools, removed: Removed) -> bool:
+    """A post stays in the backlog if anything that its study was made from has changed meanwhile."""
     if Services.locked().generation != tools.services.generation:
         return False
-    ids = [post.pk for post, _before, _after in made]
+    ids, removed_now = [each.post.pk for each in made], Removed({each.post.resource_id for each in made})
     rows = Post.objects.filter(id__among=ids).select_for_update(no_key=True, skip_locked=True)
     revisions = dict(rows.values_list("pk", "revision"))
     asked = dict(Study.objects.filter(post__id__among=ids).values_list("pk", "asked"))
     made = [
-        row
-        for row in made
-        if (revisions.get(pk := row[0].pk), asked.get(pk, "")) == (row[0].revision, row[1].asked)
+        _Redone(post, before, after)
+        for post, before, after in made
+        if revisions.get(post.pk) == post.revision
+        and asked.get(post.pk, "") == before.asked
+        and removed_now.of(post.resource_id) == removed.of(post.resource_id)
     ]
-    Study.objects.bulk_create(
-        [after for _post, _before, after in made],
-        update_conflicts=True,
-        unique_fields=["post"],
-        update_fields=_STORED,
-    )
-    changed = [post for post, before, after in made if post.unstudied or _results(before) != _results(after)]
-    Post.objects.filter(id__among=[post.pk for post in changed]).update(
-        unstudied=False, revision=new_revision()
-    )
-    public = (post for post in changed if post.audience == Audience.EVERYONE)
-    bulk.insert(PublicChange, ["post_id"], ([post.pk] for post in public))
+    studies = [each.after for each in made]
+    Study.objects.bulk_create(studies, update_conflicts=True, unique_fields=["post"], update_fields=_FIELDS)
+    _announce([post for post, before, after in made if post.unstudied or _results(before) != _results(after)])
     return bool(made)
+
+
+def _announce(posts: Sequence[Post]) -> None:
+    """Have the recommender read them again."""
+    changed = Post.objects.filter(id__among=[post.pk for post in posts])
+    changed.update(unstudied=False, revision=new_revision())
+    bulk.insert(
+        PublicChange, ["post_id"], ([post.pk] for post in posts if post.audience == Audience.EVERYONE)
+    )
 
 
 def _results(study: Study) -> tuple[object, ...]:

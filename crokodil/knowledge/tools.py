@@ -9,13 +9,14 @@ from threading import Lock
 import numpy as np
 from cachetools import LRUCache, cached
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from crokodil.knowledge.models import Services
 from recommender.about import NOTHING, About
 from recommender.content.reading import Reader
 from recommender.content.sentences import SentenceModel, UnusableModelError
 from recommender.knowledge.dbpedia import DBpedia
-from recommender.knowledge.pack import PackError
+from recommender.knowledge.pack import Pack, PackError
 from recommender.knowledge.shelf import Shelf
 from recommender.knowledge.titles import Edition, article_url
 from recommender.sources.models import model_folder
@@ -42,11 +43,9 @@ class Tools:
 
     def __init__(self, services: Services | None = None) -> None:
         self.services = services or Services.current()
-        try:
-            self.pack, self.pack_error = shelf().current(), ""
-        except PackError as error:
-            self.pack, self.pack_error = None, str(error)
-        self.versions = Versions(self.services.model_version, "" if self.pack is None else self.pack.version)
+        self.pack, self.pack_error, self.pack_installed = self._pack()
+        pack_version = self.services.pack_version if self.pack is None else self.pack.version
+        self.versions = Versions(self.services.model_version, pack_version)
         self.edition = Edition() if self.pack is None else self.pack.edition
 
     @cached_property
@@ -69,6 +68,28 @@ class Tools:
 
     def url_of(self, title: str) -> str:
         return article_url(self.edition.site, title) if self.pack is None else self.pack.url(title)
+
+    @property
+    def lack(self) -> str:
+        """What the site uses but this machine does not have, in words."""
+        if self.versions.model and self.reader.model is None:
+            return _("The text model’s files are missing or have changed.")
+        return self.pack_error if self.versions.pack else ""
+
+    def _pack(self) -> tuple[Pack | None, str, float]:
+        """With when it was put there. One older than the site's is on a machine that missed a change."""
+        services = self.services
+        try:
+            if (pack := shelf().current()) is not None:
+                _store, installed = pack.store, pack.folder.stat().st_ctime
+                if pack.version == services.pack_version or installed > services.pack_installed:
+                    return pack, "", installed
+        except (PackError, OSError) as error:
+            return None, str(error), 0
+        missing = (
+            _("The knowledge pack is not in %s. Bring it back, or build another.") % settings.KNOWLEDGE_DIR
+        )
+        return None, missing if services.pack_version else "", 0
 
     def _model(self) -> SentenceModel | None:
         """None also on a machine that lacks the files, or has others under that name."""

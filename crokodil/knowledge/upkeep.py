@@ -7,7 +7,7 @@ from django.db import transaction
 
 from crokodil.core import jobs
 from crokodil.knowledge import consulting, studying
-from crokodil.knowledge.models import Chore, Consultation, ModelDownload, PackBuild, Services, StudyRun
+from crokodil.knowledge.models import Chore, Consultation, ModelDownload, PackBuild, Services, Study, StudyRun
 from crokodil.knowledge.outside import annotators, is_address
 from crokodil.knowledge.tools import Tools
 from recommender.content.sentences import SentenceModel, UnusableModelError
@@ -17,83 +17,83 @@ from recommender.sources.service import ServiceError
 _AFTER_A_FAILURE = timedelta(minutes=5)
 
 
-def start_due(*, may_study: bool = True) -> int:
+def start_due() -> int:
     """Return how many jobs were started."""
+    return start_local() + start_consultation()
+
+
+def start_local(*, may_study: bool = True) -> int:
+    """With nothing to do, this takes a few lookups by index."""
     tools = _up_to_date()
-    due = [
-        _build(),
-        _download(tools.services),
-        _consultation(tools),
-        _study_run(tools) if may_study else None,
-    ]
-    return sum(_start(chore) for chore in due if chore and not chore.is_running)
+    return sum(map(_start, [_build(), _download(tools), _study_run(tools) if may_study else None]))
+
+
+def start_consultation() -> int:
+    """With an annotator switched on, this looks through all studies."""
+    consultation = Consultation.current()
+    is_resting = consultation.error and consultation.ended_within(_AFTER_A_FAILURE)
+    return not is_resting and consulting.backlog(Tools()).exists() and _start(consultation)
 
 
 def study_all() -> None:
     """Now, in this process, with what there is."""
-    while (run := _study_run(_up_to_date())) and _start(run):
+    while _start(_study_run(_up_to_date())):
         jobs.run_unfinished(StudyRun)
 
 
 def _up_to_date() -> Tools:
-    """Take note of a pack that a command has installed, and of a model that was switched off."""
+    """Take note of a pack that was installed, a model that was switched off, and files that are back."""
     tools = Tools()
-    services = tools.services
-    changed = {} if tools.versions.pack == services.pack_version else {"pack_version": tools.versions.pack}
-    if services.model_name and not services.wanted_model:
-        changed |= {"model_name": "", "model_version": ""}
-    if changed:
-        _use(**changed)
-    return Tools() if changed else tools
+    services, versions = tools.services, tools.versions
+    if versions.pack != services.pack_version:
+        _use(pack_version=versions.pack, pack_installed=tools.pack_installed)
+    elif services.model_name and not services.wanted_model:
+        _use(model_name="", model_version="")
+    else:
+        if StudyRun.objects.exclude(error="").filter(due_at=None).exists() and not tools.lack:
+            Study.objects.exclude(model_version=versions.model, pack_version=versions.pack).update(
+                generation=0
+            )
+            StudyRun.objects.update(error="")
+        return tools
+    return Tools()
 
 
 def _build() -> PackBuild | None:
     build = PackBuild.current()
-    return (
-        build
-        if build.dump and not build.ended_at and not (settings.OFFLINE and is_address(build.dump))
-        else None
-    )
+    is_possible = not (settings.OFFLINE and is_address(build.dump))
+    return build if build.dump and not build.ended_at and is_possible else None
 
 
-def _download(services: Services) -> ModelDownload | None:
-    """Also for a model in use whose files the last study run missed."""
-    is_amiss = services.model_version and StudyRun.current().error
-    if not services.wanted_model or (services.wanted_model == services.model_name and not is_amiss):
-        return None
-    download = ModelDownload.current()
-    if download.name == services.wanted_model and _is_resting(download):
-        return None
-    download.name = services.wanted_model
-    return download
+def _download(tools: Tools) -> ModelDownload | None:
+    """Also of the model in use, if its files have been missed."""
+    wanted, download = tools.services.wanted_model, ModelDownload.current()
+    was_just_tried = download.name == wanted and download.ended_within(_AFTER_A_FAILURE)
+    if wanted == tools.services.model_name:
+        is_due = StudyRun.current().error and tools.reader.model is None and not was_just_tried
+    else:
+        is_due = not (was_just_tried and download.error)
+    download.name = wanted
+    return download if wanted and is_due else None
 
 
 def _study_run(tools: Tools) -> StudyRun | None:
     """With nothing to read them with, new posts wait. Old studies are still redone, to empty them."""
     unstudied, outdated = studying.backlog(tools.services)
     can_read = tools.versions.model or tools.versions.pack or annotators(tools.services, tools.edition)
-    if not ((can_read and unstudied.exists()) or outdated.exists()):
-        return None
-    return None if _is_resting(run := StudyRun.current()) else run
+    return StudyRun.current() if (can_read and unstudied.exists()) or outdated.exists() else None
 
 
-def _consultation(tools: Tools) -> Consultation | None:
-    if not consulting.backlog(tools).exists():
-        return None
-    return None if _is_resting(consultation := Consultation.current()) else consultation
-
-
-def _is_resting(chore: Chore) -> bool:
-    return bool(chore.error) and chore.ended_within(_AFTER_A_FAILURE)
-
-
-@transaction.atomic
-def _start(chore: Chore) -> bool:
-    """False if another worker has started or ended one since it was read."""
-    Services.locked()
-    stored = type(chore).current()
-    if is_free := not stored.is_running and stored.ended_at == chore.ended_at:
-        chore.enqueue()
+def _start(chore: Chore | None) -> bool:
+    """False if it is running, or has been started, ended or called off since it was read."""
+    if chore is None or chore.is_running:
+        return False
+    with transaction.atomic():
+        Services.locked()
+        stored = type(chore).current()
+        is_same = (stored.ended_at, stored._state.adding) == (chore.ended_at, chore._state.adding)
+        if is_free := is_same and not stored.is_running:
+            chore.enqueue()
     return is_free
 
 
@@ -103,13 +103,15 @@ def get_model(job: ModelDownload) -> None:
         model = SentenceModel(model_folder(job.name, offline=settings.OFFLINE))
     except (ServiceError, UnusableModelError) as error:
         return job.end(str(error))
-    if Services.current().wanted_model == job.name:
+    services = Services.current()
+    if services.wanted_model == job.name and (services.model_name, services.model_version) != (
+        job.name,
+        model.version,
+    ):
         _use(model_name=job.name, model_version=model.version)
-        StudyRun.objects.update(error="")
     return job.end()
 
 
 @transaction.atomic
-def _use(**changed: str) -> None:
-    services = Services.locked()
-    Services.objects.update(**changed, generation=services.generation + 1)
+def _use(**changed: object) -> None:
+    Services.objects.update(**changed, generation=Services.locked().generation + 1)

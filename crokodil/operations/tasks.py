@@ -17,7 +17,12 @@ def sweep() -> None:
 @app.task
 def start_chores() -> None:
     """Somebody waits for an import, and nobody for the studying of posts."""
-    upkeep.start_due(may_study=not Import.objects.filter(due_at__isnull=False).exists())
+    upkeep.start_local(may_study=not Import.objects.filter(due_at__isnull=False).exists())
+
+
+@app.task
+def start_consultation() -> None:
+    upkeep.start_consultation()
 
 
 @app.task

@@ -16,6 +16,8 @@ class Article(NamedTuple):
     title: str
     url: str
     summary: str
+    is_confidential: bool
+    """It was reached from something that the learner keeps to themselves, and could give that away."""
 
 
 def offered_to(learner: User) -> QuerySet[RoundItem]:
@@ -31,7 +33,7 @@ def faces_for(viewer: User, resources: Collection[int]) -> dict[int, Face]:
     """As `library.faces`, with the articles. Until one is saved, its post is not stored and has no id."""
     seen = faces(viewer, resources)
     if blank := [pk for pk in resources if pk not in seen or not seen[pk].summary]:
-        for pk, (title, url, summary) in articles_among(viewer, blank).items():
+        for pk, (title, url, summary, _) in articles_among(viewer, blank).items():
             face = seen.get(pk) or Face(Post(resource_id=pk, url=url, title=title), "", 0, None)
             seen[pk] = replace(face, summary=summary)
     return seen

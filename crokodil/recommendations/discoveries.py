@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +19,7 @@ from crokodil.library.models import Post
 from crokodil.recommendations.articles import Article, articles_among
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Pick, Role, ground_for
-from recommender.discovery import METHOD, Discovery, Explorer, Start
+from recommender.discovery import METHOD, Explorer, Start
 from recommender.knowledge.exploration import Finding
 from recommender.knowledge.titles import article_url, normal_title
 from recommender.query import Query
@@ -42,13 +42,18 @@ class Excursion:
 
     @cached_property
     def explorer(self) -> Explorer:
-        wanted = [*self.shown, *self.query.seeds, *self.query.dislikes]
-        articles = {pk: found.title for pk, found in articles_among(self.learner.user, wanted).items()}
+        articles = {pk: article.title for pk, article in self._articles.items()}
         tools, query = self.learner.tools, self.query
         if self._live.is_used and query.topic and query.activity is None and not query.about.concepts:
             guess = {normal_title(query.topic): 1.0}  # The endpoint may know what the pack does not.
             query = replace(query, about=replace(query.about, concepts=guess))
         return Explorer(self.learner.recommender, query, tools.vector_of, articles, self.latest)
+
+    @cached_property
+    def _articles(self) -> dict[int, Article]:
+        """One that the learner has saved is a post like any other."""
+        wanted = {*self.shown, *self.query.seeds, *self.query.dislikes}
+        return articles_among(self.learner.user, wanted - self.learner.owned)
 
     @cached_property
     def _live(self) -> LiveDBpedia:
@@ -65,19 +70,18 @@ class Excursion:
         found = self.explorer.discoveries(
             findings, exclude, lambda title: self._ids(title).isdisjoint(exclude)
         )
-        articles = {each.finding.title: self._article(each) for each in found if each.resource is None}
-        ids = resources_for(match_key(article.url) for article in articles.values())
-        picks: dict[int, Pick] = {}
+        keys = {each.finding.title: self._key(each.finding.title) for each in found if each.resource is None}
+        ids, picks = resources_for(keys.values()), dict[int, Pick]()
         for finding, resource, evidence in found:
-            article = articles[finding.title] if resource is None else None
-            pk = ids[match_key(article.url)] if article else resource or 0
+            article = None if resource else self._article(finding)
+            pk = resource or ids[keys[finding.title]]
             grounds = (ground_for(self.learner, self.query, evidence, seed_role),)
             picks.setdefault(pk, Pick(pk, round(finding.score, 6), grounds, {METHOD: 1.0}, article))
         return list(picks.values())
 
     def _findings(self, seconds: float) -> list[Finding]:
         explorer, graph = self.explorer, self.learner.tools.graph
-        sent = self._may_be_sent(explorer.starts) if self._live.is_used else {}
+        sent = self._open_starts if self._live.is_used else {}
         pool = ThreadPoolExecutor(1)
         remote = pool.submit(explorer.findings, self._live.graph(seconds), sent) if sent else None
         pool.shutdown(wait=False)
@@ -92,15 +96,24 @@ class Excursion:
                 self._live.leave_alone()
             return findings
 
-    def _may_be_sent(self, starts: Mapping[str, Start]) -> dict[str, Start]:
-        """Not the concepts of what the learner keeps to themselves."""
+    @cached_property
+    def _open_starts(self) -> dict[str, Start]:
+        """Those that may leave the machine: not the concepts of what the learner keeps to themselves."""
+        starts, activity = self.explorer.starts, self.query.activity
         posts = Post.objects.filter(id__among=[start.post for start in starts.values() if start.post])
-        shared = {None, *may_leave(posts).values_list("pk", flat=True)}
-        activity = self.query.activity
+        shared = set(may_leave(posts).values_list("pk", flat=True))
         is_topic_open = activity is None or shared_activities().filter(pk=activity).exists()
-        return {
-            t: s for t, s in starts.items() if s.post in shared and (s.anchor is not None or is_topic_open)
-        }
+
+        def is_open(start: Start) -> bool:
+            if start.anchor is None:
+                return is_topic_open
+            article = self._articles.get(start.anchor)
+            return not article.is_confidential if article else start.post in shared
+
+        return {title: start for title, start in starts.items() if is_open(start)}
+
+    def _key(self, title: str) -> str:
+        return match_key(self.learner.tools.url_of(title))
 
     def _ids(self, title: str) -> set[int]:
         """Of the article in the pack's Wikipedia, and in the main one of its language."""
@@ -110,6 +123,11 @@ class Excursion:
             for url in (tools.url_of(title), article_url(tools.edition.site, title))
         }
 
-    def _article(self, found: Discovery) -> Article:
-        title, summary = one_line(found.finding.title)[:_TITLE], one_line(found.finding.summary)
-        return Article(title, self.learner.tools.url_of(title), Truncator(summary).chars(_SUMMARY))
+    def _article(self, finding: Finding) -> Article:
+        summary, url = (
+            Truncator(one_line(finding.summary)).chars(_SUMMARY),
+            self.learner.tools.url_of(finding.title),
+        )
+        return Article(
+            one_line(finding.title)[:_TITLE], url, summary, finding.path[0].title not in self._open_starts
+        )

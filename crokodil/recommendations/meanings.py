@@ -10,7 +10,7 @@ from crokodil.recommendations.interests import Learner
 
 ENOUGH = 10
 """A search that finds fewer posts by its words is filled up to this."""
-_CONSIDERED = 300
+_CONSIDERED, _BEHIND_THE_BEST = 5000, 0.25
 
 
 def may_add_to(results: Results) -> bool:
@@ -27,9 +27,11 @@ def by_meaning(viewer: User, posts: PostQuerySet, results: Results, *, own: bool
     learner = Learner(viewer)
     about = learner.tools.topic(results.query.words)
     nearest = learner.recommender.content.meaning.nearest(about, _CONSIDERED)
-    found = Post.objects.filter(id__among=results.listing.first).values_list("resource", flat=True)
-    posts = posts.visible_to(viewer).filter(resource__id__among=nearest.keys() - set(found))
-    rows = (posts.filter(owner=viewer) if own else posts).values_list("pk", "resource")
+    found = set(Post.objects.filter(id__among=results.listing.first).values_list("resource", flat=True))
+    posts = posts.visible_to(viewer).filter(resource__id__among=nearest)
+    near = list((posts.filter(owner=viewer) if own else posts).values_list("pk", "resource"))
+    least = max((nearest[resource] for _pk, resource in near), default=0) - _BEHIND_THE_BEST
+    rows = [(pk, resource) for pk, resource in near if resource not in found and nearest[resource] >= least]
     listing = Listing([pk for pk, _resource in sorted(rows, key=lambda row: (-nearest[row[1]], row))])
     listing = listing.one_per_resource(viewer)
     return Listing(listing.first[: ENOUGH - len(results.listing.first)], others=listing.others)

@@ -109,7 +109,7 @@ class RoundItem(models.Model):
     score = models.FloatField()
     grounds = models.JSONField()
     shares = models.JSONField(default=dict, blank=True, help_text=_("Each method's part of the score."))
-    article = models.JSONField(null=True, blank=True, help_text=_("A Wikipedia title, address and summary."))
+    article = models.JSONField(null=True, blank=True, help_text=_("If it is a Wikipedia article."))
     stars = models.PositiveSmallIntegerField(null=True, blank=True)
     rated_at = models.DateTimeField(null=True, blank=True)
 

@@ -24,7 +24,6 @@ from recommender.view import View
 TOPIC_WEIGHT = 0.3
 """A few words are vaguer than a resource, and so count for less beside one."""
 _SHRINKAGE = 20
-_BEHIND_THE_BEST = 0.25
 
 
 class _Vectors(Likeness):
@@ -72,11 +71,11 @@ class _Vectors(Likeness):
         )
 
     def nearest(self, about: About, count: int) -> dict[int, float]:
-        """The plain cosines of the resources that are related to this, and nearly as much as the best."""
+        """The plain cosines of the resources that are most related to this."""
         if not self.directions.width or (vector := about.vectors.get(self.space)) is None:
             return {}
         cosines = self.directions.cosines(whole(vector.astype(float)))
-        nodes = np.flatnonzero(cosines >= max(self.least_cosine, cosines.max(initial=0) - _BEHIND_THE_BEST))
+        nodes = np.flatnonzero(cosines >= self.least_cosine)
         nodes = nodes[np.lexsort((self.corpus.node_keys[nodes], -cosines[nodes]))][:count]
         return {self.corpus.id_of(node): float(cosines[node]) for node in nodes.tolist()}
 

@@ -292,7 +292,8 @@ def test_every_page_is_accessible(visit, viewport, scheme):
     ]
     urls += ["/activities/new/", "/people/", "/explore/", "/settings/", "/accounts/password/set/", group]
     urls += ["/library/export/", "/library/export.sources", "/posts/new/many/", "/settings/tools/"]
-    urls += [activity + part for part in ("", "edit/", "move/", "share/", "file/")]
+    urls += [activity + part for part in ("", "edit/", "move/", "share/", "file/", "topics/")]
+    urls += ["/concept/Photosynthesis"]
     urls += [
         address(activity, name) for name in ("Details", re.compile("^Edit.+Mitosis"), "cell division", "Dev")
     ]

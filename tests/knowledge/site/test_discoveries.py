@@ -1,6 +1,8 @@
 """DBpedia in the rounds."""
 
 import pytest
+import redis
+from django.core.cache.backends.locmem import LocMemCache
 
 from crokodil.knowledge.removals import remove_concept
 from crokodil.library.activities import add_activity
@@ -154,7 +156,8 @@ def test_the_endpoint_is_not_told_the_concepts_of_what_is_private(school, endpoi
     school.work()
 
     assert len(school.cards(school.explore(school.ana))) == 10
-    assert len(school.cards(school.explore(school.ana, activity=own))) == 10
+    first = school.explore(school.ana, activity=own)
+    assert len(school.cards(school.rate(first, {"Julius Caesar": 5}))) == 10
     assert endpoint.requests == []
 
     school.post(school.ana, "Mitosis", into=[school.project])
@@ -162,6 +165,16 @@ def test_the_endpoint_is_not_told_the_concepts_of_what_is_private(school, endpoi
     school.explore(school.ana)
     assert "/Mitosis>" in endpoint.received
     assert not any(word in endpoint.received for word in ("Black_hole", "Tsunami", "Logarithm", "Caesar"))
+
+
+def test_a_round_is_made_while_redis_is_down(school, endpoint, monkeypatch):
+    def down(*arguments):
+        raise redis.ConnectionError
+
+    for method in ("get_many", "set_many", "add"):
+        monkeypatch.setattr(LocMemCache, method, down)
+
+    assert "Chlorophyll" in school.cards(school.explore(school.ana, topic="photosynthesis"))
 
 
 def test_offline_the_endpoint_is_not_asked(school, endpoint, settings):

@@ -187,3 +187,12 @@ def test_search_adds_matches_by_meaning_after_those_by_words(school):
     assert "/library/by-meaning/?q=volcano" in browser.get("/library/?q=volcano&scope=all").text
     assert "Magma and molten lava" in browser.get("/library/by-meaning/?q=volcano&scope=all").text
     assert "Solving quadratic" in browser.get("/library/?q=algebra&scope=all").text
+
+
+@pytest.mark.usefixtures("with_model")
+def test_a_better_match_of_somebody_else_does_not_hide_ones_own(school):
+    school.post(school.ana, "How leaves make food from light")
+    school.publish("Photosynthesis")
+    school.work()
+
+    assert "How leaves make food" in school.browser(school.ana).get("/library/?q=photosynthesis").text

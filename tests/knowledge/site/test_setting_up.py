@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 from django.core.management import CommandError, call_command
 
-from crokodil.knowledge import building
-from crokodil.knowledge.models import ConnectionTest, PackBuild, Services
+from crokodil.knowledge import building, upkeep
+from crokodil.knowledge.models import ONLY, ConnectionTest, PackBuild, Services
 from crokodil.knowledge.tools import Tools
 from crokodil.operations.first_run import issue_setup_token
 from tests.enrichment.web_server import Reply, WebServer
@@ -151,3 +151,14 @@ def test_build_knowledge_refuses_in_one_line(given, message):
         call_command("build_knowledge", given)
 
     assert "\n" not in str(refusal.value)
+
+
+def test_catching_up_leaves_a_running_build_alone(school, dump):
+    building.request_build(str(dump))
+    upkeep.start_due()
+    running = PackBuild.claim(ONLY)
+
+    call_command("catch_up")
+
+    assert running.keep_alive()
+    assert Tools().pack is None

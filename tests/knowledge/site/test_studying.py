@@ -9,6 +9,7 @@ from django.utils import timezone
 from crokodil.core import jobs
 from crokodil.knowledge import studying, upkeep
 from crokodil.knowledge.models import ONLY, ModelDownload, Services, Study, StudyRun
+from crokodil.knowledge.removals import remove_concept
 from crokodil.knowledge.studies import main_concepts
 from crokodil.knowledge.tools import Tools, shelf
 from crokodil.recommendations import lists, snapshots
@@ -81,28 +82,6 @@ def test_a_post_that_is_edited_while_it_is_studied_is_studied_again(school, monk
     school.work()
 
     assert concepts(post) == ["Mitosis"]
-
-
-@pytest.mark.usefixtures("with_pack")
-def test_a_text_that_crashes_the_worker_holds_up_no_other(school, monkeypatch):
-    good, bad, really_read = (
-        school.post(school.ana, "Mitosis"),
-        school.post(school.ana, "Bad"),
-        Reader.concepts,
-    )
-    monkeypatch.setattr(
-        Reader, "concepts", lambda self, title, text: 1 / (title != "Bad") and really_read(self, title, text)
-    )
-
-    crashes = 0
-    for _ in range(10):
-        try:
-            school.work()
-        except ZeroDivisionError:
-            crashes += 1
-
-    assert (crashes, concepts(good), concepts(bad)) == (3, ["Mitosis"], [])
-    assert not StudyRun.current().is_running
 
 
 @pytest.mark.usefixtures("with_pack")
@@ -217,11 +196,75 @@ def test_switching_the_model_off_drops_its_vectors(school):
 
 
 @pytest.mark.usefixtures("with_pack")
-def test_a_damaged_pack_is_reported_and_the_site_goes_on_without(school, root):
+@pytest.mark.parametrize("part", ["pack.json", "store/CURRENT"])
+def test_a_damaged_pack_is_reported_and_the_site_goes_on_without(school, root, part):
     school.publish("Lava lakes")
-    (shelf().folder / "current").write_text("pack-0000000000000000")
+    [folder] = shelf().folder.glob("pack-*")
+    (folder / part).write_text("damaged")
 
     school.work()
 
-    assert "missing or damaged" in root.get("/settings/knowledge/").text
+    assert folder.name in root.get("/settings/knowledge/").text
     assert list(school.cards(school.explore(school.ana, topic="lava"))) == ["Lava lakes"]
+
+
+@pytest.mark.usefixtures("with_pack")
+@pytest.mark.parametrize(("fault", "deaths"), [(ValueError, 0), (SystemExit, 3)])
+def test_a_text_that_fails_or_kills_the_worker_holds_up_no_other(school, monkeypatch, fault, deaths):
+    posts = [school.post(school.ana, title) for title in ["Mitosis", "Bad", *["Mitosis"] * 5]]
+    really_read, died = Reader.concepts, 0
+
+    def read(reader, title, text):
+        if title == "Bad":
+            raise fault
+        return really_read(reader, title, text)
+
+    monkeypatch.setattr(Reader, "concepts", read)
+    for _ in range(10):
+        try:
+            school.work()
+        except SystemExit:
+            died += 1
+
+    assert (died, [len(concepts(post)) for post in posts]) == (deaths, [1, 0, 1, 1, 1, 1, 1])
+    assert not StudyRun.current().is_running
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_a_concept_that_is_removed_during_a_study_is_not_stored(school, monkeypatch):
+    post, really_read = school.post(school.ana, "Mitosis"), Reader.concepts
+
+    def read(*arguments):
+        remove_concept("Mitosis", resource=post.resource_id)
+        return really_read(*arguments)
+
+    monkeypatch.setattr(Reader, "concepts", read)
+    school.work()
+
+    assert Study.objects.get().concepts == []
+
+
+@pytest.mark.usefixtures("with_pack", "with_model")
+def test_a_worker_without_the_pack_destroys_nothing_and_is_made_up_for(school, settings, tmp_path):
+    old, folder = school.post(school.ana, "Mitosis"), settings.KNOWLEDGE_DIR
+    school.work()
+    generation, new = Services.current().generation, school.post(school.ana, "Lava")
+
+    settings.KNOWLEDGE_DIR = tmp_path
+    school.work()
+    assert (concepts(old), concepts(new), with_meaning(school)) == (["Mitosis"], [], 2)
+    settings.KNOWLEDGE_DIR = folder
+    school.work()
+
+    assert (concepts(new), Services.current().generation) == (["Lava"], generation)
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_without_the_models_files_concepts_are_still_found(school, root):
+    Services.objects.create(pk=ONLY, text_model="/gone", model_name="/gone", model_version="1")
+    post = school.post(school.ana, "Lava")
+
+    school.work()
+
+    assert concepts(post) == ["Lava"]
+    assert "files are missing" in root.get("/settings/knowledge/").text
