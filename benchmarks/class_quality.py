@@ -23,14 +23,16 @@ from recommender.methods import SCORERS
 SAMPLES = 10
 METHODS = [
     "default",
-    *(name for name in SCORERS if name not in ("concepts", *Space)),
-]  # It has no pack or model.
+    *(name for name in SCORERS if name not in ("concepts", Space.EMBEDDER, Space.UNWEIGHTED)),
+]  # It has no pack.
 
 
 def main() -> None:
     from crokodil.accounts.friends import befriend
     from crokodil.accounts.memberships import join_group
     from crokodil.accounts.models import User
+    from crokodil.core import jobs
+    from crokodil.knowledge import upkeep
     from crokodil.laboratory.folders import Data
     from crokodil.library.drafts import Draft
     from crokodil.library.groups import create_group
@@ -60,6 +62,8 @@ def main() -> None:
         for first, second in (pair for pair in folder.friendships() if pair <= users.keys()):
             befriend(user=users[first], other=users[second])
             befriend(user=users[second], other=users[first])
+        while jobs.run_unfinished() or upkeep.start_due():
+            pass
         return users
 
     def measure(members: list[str]) -> list[float]:

@@ -1,7 +1,7 @@
 """A real `crokodil serve` on loopback, with data of its own. The tests use it too.
 
 With DATABASE_URL set, it makes a database on that server and drops it afterwards. With REDIS_URL
-set, it uses and empties that server's database 15, or 14 in a second test process.
+set, it uses and empties that server's database 15, or 14 and 13 in further test processes.
 """
 
 import json

@@ -84,11 +84,15 @@ class Recommender:
         ):
             # Few resources use the topic's very words. Their neighbours come next, below all of them.
             # If one of the words is nowhere, what was found is too doubtful to go on from.
-            matches = Query(
-                query.viewer, seeds={item.resource: item.score for item in found}, dislikes=query.dislikes
-            )
+            scores = {item.resource: item.score for item in found}
+            fitting = self.content.fitting(Interest(self.view, query), list(scores))
+            matches = Query(query.viewer, seeds={id: scores[id] for id in fitting}, dislikes=query.dislikes)
             more = self.recommend(
-                matches, exclude=exclude, limit=limit - len(found), method=method, surprise=surprise
+                matches,
+                exclude={*exclude, *scores},
+                limit=limit - len(found),
+                method=method,
+                surprise=surprise,
             )
             lowest = min(item.score for item in found)
             found += [replace(item, score=round(item.score / more[0].score * lowest, 6)) for item in more]

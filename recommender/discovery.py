@@ -2,19 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from recommender.blend import Recommender
+from recommender.content.reading import Reader
 from recommender.corpus import Kind
 from recommender.explore import ROUND_SIZE
 from recommender.knowledge.dbpedia import DBpedia
 from recommender.knowledge.exploration import Finding, Step, diversified, explore
-from recommender.knowledge.neighbours import VectorOf
 from recommender.query import Interest, Query
 from recommender.scoring import Evidence, Link
 
@@ -27,6 +27,7 @@ LATEST = 4
 """How many times as much the latest round's likes weigh."""
 ABOUT_IT = 0.6
 """A resource is about a concept that has this share of the weight of its best."""
+CONSIDERED = 30
 AVERSION = 0.3
 MOST_PLACES = 0.8
 WEAK = 0.25
@@ -52,7 +53,7 @@ class Discovery(NamedTuple):
 class Explorer:
     recommender: Recommender
     query: Query
-    vector_of: VectorOf = lambda title: None
+    reader: Reader
     articles: Mapping[int, str] = field(default_factory=dict)
     """The concept of each resource that was offered as an article."""
     latest: Collection[int] = ()
@@ -81,7 +82,11 @@ class Explorer:
         }
 
     def findings(
-        self, graph: DBpedia, starts: Mapping[str, Start], exclude: Collection[str] = ()
+        self,
+        graph: DBpedia,
+        starts: Mapping[str, Start],
+        exclude: Collection[str] = (),
+        hops: Literal[1, 2] = 2,
     ) -> list[Finding]:
         """Best first. The topic's own concepts lead, by a path of one step."""
         seeds = {title: start.weight for title, start in starts.items()}
@@ -89,7 +94,9 @@ class Explorer:
             graph,
             seeds,
             rarity=self._rarity,
-            vector_of=self.vector_of,
+            vector_of=self.reader.vector_of,
+            limit=60 if hops == 2 else ROUND_SIZE,
+            hops=hops,
             exclude={*exclude, *self.articles.values()},
         )
         best = found[0].score if found else 1
@@ -104,12 +111,18 @@ class Explorer:
             f._replace(score=f.score / best, path=(ours[f.path[0].title], *f.path[1:])) for f in found
         ]
 
+    def to_the_point(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """Without those that have strayed: a vaccine and a battery are both inventions of one century."""
+        return (f for f in findings if not self.reader.are_far_apart(f.path[0].title, f.title, f.summary))
+
     def discoveries(
         self, findings: Iterable[Finding], exclude: Collection[int], is_new: Callable[[str], bool]
     ) -> list[Discovery]:
         """Best first. An article stands in for a concept that no resource is about, if it `is_new`."""
-        taken, placed = {*exclude, *self.query.seeds, *self.query.dislikes}, []
-        for finding in self._merged(findings):
+        taken, placed = {*exclude, *self.query.seeds, *self.query.dislikes}, list[Discovery]()
+        for finding in self.to_the_point(self._merged(findings)):
+            if len(placed) == CONSIDERED:
+                break
             start, about_it = self.starts[finding.path[0].title], self._resources_about(finding.title)
             resource = next((id for id in about_it if id not in taken), None)
             if resource is None and (
@@ -139,7 +152,7 @@ class Explorer:
         return sorted(best.values(), key=lambda finding: (-finding.score, finding.title))
 
     def _cosine(self, first: str, second: str) -> float:
-        a, b = self.vector_of(first), self.vector_of(second)
+        a, b = self.reader.vector_of(first), self.reader.vector_of(second)
         return 0 if a is None or b is None else float(a @ b / np.linalg.norm(a) / np.linalg.norm(b))
 
     def _concepts_of(self, resource: int) -> list[tuple[str, float, int | None]]:

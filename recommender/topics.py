@@ -17,6 +17,8 @@ MOST_RESOURCES, MOST_TOPICS = 120, 8
 SPACING = 0.068
 """The least distance between two places, on a map of 1 by 1."""
 _NAMES, _TOGETHER = 2, 0.4
+_NAMED_SHARE = 0.45
+"""Of a group's resources must have what it is named after."""
 
 
 class Place(NamedTuple):
@@ -115,7 +117,9 @@ def _names(
         vectors = likeness.vectors(nodes)
         having = (vectors[is_member] > 0).sum(axis=0)
         lead = np.round(is_member @ vectors * having - 0.5 * (~is_member @ vectors), 9)
-        shared = np.flatnonzero((lead > 0) & (having >= min(2, is_member.sum())))
+        shared = np.flatnonzero(
+            (lead > 0) & (having >= max(min(2, is_member.sum()), _NAMED_SHARE * is_member.sum()))
+        )
         terms = sorted(shared.tolist(), key=lambda at: (-lead[at], likeness.names[at]))
         if likeness is content.words:
             holders = [int(nodes[is_member][vectors[is_member][:, [at]].argmax()]) for at in terms[:_NAMES]]

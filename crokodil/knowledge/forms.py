@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from crokodil.knowledge import building
 from crokodil.knowledge.connections import begin_test
-from crokodil.knowledge.models import Consultation, ModelDownload, Services
+from crokodil.knowledge.models import Consultation, ModelDownload, PackBuild, Services
 from crokodil.knowledge.outside import is_address
 from recommender.sources.dumps import SIMPLE_ENGLISH
 
@@ -35,14 +35,15 @@ class ServicesForm(forms.ModelForm):
         required=False,
         help_text=_(
             "It finds the concepts in what is saved, and lets rounds go on to related articles. "
-            "The dump is downloaded once and read in the background. Its server receives only that request."
+            "The articles are not filtered for age; an admin can remove any. The dump is downloaded once, "
+            "and its server receives only that request. Building runs in the background, "
+            "and needs about 1 GB of memory and 3 GB of disk."
         ),
     )
     dump = forms.CharField(
         label=_("Wikipedia dump"),
         required=False,
         max_length=1000,
-        initial=SIMPLE_ENGLISH,
         help_text=_(
             "Simple English Wikipedia, unless you give the address of another pages-articles dump, "
             "or the path of one on the server."
@@ -75,6 +76,7 @@ class ServicesForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs["instance"] = Services.current()
         super().__init__(*args, **kwargs)
+        self.initial.setdefault("dump", PackBuild.current().dump or SIMPLE_ENGLISH)
         for name in _ADDRESSES.values():
             self.fields[name].required = False
         self.fields["wikifier_key"].widget = forms.PasswordInput({"autocomplete": "off"}, render_value=True)

@@ -35,6 +35,13 @@ def chips_of(posts: PostQuerySet, tools: Tools) -> list[Chip]:
 
 
 def as_tags(found: Iterable[Chip], given: Iterable[TypedTag]) -> list[TypedTag]:
-    """But for those that are given, with whatever type."""
-    taken = {caseless(tag.label) for tag in given}
-    return [tag for tag in distinct(chip.tag for chip in found) if caseless(tag.label) not in taken]
+    """But for those that are given, with whatever type. "Napoleon" is given if "Napoleon Bonaparte" is."""
+    taken = [f" {caseless(tag.label)} " for tag in given]
+
+    def is_new(tag: TypedTag) -> bool:
+        label = f" {caseless(tag.label)} "
+        return label not in taken and not (
+            tag.type == TagType.PERSON and any(label in each for each in taken)
+        )
+
+    return list(filter(is_new, distinct(chip.tag for chip in found)))

@@ -6,7 +6,6 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
 
-import numpy as np
 from cachetools import LRUCache, cached
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -60,11 +59,13 @@ class Tools:
     def topic(self, words: str) -> About:
         return _topic(self.reader, words[:_LONGEST_TOPIC]) if words.strip() else NOTHING
 
-    def article(self, title: str, summary: str) -> About:
-        return _article(self.reader, title, summary)
-
-    def vector_of(self, title: str) -> np.ndarray | None:
-        return None if self.pack is None else self.pack.vector(title)
+    @property
+    def credit(self) -> str:
+        """For the summaries of articles."""
+        credits = [] if self.pack is None else [self.pack.credit.rstrip(".")]
+        if self.services.use_endpoint or not credits:
+            credits.append(_("Wikipedia and DBpedia, CC BY-SA"))
+        return ". ".join(credits)
 
     def url_of(self, title: str) -> str:
         return article_url(self.edition.site, title) if self.pack is None else self.pack.url(title)
@@ -125,8 +126,3 @@ _reader = lru_cache(maxsize=2)(Reader)
 @lru_cache(maxsize=500)
 def _topic(reader: Reader, words: str) -> About:
     return reader.topic(words)
-
-
-@lru_cache(maxsize=5000)
-def _article(reader: Reader, title: str, summary: str) -> About:
-    return reader.about({title: 1}, reader.meaning(title, summary))

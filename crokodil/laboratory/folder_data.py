@@ -28,7 +28,7 @@ def read_folder(path: Path, read: PostReader | None = None) -> Dataset:
     }
     if has("activity_train") and has("activity_test"):
         splits["activity-split"] = partial(_activity_split, path, read)
-    return Dataset(whole, data.labels, splits, read.reader.pack)
+    return Dataset(whole, data.labels, splits, read.reader)
 
 
 def _post_split(path: Path, read: PostReader, earlier: str, later: str) -> Split:

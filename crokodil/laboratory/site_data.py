@@ -18,7 +18,7 @@ def read_site() -> Dataset:
     groups = _groups()
     friendships = Friendship.objects.filter(accepted=True).values_list("requester", "addressee")
     whole = Folksonomy(posts, _others(friendships), _others(groups.values()), _activities(groups))
-    return Dataset(whole, dict(Tag.objects.values_list("pk", "key")), pack=tools.pack)
+    return Dataset(whole, dict(Tag.objects.values_list("pk", "key")), reader=tools.reader)
 
 
 def _groups() -> dict[int, list[int]]:

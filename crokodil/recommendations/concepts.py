@@ -1,7 +1,8 @@
 """Concepts as one viewer meets them: a concept's own page, and the gaps and topics of an activity."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from crokodil.accounts.models import User
@@ -9,6 +10,7 @@ from crokodil.knowledge.studies import Removed
 from crokodil.knowledge.tagging import Chip, chips
 from crokodil.library.faces import Face, faces
 from crokodil.library.filters import narrow
+from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post
 from crokodil.recommendations.articles import Article, offered_to
 from crokodil.recommendations.interests import Learner
@@ -47,14 +49,14 @@ def concept_for(viewer: User, title: str) -> Concept | None:
         return None
     summary = "" if pack is None else pack.summary(title)
     features = tools.graph.features([title]).get(title, ()) if tools.graph else ()
-    found = _findings(learner, Query(topic=title, about=About({title: 1})), removed)
+    found = _findings(learner, Query(topic=title, about=About({title: 1})), _RELATED, removed, [title])
     return Concept(
         chip=chips([title], tools)[0],
         url=tools.url_of(title),
         summary=summary or (Article(*offered).summary if offered else ""),
-        credit=pack.credit if pack is not None and summary else "",
+        credit=tools.credit,
         categories=sorted(feature.label for feature in features if feature.is_category),
-        related=chips([each.title for each in found if each.title != title][:_RELATED], tools),
+        related=chips([each.title for each in found], tools),
         resources=[seen[pk] for pk in ids if pk in seen and title not in wrong.of(pk)],
         is_removed=title in removed,
     )
@@ -70,9 +72,10 @@ def gaps_in(viewer: User, activity: Activity) -> list[Gap]:
     """Concepts that lie next to the activity's, and that nothing in it is about."""
     learner = Learner(viewer)
     covered = learner.recommender.content.concepts.covered_by(_resources_in(viewer, activity))
-    found = _findings(
-        learner, replace(learner.activity(activity), dislikes={}), Removed().everywhere, covered
-    )[:_GAPS]
+    found, removed = [], Removed().everywhere
+    for whole in Forest.visible_to(viewer).lineage(activity.pk)[:-4:-1]:  # A bare part borrows its subject.
+        if found := _findings(learner, learner.activity(whole), _GAPS, removed, covered):
+            break
     return [
         Gap(chip, each.summary, in_words(each.path) if len(each.path) > 1 else "")
         for each, chip in zip(found, chips([each.title for each in found], learner.tools), strict=True)
@@ -80,13 +83,14 @@ def gaps_in(viewer: User, activity: Activity) -> list[Gap]:
 
 
 def _findings(
-    learner: Learner, query: Query, removed: set[str], covered: Collection[str] = ()
+    learner: Learner, query: Query, limit: int, removed: set[str], covered: Collection[str] = ()
 ) -> list[Finding]:
     if (graph := learner.tools.graph) is None:
         return []
-    explorer = Explorer(learner.recommender, query, learner.tools.vector_of)
+    explorer = Explorer(learner.recommender, query, learner.tools.reader)
     found = explorer.findings(graph, explorer.starts, exclude=covered)
-    return [each for each in found if removed.isdisjoint(step.title for step in each.path)]
+    allowed = (each for each in found if removed.isdisjoint(step.title for step in each.path))
+    return list(islice(explorer.to_the_point(allowed), limit))
 
 
 class TopicMap(NamedTuple):

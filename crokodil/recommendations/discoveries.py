@@ -2,10 +2,11 @@
 
 import logging
 import time
-from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from string import capwords
+from threading import Thread
 
 from django.utils.text import Truncator
 
@@ -20,7 +21,9 @@ from crokodil.recommendations.articles import Article, articles_among
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Pick, Role, ground_for
 from recommender.discovery import METHOD, Explorer, Start
+from recommender.knowledge.annotation import Ranks
 from recommender.knowledge.exploration import Finding
+from recommender.knowledge.naming import misspelt_as, named_by
 from recommender.knowledge.titles import article_url, normal_title
 from recommender.query import Query
 from recommender.sources.service import ServiceError
@@ -44,10 +47,19 @@ class Excursion:
     def explorer(self) -> Explorer:
         articles = {pk: article.title for pk, article in self._articles.items()}
         tools, query = self.learner.tools, self.query
-        if self._live.is_used and query.topic and query.activity is None and not query.about.concepts:
-            guess = {normal_title(query.topic): 1.0}  # The endpoint may know what the pack does not.
-            query = replace(query, about=replace(query.about, concepts=guess))
-        return Explorer(self.learner.recommender, query, tools.vector_of, articles, self.latest)
+        if query.topic and query.activity is None:
+            query = replace(query, about=replace(query.about, concepts=self._topic_concepts()))
+        return Explorer(self.learner.recommender, query, tools.reader, articles, self.latest)
+
+    def _topic_concepts(self) -> Ranks:
+        """A topic that the pack has no name for may be misspelt, or known to the endpoint."""
+        pack, topic, found = self.learner.tools.pack, self.query.topic, self.query.about.concepts
+        if pack is not None and named_by(pack, topic):
+            return found
+        guesses = [] if found or pack is None else misspelt_as(pack, topic)
+        if self._live.is_used:
+            guesses += [normal_title(topic), capwords(normal_title(topic))]
+        return {**dict.fromkeys(guesses, 1.5 * max(found.values(), default=1)), **found}
 
     @cached_property
     def _articles(self) -> dict[int, Article]:
@@ -80,21 +92,28 @@ class Excursion:
         return list(picks.values())
 
     def _findings(self, seconds: float) -> list[Finding]:
+        """The endpoint is asked while the pack is. If it gets no further, its first hop counts."""
+        deadline, answers = time.monotonic() + max(seconds, 0) + 0.1, list[list[Finding]]()
         explorer, graph = self.explorer, self.learner.tools.graph
         sent = self._open_starts if self._live.is_used else {}
-        pool = ThreadPoolExecutor(1)
-        remote = pool.submit(explorer.findings, self._live.graph(seconds), sent) if sent else None
-        pool.shutdown(wait=False)
-        deadline = time.monotonic() + max(seconds, 0) + 0.1
+        asking = Thread(target=self._ask, args=(sent, seconds, answers), daemon=True)
+        if sent:
+            asking.start()
         findings = explorer.findings(graph, explorer.starts) if graph else []
+        if sent:
+            asking.join(deadline - time.monotonic())
+            self.went_without_endpoint = not answers
+        if self.went_without_endpoint and seconds > _FAIR_CHANCE:
+            self._live.leave_alone()
+        return findings + (answers[-1] if answers else [])
+
+    def _ask(self, starts: Mapping[str, Start], seconds: float, answers: list[list[Finding]]) -> None:
+        graph = self._live.graph(seconds)
         try:
-            return findings + (remote.result(max(0, deadline - time.monotonic())) if remote else [])
-        except (ServiceError, TimeoutError) as error:
-            logger.info("A round goes without the DBpedia endpoint: %s", error)
-            self.went_without_endpoint = True
-            if seconds > _FAIR_CHANCE:
-                self._live.leave_alone()
-            return findings
+            answers.append(self.explorer.findings(graph, starts, hops=1))
+            answers.append(self.explorer.findings(graph, starts))
+        except ServiceError as error:
+            logger.info("A round goes on without the DBpedia endpoint: %s", error)
 
     @cached_property
     def _open_starts(self) -> dict[str, Start]:

@@ -18,9 +18,13 @@ def reason(ground: Ground, anchor: str, *, item_is_article: bool, anchor_is_arti
     if ground.anchor is None:
         way = _("From the topic: %(path)s.")
     elif not anchor_is_article:
-        way = _("From %(anchor)s: its concept %(path)s.")
+        way = _("Starting at %(anchor)s: its concept %(path)s.")
     else:
-        way = _("%(anchor)s, %(hops)s.") if ground.role == Role.RATED else _("From %(anchor)s: %(path)s.")
+        way = (
+            _("%(anchor)s, %(hops)s.")
+            if ground.role == Role.RATED
+            else _("Starting at %(anchor)s: %(path)s.")
+        )
     return f"{about} {way % facts}".strip()
 
 
@@ -36,7 +40,7 @@ def _hops(path: Sequence[Step]) -> str:
 
 def tie_in_words(before: Step, step: Step) -> str:
     if step.via == "category" and step.label == before.title:
-        return _("shares its category with")
+        return _("is the category of")
     if step.via == "category":
         return _("shares the category “%s” with") % step.label
     if step.via == "feature":

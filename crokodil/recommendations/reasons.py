@@ -22,7 +22,7 @@ from recommender.scoring import Link
 _TITLE_LENGTH = 70
 _FOR_A_TOPIC: dict[str, Promise] = {
     Link.WORDS: gettext_lazy("Mentions %(words)s."),
-    Link.CONCEPTS: gettext_lazy("About %(concepts)s."),
+    Link.CONCEPTS: gettext_lazy("Deals with %(concepts)s."),
     Link.MEANING: gettext_lazy("Close in meaning to the topic."),
     Link.NEAR_CONCEPTS: gettext_lazy("Its concepts are close to those of the topic."),
 }

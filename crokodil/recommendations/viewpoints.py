@@ -39,7 +39,9 @@ class _Unposted:
     def parts(self) -> list[Part]:
         """Their posts have ids below zero."""
         posts = [
-            Unsaved(-pk, None, pk, text=f"{title}\n{summary}", about=self.tools.article(title, summary))
+            Unsaved(
+                -pk, None, pk, text=f"{title}\n{summary}", about=self.tools.reader.article(title, summary)
+            )
             for pk, title, summary in self.articles
         ]
         return [Part.of(posts)] if posts else []

@@ -20,6 +20,15 @@ class Stop:
     def is_liked(self) -> bool:
         return bool(self.card and self.card.item and (self.card.item.stars or 0) >= LIKED_FROM)
 
+    @property
+    def taken(self) -> list["Stop"]:
+        """The ways onward that led to something liked."""
+        return [stop for stop in self.onward if stop.is_liked or stop.taken]
+
+    @property
+    def passed(self) -> list["Stop"]:
+        return [stop for stop in self.onward if not (stop.is_liked or stop.taken)]
+
 
 def trail(cards: Iterable[Card]) -> list[Stop]:
     """Each concept is there once, where it was first reached."""

@@ -54,7 +54,7 @@ def _label(region: Region, taken: list[tuple[int, int, int, int]]) -> None:
     middle = median(dot.x for dot in region.dots), median(dot.y for dot in region.dots)
     across, up = len(label) * _LETTER // 2 + 2, _LINE // 2 + 1
     places = product(range(across, SIZE - across, 6), range(up, SIZE - up, 6))
-    for x, y in sorted((at for at in places if dist(at, middle) < SIZE / 4), key=lambda at: dist(at, middle)):
+    for x, y in sorted((at for at in places if dist(at, middle) < SIZE / 3), key=lambda at: dist(at, middle)):
         if all(abs(x - a) >= across + width or abs(y - b) >= up + height for a, b, width, height in taken):
             region.label, region.x, region.y = label, x, y
             taken.append((x, y, across, up))

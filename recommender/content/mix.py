@@ -22,6 +22,7 @@ import numpy as np
 from recommender.content.likeness import Likeness, Match
 from recommender.content.tfidf import Concepts, TfIdf
 from recommender.content.vectors import Meaning
+from recommender.corpus import Kind
 from recommender.query import Interest
 from recommender.scoring import Evidence, Scorer, Scores
 from recommender.sparse import Floats, Ints
@@ -60,7 +61,8 @@ class Content(Scorer):
         mixed = np.sum(
             [weight * match.cosines for weight, match in zip(weights, matches, strict=True)], axis=0
         )
-        is_chance = meaning.is_unrelated & (words.cosines < CLEAR_WORDS)
+        # A name that was asked for is no chance, however little it means to the model.
+        is_chance = meaning.is_unrelated & (words.cosines < CLEAR_WORDS) & bool(len(interest.anchors))
         is_related = concepts.is_related | meaning.is_related | (words.is_related & ~is_chance)
         values = np.where(is_related, mixed * (1 + SAME_SITE * self._site_shares(interest)), np.nan)
 
@@ -71,6 +73,12 @@ class Content(Scorer):
             # They swap scores, which so stay comparable with those of the rest. Equals stay equal.
             values[best] = scores[np.searchsorted(np.sort(-merit), -merit)]
         return Scores(values, partial(_explain, concepts, words, meaning))
+
+    def fitting(self, interest: Interest, resources: Sequence[int]) -> list[int]:
+        """Those that do not merely mention the query's words."""
+        is_unrelated = np.broadcast_to(self.meaning.match(interest).is_unrelated, self.view.size)
+        nodes = self.corpus.nodes_of(Kind.RESOURCE, resources)
+        return [resource for resource, node in zip(resources, nodes, strict=True) if not is_unrelated[node]]
 
     def among(self, nodes: Ints) -> Floats:
         """The mixed cosine of each pair."""

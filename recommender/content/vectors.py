@@ -23,7 +23,7 @@ from recommender.view import View
 
 TOPIC_WEIGHT = 0.3
 """A few words are vaguer than a resource, and so count for less beside one."""
-_SHRINKAGE = 20
+_SHRINKAGE, _UNRELATED = 20, 0.7
 
 
 class _Vectors(Likeness):
@@ -65,7 +65,7 @@ class _Vectors(Likeness):
         wanted = per_length @ shifted
         products = cosines * np.linalg.norm(plain) - per_length.sum() * self._along_mean - self._mean @ wanted
         centred = np.maximum(products * self._per_length / (np.linalg.norm(wanted) or 1), 0) + 0.01 * cosines
-        is_unrelated = self.directions.known & (cosines < self.least_cosine / 2)
+        is_unrelated = self.directions.known & (cosines < _UNRELATED * self.least_cosine)
         return Match(
             centred, cosines >= self.least_cosine, partial(self._explain, anchors, parts), is_unrelated
         )

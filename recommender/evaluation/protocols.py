@@ -6,6 +6,7 @@ from functools import cached_property
 from random import Random
 from typing import NamedTuple, TypeVar
 
+from recommender.content.reading import Reader
 from recommender.evaluation import simulation, splits, trials
 from recommender.evaluation.folksonomy import Folksonomy
 from recommender.evaluation.leave_out import LeaveOut
@@ -13,7 +14,6 @@ from recommender.evaluation.metrics import TOP
 from recommender.evaluation.simulation import Exploring, Session, Simulation, Simulator
 from recommender.evaluation.splits import Split
 from recommender.evaluation.trials import Comparison, Method, Trial
-from recommender.knowledge.pack import Pack
 from recommender.methods import SCORERS, SHIPPED
 
 T = TypeVar("T")
@@ -54,8 +54,8 @@ class Dataset:
     """By tag."""
     splits: Mapping[str, Callable[[], Split]] = field(default_factory=dict)
     """Those that come with the data, by protocol. The activity split's `hidden` is by activity."""
-    pack: Pack | None = None
-    """That which the posts' concepts are from. With it, rounds are also run with DBpedia's discoveries."""
+    reader: Reader = field(default_factory=Reader)
+    """What the posts were read with. If it has a pack, rounds are also run with DBpedia's discoveries."""
 
 
 @dataclass(frozen=True)
@@ -134,9 +134,9 @@ class _Experiment:
     def _rounds(self, name: str) -> Simulations:
         split = simulation.random_split(self.dataset.whole, self.settings.seed)
         _need_hidden(split, "users")
-        simulator = Simulator(split, rates_misses=self.settings.rates_misses, pack=self.dataset.pack)
+        simulator = Simulator(split, rates_misses=self.settings.rates_misses, reader=self.dataset.reader)
         methods: dict[str, Method | Exploring] = {method: METHODS[method] for method in self.settings.methods}
-        if self.dataset.pack is not None:
+        if self.dataset.reader.pack is not None:
             methods |= EXPLORING
         sessions: dict[str, list[Session]] = {method: [] for method in methods}
         for user in self._sample(name, list(split.hidden)):

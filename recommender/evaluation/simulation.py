@@ -22,7 +22,6 @@ from recommender.evaluation.metrics import Estimate
 from recommender.evaluation.splits import HIDDEN_SHARE, LEAST_POSTS, Split
 from recommender.evaluation.trials import Method
 from recommender.knowledge.exploration import Finding
-from recommender.knowledge.pack import Pack
 from recommender.methods import SHIPPED
 from recommender.model import Model
 from recommender.query import Query
@@ -102,8 +101,8 @@ def simulate(
 class Simulator:
     """Fits once, for any number of methods and learners."""
 
-    def __init__(self, split: Split, *, rates_misses: bool = False, pack: Pack | None = None) -> None:
-        self._split, self._rates_misses, self._reader = split, rates_misses, Reader(pack=pack)
+    def __init__(self, split: Split, *, rates_misses: bool = False, reader: Reader | None = None) -> None:
+        self._split, self._rates_misses, self._reader = split, rates_misses, reader or Reader()
         self._articles: dict[str, int] = {}  # Each as a resource with an id below zero.
         self._recommender: Recommender = Model.fit(split.train.posts).recommender()
         self._savers = Counter(post.resource for post in split.train.posts if post.user is not None)
@@ -146,12 +145,11 @@ class Simulator:
         before: Collection[int],
     ) -> tuple[list[int], list[int]]:
         """A round, and the discoveries in it."""
-        pack, graph = self._reader.pack, self._reader.graph
-        if pack is None or graph is None:
+        if (graph := self._reader.graph) is None:
             raise ValueError("Exploring needs a knowledge pack.")
         ranked = {} if method.alone else self._list(query, exclude, SHIPPED, explore.ROUND_SIZE)
         articles = {id: title for title, id in self._articles.items() if id in exclude}
-        explorer = Explorer(self._recommender, query, pack.vector, articles, latest)
+        explorer = Explorer(self._recommender, query, self._reader, articles, latest)
         found = explorer.discoveries(
             explorer.findings(graph, explorer.starts), {*exclude, *ranked}, lambda _: True
         )

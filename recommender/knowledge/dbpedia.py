@@ -76,17 +76,10 @@ class DBpedia:
             if lead not in targets and pages[lead] and not _disambiguates(lead, pages[lead])
         }
 
-    def resolve(self, titles: Iterable[str]) -> dict[str, str]:
-        return {title: article.title for title, article in self.articles(titles).items()}
-
     def features(self, titles: Iterable[str]) -> dict[str, frozenset[Feature]]:
         """For every title; an unknown one has none."""
         nothing = dict.fromkeys(titles, frozenset[Feature]())
         return nothing | {title: article.features for title, article in self.articles(nothing).items()}
-
-    def summaries(self, titles: Iterable[str]) -> dict[str, str]:
-        """For those that have one."""
-        return {title: article.summary for title, article in self.articles(titles).items() if article.summary}
 
     def kinds(self, titles: Iterable[str]) -> dict[str, str]:
         """Says "person", "location" or "event" of those for which types and categories agree."""

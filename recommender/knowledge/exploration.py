@@ -21,7 +21,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from recommender.knowledge.dbpedia import Article, DBpedia, Surroundings
 from recommender.knowledge.features import Feature, is_readable, jaccard
@@ -65,8 +65,9 @@ def explore(
     vector_of: VectorOf = lambda title: None,
     exclude: Collection[str] = (),
     limit: int = 60,
+    hops: Literal[1, 2] = 2,
 ) -> list[Finding]:
-    """The articles within two hops of these weighted titles, best first. Excluded ones may lie on a path."""
+    """The articles this near to these weighted titles, best first. Excluded ones may lie on a path."""
     wanted = _best({title: weight for title, weight in seeds.items() if 0 < weight < math.inf}, MAX_SEEDS)
     starts: dict[Article, float] = defaultdict(float)
     for title, article in graph.articles(wanted).items():
@@ -76,7 +77,8 @@ def explore(
     titles = {*seeds, *(article.title for article in starts)}
     walk = _Walk(graph, titles, set(exclude), rarity, Closeness(vector_of))
     walk.first_hop(starts)
-    walk.second_hop()
+    if hops == 2:
+        walk.second_hop()
     return walk.findings(limit)
 
 

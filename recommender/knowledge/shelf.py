@@ -59,12 +59,6 @@ class Shelf:
         self._open = pack
         return pack
 
-    def clear(self) -> None:
-        with self._alone(), self._writing():
-            self._pointer.unlink(missing_ok=True)
-            self._open = None
-            self._remove(lambda folder: True)
-
     def _current_name(self) -> str:
         try:
             return self._pointer.read_text(encoding="ascii", errors="replace").strip()

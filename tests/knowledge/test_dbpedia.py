@@ -101,6 +101,14 @@ def recording(select):
     return record
 
 
+def resolved(graph, titles):
+    return {title: article.title for title, article in graph.articles(titles).items()}
+
+
+def summaries(graph, titles):
+    return {title: article.summary for title, article in graph.articles(titles).items() if article.summary}
+
+
 def test_titles_resolve_through_three_redirects_and_never_to_a_disambiguation_page(graph):
     titles = [
         "photosynthesis",
@@ -114,7 +122,7 @@ def test_titles_resolve_through_three_redirects_and_never_to_a_disambiguation_pa
         "Alias 0",
     ]
 
-    assert list(graph.resolve(titles).items()) == [
+    assert list(resolved(graph, titles).items()) == [
         ("photosynthesis", "Photosynthesis"),
         ("Alias_2", "Zork"),
         ("Alias 0", "Zork"),
@@ -132,7 +140,7 @@ def test_features_are_categories_and_relations_without_types_or_bookkeeping(grap
 
 
 def test_a_summary_is_the_best_one_in_the_editions_language(graph):
-    assert graph.summaries(["Zork", "Grue", "Hub"]) == {"Zork": "A game.", "Grue": "monster"}
+    assert summaries(graph, ["Zork", "Grue", "Hub"]) == {"Zork": "A game.", "Grue": "monster"}
 
 
 def test_a_type_counts_only_where_a_category_agrees(graph):
@@ -158,7 +166,7 @@ def test_a_hub_starves_no_other_node_and_keeps_its_returned_links(graph):
 def test_an_odd_title_is_found_by_every_query(graph, title):
     around = graph.around(links=[title], mutual=[title], backlinks=[title], members=[category(title)])
 
-    assert graph.summaries([title]) == {title: f"About {title}."}
+    assert summaries(graph, [title]) == {title: f"About {title}."}
     assert [feature.label for feature in graph.features([title])[title]] == [title]
     assert around.links[title] == around.mutual[title] == list(around.backlinks[title]) == sorted(ODD)
     assert around.members == {category(title): [title]}
@@ -174,7 +182,7 @@ def test_any_text_stays_text(graph, text):
 
     around = graph.around(links=[title, "Grue"], backlinks=[title], members=[forged])
 
-    assert graph.resolve([title, "Zork"]) == {"Zork": "Zork"}
+    assert resolved(graph, [title, "Zork"]) == {"Zork": "Zork"}
     assert around.links == {title: [], "Grue": ["Zork"]}
     assert around.backlinks == {title: {}}
     assert around.members == {forged: []}

@@ -68,10 +68,10 @@ def test_a_bad_answer_raises_and_is_neither_retried_nor_cached(server, request, 
     server.next = [reply]
 
     with pytest.raises(ServiceError, match=message):
-        graph.resolve(["Kurt Gödel"])
+        graph.articles(["Kurt Gödel"])
 
     for _ in range(2):
-        assert graph.resolve(["Kurt Gödel"]) == {"Kurt Gödel": "Kurt Gödel"}
+        assert graph.articles(["Kurt Gödel"])["Kurt Gödel"].title == "Kurt Gödel"
     assert len(server.requests) == 2
 
 

@@ -42,10 +42,6 @@ def test_readers_switch_to_a_new_pack_and_the_previous_one_stays(shelf):
     assert len({first.version, second.version, third.version}) == 3
     assert packs(shelf) == {second.folder, third.folder}
 
-    shelf.clear()
-
-    assert (reader.current(), packs(shelf)) == (None, set())
-
 
 def test_an_empty_shelf_has_no_pack(tmp_path):
     assert Shelf(tmp_path / "nowhere").current() is None

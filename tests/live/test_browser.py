@@ -117,8 +117,11 @@ def test_the_whole_loop_by_mouse_on_a_phone(visit):
     cards.first.get_by_label("3 stars").check()
     click(page, "button", "Finish")
     expect(page.locator(".liked h3 a")).to_have_text([first[0], first[2], second[0]])
-    expect(page.locator(".path circle.chosen")).to_have_count(3)
+    expect(page.locator(".path a .chosen")).to_have_count(3)
     check(page)
+    page.locator(".trail a").first.click()
+    expect(page.get_by_role("heading", name="Resources about it")).to_be_visible()
+    page.go_back()
     click(page, "button", "Save the ticked links")
     expect(page.get_by_role("heading", name="5 posts")).to_be_visible()
 

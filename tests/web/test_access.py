@@ -17,6 +17,7 @@ from crokodil.exchange.imports import queue_import
 from crokodil.knowledge.models import Chore, Removal, Services, Study
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
+from crokodil.library.models.posts import new_revision
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.recommendations import snapshots
 from crokodil.recommendations.models import Trial, Tuning
@@ -237,8 +238,6 @@ def things(school):
     post, deleted_post = school.post(ana, "Lava", tags="lava", into=[school.project]), school.post(ana)
     posts.delete_post(deleted_post)
     uploads.attach(post, uploads.File.of("lava.srt", CAPTIONS))
-    Study.objects.create(post=post, generation=1, concepts=[["Lava", 1]])
-    ana.posts.update(unstudied=False)
     deleted_activity = activities.add_activity(user=ana, name="Deleted", parent=school.project)
     activities.delete_activity(user=ana, activity=deleted_activity)
     deleted_group = groups.create_group(user=ana, name="Deleted")
@@ -246,6 +245,8 @@ def things(school):
     groups.delete_group(user=ana, group=deleted_group)
     for_guests = activities.add_activity(user=ana, name="For guests", parent=school.team.root)
     current = school.explore(ana)
+    Study.objects.create(post=post, generation=1, concepts=[["Lava", 1]])
+    ana.posts.update(unstudied=False, revision=new_revision())
     rows = {
         "ana": ana,
         "team": school.team,

@@ -1,6 +1,7 @@
 from typing import Any
 
 from allauth.account.views import LoginView
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
@@ -53,6 +54,10 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
             login(request, first_run.set_up(token=token, **form.cleaned_data))
             services.apply()
             confirm(request, _("Your site is ready. Make a group, and send its join link to your class."))
+            if services.cleaned_data["build_pack"]:
+                messages.info(
+                    request, _("Settings › Concepts and meaning shows how the knowledge pack is getting on.")
+                )
             return redirect("people")
     return render(
         request, "account/setup.html", {"form": form, "services": services, "test": ConnectionTest.current()}

@@ -11,7 +11,7 @@ from crokodil.knowledge import building
 from crokodil.knowledge.forms import AdminServicesForm, ServicesForm
 from crokodil.knowledge.models import ConnectionTest
 from crokodil.knowledge.status import Status
-from crokodil.web.forms.base import cleaned, errors_on
+from crokodil.web.forms.base import errors_on
 from crokodil.web.http import Request, confirm, submitted
 
 
@@ -56,10 +56,9 @@ def wants_test(request: HttpRequest) -> bool:
 
 def try_connections(request: HttpRequest, form: ServicesForm) -> HttpResponse | None:
     """For a page with that form: begin a test, or say how it stands. None if the whole page is wanted."""
-    is_fragment = "HX-Request" in request.headers
-    if request.method == "POST" and (form.is_valid() or is_fragment):
-        cleaned(form)
+    if form.is_valid():
         form.test()
-    if not is_fragment:
+    if "HX-Request" not in request.headers:
         return None
-    return render(request, "account/services.html#connections", {"test": ConnectionTest.current()})
+    context = {"services": form, "test": ConnectionTest.current()}
+    return render(request, "account/services.html#connections", context)

@@ -4,6 +4,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
+from crokodil.knowledge.tools import Tools
 from crokodil.recommendations import explorations, filling
 from crokodil.recommendations.cards import item_cards
 from crokodil.recommendations.models import Round
@@ -38,6 +39,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "name": origin_names(request.user, [exploration])[exploration.pk],
         "activity": exploration.visible_activity(),
         "cards": cards,
+        "credit": any(card.is_article for card in cards) and Tools().credit,
         "is_short": len(cards) < ROUND_SIZE,
         "surprise_steps": SurpriseForm.steps(exploration.surprise),
         "star_values": range(1, 6),

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -31,6 +31,8 @@ TITLE, OTHER_NAME, OPTION = 2.0, 1.0, 0.25
 CASE_SHARE = 0.1
 """A sense is allowed in the least case that this share of its evidence has."""
 
+_OTHER_PLURALS = {"en": (("(?<=[^aeiou])o$", "oes"), ("(?<=ea|.l|oa)f$|(?<=i)fe$", "ves"))}
+"""Beside the regular one: volcanoes, leaves."""
 _PLURALS = {
     "en": (
         ("(?<=[^aeiou])y$", "ies"),
@@ -97,9 +99,12 @@ class Anchors:
         self._linked.append(linked)
         self._named.append(named)
         self._cases.append(case)
-        if case == Case.LOWER and (named or linked >= FEWEST_LINKS) and (plural := self._plural(phrase)):
-            self._plurals.append(prefix_keys(plural)[-1])
-            self._singulars.append(keys[-1])
+        if case == Case.LOWER and (named or linked >= FEWEST_LINKS):
+            for plural in filter(
+                None, (self._plural(phrase, _PLURALS), self._plural(phrase, _OTHER_PLURALS))
+            ):
+                self._plurals.append(prefix_keys(plural)[-1])
+                self._singulars.append(keys[-1])
 
     def _is_telling(self, phrase: str, words: list[str]) -> bool:
         """Not a number, a letter or stop words only. "US" and "C++" are."""
@@ -107,9 +112,9 @@ class Anchors:
             words = [word for word in words if word.lower() not in FUNCTION_WORDS]
         return any(map(_TELLING.search, words)) or (phrase[0].isalpha() and phrase[-1] in "+#")
 
-    def _plural(self, phrase: str) -> str:
+    def _plural(self, phrase: str, rules: Mapping[str, Sequence[tuple[str, str]]]) -> str:
         if phrase[-3:].isalpha() and len(phrase) > 2:
-            for ending, plural in _PLURALS.get(self._language, ()):
+            for ending, plural in rules.get(self._language, ()):
                 formed, changed = re.subn(ending, plural, phrase, count=1)
                 if changed:
                     return "" if formed.lower() in FUNCTION_WORDS else formed

@@ -5,9 +5,11 @@ import redis
 from django.core.cache.backends.locmem import LocMemCache
 
 from crokodil.knowledge.removals import remove_concept
+from crokodil.knowledge.tools import shelf
 from crokodil.library.activities import add_activity
 from crokodil.recommendations import filling, lists
 from crokodil.recommendations.recipe import use_methods
+from recommender.knowledge.building import Page, Wiki
 from recommender.methods import BLENDED
 from tests.knowledge import services
 
@@ -196,3 +198,56 @@ def test_the_summary_maps_the_concepts_on_the_way(school):
     assert (start.title, liked.title, bool(liked.onward)) == ("Photosynthesis", "Chloroplast", True)
     assert 'href="/concept/Chloroplast"' in page.text
     assert len(page.context["path"].dots) == 20
+
+
+@pytest.mark.usefixtures("with_pack")
+@pytest.mark.parametrize(
+    ("topic", "wanted"),
+    [
+        ("VOLCANOES", {"Volcano"}),
+        ("the roman republic?", {"Roman Republic"}),
+        ("fotosynthesis", {"Photosynthesis"}),
+        ("mercury", {"Mercury (planet)", "Mercury (element)", "Mercury (mythology)"}),
+    ],
+)
+def test_a_topic_is_understood_as_people_type_it(school, topic, wanted):
+    cards = school.cards(school.explore(school.ana, topic=topic))
+
+    assert {title for title, card in cards.items() if len(card.path) == 1} == wanted
+
+
+@pytest.mark.usefixtures("with_model")
+def test_an_article_that_is_tied_to_the_topic_but_about_something_else_is_dropped(school):
+    texts = {
+        "Vaccine": "A vaccine trains the immune system to fight a disease.",
+        "Smallpox": "Smallpox was an infectious disease that vaccination wiped out.",
+        "Piano": "The piano is a musical instrument with a keyboard.",
+    }
+    pages = [Page(title, f"{text}\n[[Category:Eighteenth century]]") for title, text in texts.items()]
+    shelf().install((Wiki(name="Tiny", language="en", site="https://e.org/"), pages))
+    assert set(school.cards(school.explore(school.ana, topic="vaccine"))) == set(texts)
+
+    school.work()
+
+    assert list(school.cards(school.explore(school.ana, topic="vaccine"))) == ["Vaccine", "Smallpox"]
+
+
+def test_if_the_endpoint_fails_after_the_first_hop_that_still_counts(school, endpoint):
+    endpoint.next, endpoint.always = [services.Reply()] * 3, services.DOWN
+
+    current = school.explore(school.ana, topic="photosynthesis")
+
+    assert len(endpoint.requests) > 3
+    assert (len(school.cards(current)), current.local_only) == (10, False)
+
+
+def test_photosynthesis_with_the_real_data(school, data):
+    """With a small dump, for speed. `benchmarks.related_articles` has the whole one."""
+    triples = [data / "dbpedia" / "dbpedia-education.nt.gz"]
+    shelf().install(data / "wikipedia" / "real-enwiki-tiny-pages-articles.xml.bz2", triples=triples)
+
+    first = school.explore(school.ana, topic="photosynthesis")
+    second = school.rate(first, dict.fromkeys(list(school.cards(first))[1:4], 5))
+
+    assert {"Photosynthesis", "Photorespiration"} <= school.cards(first).keys()
+    assert len(school.cards(first).keys() | school.cards(second).keys()) == 20

@@ -6,7 +6,7 @@ from math import dist
 import pytest
 
 from crokodil.exchange.starter import starter_links
-from crokodil.knowledge.building import install_starter_pack
+from crokodil.knowledge.starter_pack import starter_wiki
 from crokodil.knowledge.tools import shelf
 from crokodil.library.drafts import Draft
 from crokodil.library.posts import save_posts
@@ -77,8 +77,7 @@ def test_a_concept_removed_from_a_resource_stays_removed_until_it_is_restored(sc
     assert "Pompeii" not in chips(root, essay)
     school.edit(essay, note="More on Pompeii")
     school.post(school.ana, "Pompeii", url=essay.url, audience="everyone")
-    shelf().clear()
-    install_starter_pack()
+    shelf().install(starter_wiki())
     school.work()
 
     assert chips(root, essay) == ["Julius Caesar"]

@@ -82,6 +82,7 @@ def test_connections_are_tested_by_a_worker_before_anything_is_stored(
 )
 def test_a_wrong_choice_makes_no_site(client, setup_page, wrong, message):
     assert message in client.post(setup_page, ADMIN | wrong).text
+    assert message in client.post(setup_page, wrong | {"test": ""}, **HTMX).text
     assert client.get(setup_page).status_code == 200
 
 

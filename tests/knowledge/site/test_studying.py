@@ -149,7 +149,7 @@ def test_a_new_pack_redoes_the_concepts_and_keeps_the_meaning(school, monkeypatc
         return int(recommender_for(school.ana).view.directions("embedder").known.sum())
 
     assert (concepts(post), embedded()) == (["Lava"], 1)
-    monkeypatch.setattr(Reader, "meaning", None)
+    monkeypatch.setattr(Reader, "meaning", lambda *_: pytest.fail("The meaning was made again."))
 
     shelf().install(OTHER_WIKI)
     assert embedded() == 0

@@ -1,0 +1,41 @@
+"""Which concepts a typed topic names as a whole, as people type one."""
+
+import difflib
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from recommender.knowledge.pack import Pack
+from recommender.knowledge.titles import plain_name
+
+NAMESAKES = 3
+_LEAST_LETTERS, _LEAST_LIKENESS, _TITLES_COMPARED = 8, 0.88, 30_000
+_NUMERALS = {"1": "I", "2": "II", "3": "III"}
+
+
+def named_by(pack: Pack, topic: str) -> list[str]:
+    """Its commonest sense, and then other articles of that very name: "mercury" is a planet and a metal."""
+    bare = re.sub(r"^(the|an?) ", "", topic.strip(" ?!."), flags=re.IGNORECASE)
+    spellings = topic, bare, re.sub(r"(?<= )[123]$", lambda digit: _NUMERALS[digit[0]], bare)
+    first, *others = next(filter(None, map(pack.senses, spellings)), [""])
+    namesakes = [t for t in others if plain_name(t).casefold() == bare.casefold() and pack.is_article(t)]
+    return [first, *namesakes][:NAMESAKES] if first else []
+
+
+def misspelt_as(pack: Pack, topic: str) -> list[str]:
+    """The much linked title that it nearly spells, if any. Short words are too easily taken for others."""
+    if len(topic) < _LEAST_LETTERS:
+        return []
+    titles = _known_titles(pack)
+    return [
+        titles[close] for close in difflib.get_close_matches(topic.casefold(), titles, 1, _LEAST_LIKENESS)
+    ]
+
+
+@lru_cache(maxsize=1)
+def _known_titles(pack: Pack) -> dict[str, str]:
+    most_linked = np.argsort(pack.concepts.in_links, kind="stable")[-_TITLES_COMPARED:]
+    return {
+        plain_name(title).casefold(): title for title in map(pack.titles.__getitem__, most_linked.tolist())
+    }
