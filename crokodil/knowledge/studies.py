@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
+import numpy as np
 from django.db.models import Q, QuerySet
 
 from crokodil.knowledge.models import Removal, Study
@@ -30,13 +31,17 @@ def _current(posts: Collection[int]) -> QuerySet[Study]:
 
 def abouts(posts: Collection[int], versions: Versions) -> dict[int, About]:
     """By post. Vectors from another model or pack are left out until they have been made again."""
-    found = {}
-    for study in _current(posts).defer("found", "answer"):
-        spaces = [Space.MEANING] if study.model_version == versions.model else []
-        if study.pack_version == versions.pack:
-            spaces += [Space.EMBEDDER, Space.UNWEIGHTED]
-        vectors = {space.value: vector for space in spaces if (vector := study.vector(space)) is not None}
-        found[study.pk] = About(dict(study.concepts), study.features, vectors)
+    found, columns = (
+        {},
+        ("pk", "model_version", "pack_version", "concepts", "features", *Study.VECTORS.values()),
+    )
+    for pk, model, pack, concepts, features, *stored in _current(posts).values_list(*columns):
+        vectors = {
+            space: np.frombuffer(vector, np.int8)
+            for space, vector in zip(Study.VECTORS, stored, strict=True)
+            if vector and (model == versions.model if space is Space.MEANING else pack == versions.pack)
+        }
+        found[pk] = About(dict(concepts), features, vectors)
     return found
 
 

@@ -13,6 +13,7 @@ from crokodil.library.models import Activity, Audience, Filing, Post, PostText, 
 from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.tags import TypedTag
 
+_GENRE = TagType.GENRE.value
 _LONGEST, _LONGEST_SENT = 200_000, 30_000
 
 
@@ -25,7 +26,7 @@ class Texts(NamedTuple):
 
 def around_the_text(url: str, tags: Iterable[TypedTag]) -> list[str]:
     """What a post's tags and address say of its subject. "Textbook" is not what a page is about."""
-    labels = [tag.label for tag in tags if tag.type != TagType.GENRE]
+    labels = [tag.label for tag in tags if tag.type != _GENRE]
     return [*labels, "" if links.is_placeholder(url) else links.readable_path(url)]
 
 

@@ -154,6 +154,8 @@ def readable(url: str) -> str:
 
 
 def readable_path(url: str) -> str:
+    if plain := _PLAIN.fullmatch(url):
+        return plain["path"]
     return unquote(url.rpartition("/")[2] if is_file(url) else urlsplit(url).path).rstrip("/")
 
 

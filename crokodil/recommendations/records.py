@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from django.db.models import QuerySet
@@ -16,7 +15,7 @@ from crokodil.library import links
 from crokodil.library.models import Post, PostText, Tagging, TagType
 from crokodil.library.tags import TypedTag
 from recommender import corpus
-from recommender.about import NOTHING
+from recommender.about import NOTHING, About
 
 Selection = tuple[tuple[int, int], ...]
 """Posts as they were at one moment: the id and the revision of each."""
@@ -53,12 +52,14 @@ def as_post(
     texts: Sequence[str],
     tags: Mapping[int, TypedTag],
     saved_at: datetime,
+    gist: Mapping[str, int] | None = None,
+    about: About = NOTHING,
 ) -> corpus.Post:
     """`ids` are the post's, its owner's and its resource's. The laboratory makes its posts here too."""
     words = "\n".join([*texts, *around_the_text(url, tags.values())])
     weights = {pk: _TYPE_WEIGHTS[tag.type] for pk, tag in tags.items() if tag.type in _TYPE_WEIGHTS}
     site = "" if links.is_placeholder(url) else links.site_of(url)
-    return corpus.Post(*ids, list(tags), words, day=saved_at.toordinal(), tag_weights=weights, site=site)
+    return corpus.Post(*ids, list(tags), words, gist or {}, saved_at.toordinal(), weights, site, about)
 
 
 def read(selection: Selection, versions: Versions) -> Iterator[corpus.Post]:
@@ -80,6 +81,5 @@ def read(selection: Selection, versions: Versions) -> Iterator[corpus.Post]:
         for pk, revision, owner, resource, url, title, note, description, saved_at in rows:
             if revision == revisions[pk]:
                 ids = pk, None if owner == catalogue else owner, resource
-                made = as_post(ids, url, [title, note, given.get(pk, description)], tags[pk], saved_at)
-                is_read = pk in gists or pk in about
-                yield replace(made, gist=gists[pk], about=about.get(pk, NOTHING)) if is_read else made
+                said = [title, note, given.get(pk, description)]
+                yield as_post(ids, url, said, tags[pk], saved_at, gists.get(pk), about.get(pk, NOTHING))

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -151,20 +152,32 @@ def test_commands_work_on_a_new_folder_and_fail_in_one_line(site):
             assert (failed.returncode > 0, failed.stdout, cause in line) == (True, "", True), line
 
 
-def test_workers_fetch_a_saved_page_and_read_an_upload(site, tmp_path):
+def test_workers_fetch_a_saved_page_read_an_upload_and_study_them(site, tmp_path, starter_shelf, minilm):
+    shutil.copytree(starter_shelf.folder, site.folder / "knowledge")
+    site.environment["CROKODIL_TEXT_MODEL"] = str(minilm)
     site.environment |= {"CROKODIL_OFFLINE": "0", "CROKODIL_FETCH_ALLOWED": "127.0.0.1/32"}
     token = site.add_user("ana")
     site.start()
     (captions := tmp_path / "talk.srt").write_bytes(CAPTIONS)
 
     with closing(WebServer()) as server:
-        url = server.serve("/", Reply(b"<title>Columns</title><p>Basalt cracks as it cools."))
+        url = server.serve("/", Reply(b"<title>Columns</title><p>Basalt is lava that cracks as it cools."))
         assert site.api(token, "posts/", {"url": url})["title"] == ""
         site.upload(token, "posts/upload/", captions)
 
         def both_found():
             found = site.api(token, "posts/?q=basalt")["results"]
-            return {post["title"] for post in found} if len(found) == 2 else None
+            titles = {post["title"] for post in found if not post["by_meaning"]}
+            return titles if len(titles) == 2 else None
 
         assert wait_for(both_found) == {"Columns", "talk"}
         assert server.paths == ["/"]
+
+    meant = wait_for(lambda: site.api(token, "posts/?q=volcanic+stone")["results"])
+    assert all(post["by_meaning"] for post in meant)
+    [page] = site.api(token, "posts/?q=%22columns%22")["results"]
+    wait_for(
+        lambda: (
+            {"title": "Lava", "tag": "Lava"} in site.api(token, f"resources/{page['resource']}/")["concepts"]
+        )
+    )
