@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from crokodil.core.commands import SiteCommand
-from crokodil.core.text import decode
+from crokodil.core.text import decode, paragraphs
 from crokodil.knowledge.studies import Removed
 from crokodil.knowledge.tools import shelf
 from recommender.knowledge.wikifier import LocalWikifier
@@ -27,6 +27,11 @@ class Command(SiteCommand):
             content = opened.read(_LARGEST + 1)
         if len(content) > _LARGEST:
             raise CommandError(f"The file is larger than {_LARGEST >> 20} MB.")
-        ranks, removed = LocalWikifier(pack).annotate(decode(content)), Removed().everywhere
-        found = [{"title": title, "pagerank": rank} for title, rank in ranks.items() if title not in removed]
+        text = paragraphs("\n".join(decode(content).splitlines()))
+        ranks, removed = LocalWikifier(pack).annotate(text), Removed().everywhere
+        found = [
+            {"title": title, "pagerank": round(rank, 8)}
+            for title, rank in ranks.items()
+            if title not in removed
+        ]
         self.stdout.write(json.dumps(found, indent=1))
