@@ -10,6 +10,7 @@ ROUNDS = "rounds"
 IMPORTS = "imports"
 REBUILDS = "rebuilds"
 NETWORK = "network"
+KNOWLEDGE = "knowledge"
 
 app = Celery("crokodil")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -20,6 +21,8 @@ app.conf.task_routes = {
     "crokodil.operations.tasks.sweep": {"queue": ROUNDS},
     "crokodil.knowledge.tasks.consult": {"queue": NETWORK},
     "crokodil.knowledge.tasks.try_connections": {"queue": NETWORK},
+    "crokodil.knowledge.tasks.*": {"queue": KNOWLEDGE},
+    "crokodil.operations.tasks.start_*": {"queue": KNOWLEDGE},
     "crokodil.exchange.tasks.*": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.read_upload": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.*": {"queue": NETWORK},

@@ -12,7 +12,7 @@ from django.db import connections
 from django.urls import reverse
 
 from crokodil.accounts.models import Site
-from crokodil.core.celery import IMPORTS, NETWORK, REBUILDS, ROUNDS
+from crokodil.core.celery import IMPORTS, KNOWLEDGE, NETWORK, REBUILDS, ROUNDS
 from crokodil.core.commands import SiteCommand
 from crokodil.demo.loader import load_demo
 from crokodil.enrichment.schedule import AT_ONCE
@@ -82,10 +82,12 @@ def _programs(ip: str, port: int) -> dict[str, list[str]]:
         "rounds": [*worker, "--concurrency=2", f"--queues={ROUNDS}", "--hostname=rounds@%h"],
         "background": [
             *worker,
-            "--concurrency=5",  # Three may wait for a pack or a model, or study posts.
+            "--concurrency=2",
             f"--queues={IMPORTS},{REBUILDS}",
             "--hostname=background@%h",
         ],
+        # It holds the text model. Of its threads, two may be waiting for a pack and a model.
+        "knowledge": [*worker, "--concurrency=4", f"--queues={KNOWLEDGE}", "--hostname=knowledge@%h"],
         "network": [*worker, f"--concurrency={AT_ONCE + 2}", f"--queues={NETWORK}", "--hostname=network@%h"],
         "scheduler": [*celery, "beat", "--max-interval=1"],
     }
