@@ -201,4 +201,5 @@ def mingled(ranked: Sequence[Item], discovered: Sequence[Item], places: int) -> 
     discovered = discovered[: max(places, ROUND_SIZE - len(ranked))]
     ranked = ranked[: ROUND_SIZE - len(discovered)]
     spread = [((at + 0.5) / len(kind), item) for kind in (ranked, discovered) for at, item in enumerate(kind)]
+    spread[:1] = [(0, item) for _place, item in spread[:1]]  # The best match leads.
     return [item for _place, item in sorted(spread, key=lambda pair: pair[0])]

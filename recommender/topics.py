@@ -1,6 +1,6 @@
 """A map of some resources, on which those that are alike lie together, in groups that have a name.
 
-Groups come from Ward's clustering, and places from t-SNE (van der Maaten and Hinton 2008), both on the
+Groups come from average-link clustering, and places from t-SNE (van der Maaten and Hinton 2008), both on the
 default likeness of texts.
 """
 
@@ -13,7 +13,7 @@ from recommender.blend import Recommender
 from recommender.corpus import Kind
 from recommender.sparse import Floats, Ints
 
-MOST_RESOURCES, MOST_TOPICS = 120, 8
+MOST_RESOURCES, MOST_TOPICS = 120, 12
 SPACING = 0.068
 """The least distance between two places, on a map of 1 by 1."""
 _NAMES, _TOGETHER = 2, 0.4
@@ -70,9 +70,11 @@ def _as_points(cosines: Floats) -> Floats:
 def _groups(points: Floats) -> Ints:
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    count = min(MOST_TOPICS, round((len(points) / 1.5) ** 0.5))
+    count = min(MOST_TOPICS, round(len(points) ** 0.6 / 1.1), len(points) // 3)
     return (
-        fcluster(linkage(points, "ward"), count, "maxclust") if count > 1 else np.ones(len(points), np.int64)
+        fcluster(linkage(points, "average", "sqeuclidean"), count, "maxclust")
+        if count > 1
+        else np.ones(len(points), np.int64)
     )
 
 

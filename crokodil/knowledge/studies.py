@@ -37,7 +37,7 @@ def abouts(posts: Collection[int], versions: Versions) -> dict[int, About]:
     )
     for pk, model, pack, concepts, features, *stored in _current(posts).values_list(*columns):
         vectors = {
-            space: np.frombuffer(vector, np.int8)
+            space.value: np.frombuffer(vector, np.int8)
             for space, vector in zip(Study.VECTORS, stored, strict=True)
             if vector and (model == versions.model if space is Space.MEANING else pack == versions.pack)
         }

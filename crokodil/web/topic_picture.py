@@ -5,10 +5,11 @@ from itertools import count, product
 from math import dist
 from statistics import median
 
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
 
 from crokodil.library.faces import Face
 from crokodil.recommendations.concepts import TopicMap
+from recommender.knowledge.titles import plain_name
 from recommender.topics import Topic
 
 SIZE, _MARGIN = 380, 14
@@ -50,7 +51,7 @@ def _scaled(share: float) -> int:
 
 def _label(region: Region, taken: list[tuple[int, int, int, int]]) -> None:
     """At the free place nearest its middle. With none near, the list beside the map has to do."""
-    label = Truncator("".join(region.topic.names[:1])).chars(22)
+    label = Truncator(capfirst(plain_name("".join(region.topic.names[:1])))).chars(22)
     middle = median(dot.x for dot in region.dots), median(dot.y for dot in region.dots)
     across, up = len(label) * _LETTER // 2 + 2, _LINE // 2 + 1
     places = product(range(across, SIZE - across, 6), range(up, SIZE - up, 6))

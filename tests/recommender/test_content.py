@@ -131,7 +131,7 @@ def test_the_rules_cold_start_compares_dbpedia_features(monkeypatch):
     [
         (12, 9, 2, "rrdrrrrdrr"),
         (12, 9, 0, "r" * 10),
-        (3, 9, 2, "drddrdddrd"),
+        (3, 9, 2, "rdddrdddrd"),
         (12, 1, 5, "rrrrrdrrrr"),
         (1, 1, 2, "rd"),
     ],
