@@ -98,16 +98,16 @@ def _flattened(points: Floats) -> Floats:
 def _spaced(places: Floats) -> Floats:
     """Push apart those that would hide each other."""
     turns = np.arange(len(places)) * 2.4
-    places = places + 1e-3 * np.column_stack([np.cos(turns), np.sin(turns)])  # Equals need a direction.
-    for _ in range(300):
-        offsets = places[:, None] - places
+    nudges = 1e-4 * np.column_stack([np.cos(turns), np.sin(turns)])  # Equals need a direction.
+    for _ in range(400):
+        offsets = (places + nudges)[:, None] - (places + nudges)
         distances = np.linalg.norm(offsets, axis=2) + np.eye(len(places))
         if distances.min() >= SPACING:
             break
         overlaps = np.maximum(1.05 * SPACING - distances, 0) / np.maximum(distances, 1e-9)
-        places = np.clip(
-            places + 0.4 * (offsets * overlaps[..., None]).sum(axis=1), SPACING / 2, 1 - SPACING / 2
-        )
+        steps = 0.4 * (offsets * overlaps[..., None]).sum(axis=1)
+        steps /= np.maximum(np.linalg.norm(steps, axis=1, keepdims=True) / (SPACING / 4), 1)
+        places = np.clip(places + steps, SPACING / 2, 1 - SPACING / 2)
     return places
 
 

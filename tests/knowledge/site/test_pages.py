@@ -141,7 +141,8 @@ def test_the_topic_map_of_any_number_of_blank_or_equal_posts(school, count):
     page = school.browser(school.ana).get(f"/activities/{school.project.pk}/topics/")
 
     dots = [(dot.x, dot.y) for region in page.context["picture"] for dot in region.dots]
-    assert len(set(dots)) == min(count, topics.MOST_RESOURCES)
+    assert len(dots) == min(count, topics.MOST_RESOURCES)
+    assert all(dist(a, b) >= 20 for a, b in combinations(dots, 2))
     assert page.context["map"].left_out == count - len(dots)
 
 
