@@ -53,6 +53,7 @@ class Command(SiteCommand):
         hosts = [*settings.ALLOWED_HOSTS, "*" if host in _EVERY_ADDRESS else shown]
         # The matrices are sparse, and several processes share the cores.
         environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "CROKODIL_HOSTS": ",".join(hosts)}
+        environment["CELERY_SKIP_CHECKS"] = "1"  # They would load every page's code into each worker.
         announce = partial(self._announce, f"{shown}:{address[1]}", token)
         try:
             supervise(_programs(*address), environment, announce)
