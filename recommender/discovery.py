@@ -134,7 +134,8 @@ class Explorer:
             placed.append(
                 Discovery(finding, resource, Evidence(Link.PATH, posts, start.anchor, path=finding.path))
             )
-            taken.update([] if resource is None else [resource])
+            if resource is not None:
+                taken.add(resource)
         return diversified(placed, lambda d: d.finding.score, lambda d: d.finding.features, 2 * ROUND_SIZE)
 
     def _merged(self, findings: Iterable[Finding]) -> list[Finding]:
@@ -142,14 +143,17 @@ class Explorer:
         disliked = [title for id in self.query.dislikes for title, *_ in self._concepts_of(id)[:1]]
         best: dict[str, Finding] = {}
         for finding in findings:
-            liking = self._cosine(finding.title, finding.path[0].title)
-            if finding.title in disliked or any(
-                self._cosine(finding.title, t) > liking for t in disliked[-30:]
-            ):
+            if disliked and self._leans_to(finding, disliked):
                 finding = finding._replace(score=AVERSION * finding.score)
             if finding.title not in best or finding.score > best[finding.title].score:
                 best[finding.title] = finding
         return sorted(best.values(), key=lambda finding: (-finding.score, finding.title))
+
+    def _leans_to(self, finding: Finding, disliked: Sequence[str]) -> bool:
+        liking = self._cosine(finding.title, finding.path[0].title)
+        return finding.title in disliked or any(
+            self._cosine(finding.title, t) > liking for t in disliked[-30:]
+        )
 
     def _cosine(self, first: str, second: str) -> float:
         a, b = self.reader.vector_of(first), self.reader.vector_of(second)

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from crokodil.knowledge.models import PackBuild, Services
+from crokodil.knowledge.outside import is_address
 from crokodil.knowledge.starter_pack import starter_wiki
 from crokodil.knowledge.tools import Tools, shelf
 from recommender.knowledge.pack import PackError
@@ -34,6 +35,10 @@ def request_build(dump: str, vectors: str = "built-in") -> None:
     if PackBuild.current().is_running:
         raise ValidationError(_("A pack is being built. Wait for it, or stop it first."))
     PackBuild(pk=PackBuild.current().pk, dump=dump, vectors=vectors).save()
+
+
+def waits_to_be_online(build: PackBuild) -> bool:
+    return build.is_wanted and settings.OFFLINE and is_address(build.dump)
 
 
 @transaction.atomic

@@ -162,6 +162,10 @@ class PackBuild(Chore):
     vectors = models.CharField(max_length=20, default="built-in")
     progress = models.TextField(blank=True)
 
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self.dump) and self.ended_at is None
+
 
 class ModelDownload(Chore):
     task = "crokodil.knowledge.tasks.get_model"

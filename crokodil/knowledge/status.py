@@ -2,11 +2,8 @@
 
 from functools import cached_property
 
-from django.conf import settings
-
-from crokodil.knowledge import consulting, studying
+from crokodil.knowledge import building, consulting, studying
 from crokodil.knowledge.models import Consultation, ModelDownload, PackBuild, StudyRun
-from crokodil.knowledge.outside import is_address
 from crokodil.knowledge.tools import Tools
 
 
@@ -16,9 +13,8 @@ class Status:
         self.services = self.tools.services
         self.build, self.download = PackBuild.current(), ModelDownload.current()
         self.study_error, self.outside_error = StudyRun.current().error, Consultation.current().error
-        self.is_offline = settings.OFFLINE
-        self.is_building = bool(self.build.dump) and self.build.ended_at is None
-        self.build_waits = self.is_building and settings.OFFLINE and is_address(self.build.dump)
+        self.is_building = self.build.is_wanted
+        self.build_waits = building.waits_to_be_online(self.build)
         self.wants_model = self.services.wanted_model not in ("", self.services.model_name)
         is_current = self.wants_model and self.download.name == self.services.wanted_model
         self.model_error = self.download.error if is_current else ""

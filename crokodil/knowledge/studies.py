@@ -31,10 +31,8 @@ def _current(posts: Collection[int]) -> QuerySet[Study]:
 
 def abouts(posts: Collection[int], versions: Versions) -> dict[int, About]:
     """By post. Vectors from another model or pack are left out until they have been made again."""
-    found, columns = (
-        {},
-        ("pk", "model_version", "pack_version", "concepts", "features", *Study.VECTORS.values()),
-    )
+    columns = "pk", "model_version", "pack_version", "concepts", "features", *Study.VECTORS.values()
+    found = {}
     for pk, model, pack, concepts, features, *stored in _current(posts).values_list(*columns):
         vectors = {
             space.value: np.frombuffer(vector, np.int8)
@@ -48,9 +46,11 @@ def abouts(posts: Collection[int], versions: Versions) -> dict[int, About]:
 def concepts_by_post(posts: Collection[int]) -> dict[int, dict[str, float]]:
     """A removal holds here at once, before the studies have been redone."""
     rows = list(_current(posts).values_list("pk", "post__resource", "concepts"))
-    removed = Removed({resource for _pk, resource, _concepts in rows}) if rows else None
+    if not rows:
+        return {}
+    removed = Removed({resource for _pk, resource, _concepts in rows})
     return {
-        pk: {title: rank for title, rank in concepts if removed and title not in removed.of(resource)}
+        pk: {title: rank for title, rank in concepts if title not in removed.of(resource)}
         for pk, resource, concepts in rows
     }
 

@@ -12,9 +12,10 @@ from crokodil.library import links
 from crokodil.library.models import Activity, Audience, Filing, Post, PostText, Tagging, TagType
 from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.tags import TypedTag
+from recommender.content.reading import LONGEST_READ
 
 _GENRE = TagType.GENRE.value
-_LONGEST, _LONGEST_SENT = 200_000, 30_000
+_LONGEST_SENT = 30_000
 
 
 class Texts(NamedTuple):
@@ -37,7 +38,7 @@ def texts_of(posts: Sequence[Post]) -> dict[int, Texts]:
     for pk, label, type in taggings.values_list("post", "label", "tag__type"):
         tags[pk].append(TypedTag(label, type))
     stored = PostText.objects.filter(post__id__among=ids).order_by("origin")
-    for pk, origin, text in stored.values_list("post", "origin", Left("text", _LONGEST)):
+    for pk, origin, text in stored.values_list("post", "origin", Left("text", LONGEST_READ)):
         full[pk][origin] = text
     return {post.pk: _texts(post, tags[post.pk], full[post.pk]) for post in posts}
 

@@ -40,8 +40,8 @@ class Versions:
 class Tools:
     """Read once for a request or a task, so that all of it works with the same."""
 
-    def __init__(self, services: Services | None = None) -> None:
-        self.services = services or Services.current()
+    def __init__(self) -> None:
+        self.services = Services.current()
         self.pack, self.pack_error, self.pack_installed = self._pack()
         pack_version = self.services.pack_version if self.pack is None else self.pack.version
         self.versions = Versions(self.services.model_version, pack_version)

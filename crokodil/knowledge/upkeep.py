@@ -6,9 +6,9 @@ from django.conf import settings
 from django.db import transaction
 
 from crokodil.core import jobs
-from crokodil.knowledge import consulting, studying
+from crokodil.knowledge import building, consulting, studying
 from crokodil.knowledge.models import Chore, Consultation, ModelDownload, PackBuild, Services, Study, StudyRun
-from crokodil.knowledge.outside import annotators, is_address
+from crokodil.knowledge.outside import annotators
 from crokodil.knowledge.tools import Tools
 from recommender.content.sentences import SentenceModel, UnusableModelError
 from recommender.sources.models import model_folder
@@ -61,8 +61,7 @@ def _up_to_date() -> Tools:
 
 def _build() -> PackBuild | None:
     build = PackBuild.current()
-    is_possible = not (settings.OFFLINE and is_address(build.dump))
-    return build if build.dump and not build.ended_at and is_possible else None
+    return build if build.is_wanted and not building.waits_to_be_online(build) else None
 
 
 def _download(tools: Tools) -> ModelDownload | None:

@@ -38,12 +38,13 @@ class Concept:
 
 def concept_for(viewer: User, title: str) -> Concept | None:
     """None unless the pack has it, or the viewer has met it in a post or a round."""
-    learner, removed = Learner(viewer), Removed().everywhere
+    learner = Learner(viewer)
     tools, pack = learner.tools, learner.tools.pack
     known = None if pack is None else pack.resolve(title)
     title = known or title
     ids = learner.recommender.content.concepts.resources_with(title, _RESOURCES)
     seen, wrong = faces(viewer, ids), Removed(ids)
+    removed = wrong.everywhere
     offered = offered_to(viewer).filter(article__0=title).values_list("article", flat=True).first()
     if not (known or seen or offered or title in removed):
         return None
@@ -89,7 +90,7 @@ def _findings(
         return []
     explorer = Explorer(learner.recommender, query, learner.tools.reader)
     found = explorer.findings(graph, explorer.starts, exclude=covered)
-    allowed = (each for each in found if removed.isdisjoint(step.title for step in each.path))
+    allowed = (each for each in found if each.avoids(removed))
     return list(islice(explorer.to_the_point(allowed), limit))
 
 

@@ -76,9 +76,7 @@ class Excursion:
         if self.learner.tools.pack is None and not self._live.is_used:
             return []
         removed = Removed().everywhere
-        findings = [
-            found for found in self._findings(seconds) if removed.isdisjoint(s.title for s in found.path)
-        ]
+        findings = [found for found in self._findings(seconds) if found.avoids(removed)]
         found = self.explorer.discoveries(
             findings, exclude, lambda title: self._ids(title).isdisjoint(exclude)
         )
@@ -136,11 +134,8 @@ class Excursion:
 
     def _ids(self, title: str) -> set[int]:
         """Of the article in the pack's Wikipedia, and in the main one of its language."""
-        tools = self.learner.tools
-        return {
-            hashed_id(0, (match_key(url),))
-            for url in (tools.url_of(title), article_url(tools.edition.site, title))
-        }
+        in_main = match_key(article_url(self.learner.tools.edition.site, title))
+        return {hashed_id(0, (key,)) for key in (self._key(title), in_main)}
 
     def _article(self, finding: Finding) -> Article:
         summary, url = (

@@ -22,7 +22,8 @@ MAIN_CONCEPTS = 3
 TITLE_WEIGHT = 0.8
 """In the meaning of a long text, where it would else be lost."""
 FAR_APART = 0.2
-_SHORT, _LONGEST = 400, 200_000
+LONGEST_READ = 200_000
+_SHORT = 400
 
 
 class Reader:
@@ -67,7 +68,7 @@ class Reader:
         return bool(whole(ours.astype(float)) @ whole(theirs.astype(float)) < FAR_APART * LENGTH**2)
 
     def concepts(self, title: str, text: str) -> Ranks:
-        return self._annotator.annotate(f"{title}\n{text[:_LONGEST]}") if self._annotator else {}
+        return self._annotator.annotate(f"{title}\n{text[:LONGEST_READ]}") if self._annotator else {}
 
     def meaning(self, title: str, text: str) -> np.ndarray | None:
         both = f"{title}\n{text}".strip()
@@ -91,6 +92,6 @@ class Reader:
             for space, weighted in ((Space.EMBEDDER, True), (Space.UNWEIGHTED, False)):
                 vector = embed(concepts, self.pack.vector, weighted=weighted)
                 vectors[space.value] = None if vector is None else compact(vector)
-            main = list(concepts)[: MAIN_CONCEPTS * with_features]
+            main = list(concepts)[:MAIN_CONCEPTS] if with_features else []
             features = {feature.key for found in self.graph.features(main).values() for feature in found}
         return About(concepts, sorted(features), {space: v for space, v in vectors.items() if v is not None})

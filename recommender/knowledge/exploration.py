@@ -56,6 +56,10 @@ class Finding(NamedTuple):
     """Their keys."""
     summary: str
 
+    def avoids(self, titles: Set[str]) -> bool:
+        """Whether none of these is on its path."""
+        return titles.isdisjoint(step.title for step in self.path)
+
 
 def explore(
     graph: DBpedia,
