@@ -58,7 +58,9 @@ class Recommender:
     ) -> "Blend":
         """By one method's name, by given weights, or as the site's recipe has it."""
         if isinstance(method, Recipe):
-            method = method.weights(is_for_learner=query.learner is not None, people=self.view.people)
+            method = method.weights(
+                is_for_learner=query.learner is not None, people=self.view.people, has_usage=any(query.usage)
+            )
         return Blend(
             self, Interest(self.view, query), exclude, {method: 1} if isinstance(method, str) else method
         )
@@ -86,7 +88,12 @@ class Recommender:
             # If one of the words is nowhere, what was found is too doubtful to go on from.
             scores = {item.resource: item.score for item in found}
             fitting = self.content.fitting(Interest(self.view, query), list(scores))
-            matches = Query(query.viewer, seeds={id: scores[id] for id in fitting}, dislikes=query.dislikes)
+            matches = Query(
+                query.viewer,
+                seeds={id: scores[id] for id in fitting},
+                dislikes=query.dislikes,
+                usage=query.usage,
+            )
             more = self.recommend(
                 matches,
                 exclude={*exclude, *scores},

@@ -17,12 +17,15 @@ from recommender.graph.ascore import AScore, GFolkRank
 from recommender.graph.folkrank import FolkRank
 from recommender.graph.grank import AInheritScore, GRank
 from recommender.scoring import Scorer
+from recommender.usage.scorer import Usage
 
 _BLENDED: list[type[Scorer]] = [Content, Ease, RP3Beta, OwnTags, FolkRank, Friends, Teammates, Trend]
 _OTHERS: list[type[Scorer]] = [Popularity, GFolkRank, AScore, GRank, AInheritScore, Rules]
 _LIKENESSES: list[type[Scorer]] = [TfIdf, Meaning, Concepts, Embedder, UnweightedEmbedder]
-SCORERS = {scorer.name: scorer for scorer in [*_BLENDED, *_OTHERS, *_LIKENESSES]}
+SCORERS = {scorer.name: scorer for scorer in [*_BLENDED, *_OTHERS, *_LIKENESSES, Usage]}
 BLENDED = [scorer.name for scorer in _BLENDED]
+USAGE = Usage.name
+"""It is blended too, but only where there is usage, and posts cannot teach its weight."""
 
 Weights = Mapping[str, float]
 
@@ -48,6 +51,7 @@ IN_A_CLASS: Weights = {
     "trend": 0.05,
 }
 FOR_A_SUBJECT: Weights = {"content": 8.0, "ease": 0.7, "rp3beta": 0.05, "tags": 0.5, "folkrank": 0.05}
+USAGE_FOR_A_LEARNER, USAGE_FOR_A_SUBJECT = 4.0, 8.0
 CLASS, CROWD = 50, 500
 """Between so many people, the weights for a learner go over from those of a class to those of a crowd."""
 
@@ -60,7 +64,7 @@ class Recipe:
     """In place of `IN_A_CROWD`."""
     switched_off: Collection[str] = ()
 
-    def weights(self, *, is_for_learner: bool, people: int) -> Weights:
+    def weights(self, *, is_for_learner: bool, people: int, has_usage: bool = False) -> Weights:
         weights = FOR_A_SUBJECT
         if is_for_learner:
             crowd = self.learned or IN_A_CROWD
@@ -68,6 +72,8 @@ class Recipe:
             weights = {
                 name: share * crowd.get(name, 0) + (1 - share) * IN_A_CLASS.get(name, 0) for name in BLENDED
             }
+        if has_usage:
+            weights = {**weights, USAGE: USAGE_FOR_A_LEARNER if is_for_learner else USAGE_FOR_A_SUBJECT}
         return {name: weight for name, weight in weights.items() if weight and name not in self.switched_off}
 
 

@@ -3,21 +3,17 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import IO
-from zipfile import BadZipFile
-
-import numpy as np
 
 from recommender.blend import Recommender
 from recommender.corpus import Corpus, Part, Post
 from recommender.sparse import Arrays, prefixed, section
+from recommender.storage import UnreadableModelError, load_arrays, save_arrays
 from recommender.view import View
+
+__all__ = ["FORMAT", "Model", "UnreadableModelError"]
 
 FORMAT = 3
 """Raise this when something else is stored. Older files are then rebuilt."""
-
-
-class UnreadableModelError(Exception):
-    """The file is damaged or in another format."""
 
 
 @dataclass(frozen=True)
@@ -42,14 +38,9 @@ class Model:
 
     def save(self, file: IO[bytes]) -> None:
         arrays = {**prefixed("corpus", self.corpus.to_arrays()), **prefixed("fitted", self.fitted)}
-        np.savez(file, allow_pickle=False, format=FORMAT, **arrays)
+        save_arrays(file, FORMAT, arrays)
 
     @classmethod
     def load(cls, file: IO[bytes]) -> "Model":
-        try:
-            arrays = dict(np.load(file, allow_pickle=False))
-        except (BadZipFile, EOFError, ValueError) as error:
-            raise UnreadableModelError(str(error)) from error
-        if arrays.get("format") != FORMAT:
-            raise UnreadableModelError(f"Format {arrays.get('format')} is not {FORMAT}.")
+        arrays = load_arrays(file, FORMAT, having="corpus.nodes")
         return cls(Corpus.from_arrays(section("corpus", arrays)), section("fitted", arrays))

@@ -11,6 +11,7 @@ from recommender.about import NOTHING, About
 from recommender.corpus import Kind
 from recommender.sparse import Floats, Ints
 from recommender.table import Table
+from recommender.usage.relations import Relations
 from recommender.view import View
 
 HALVED_AFTER_POSTS = 10
@@ -58,6 +59,10 @@ class Query:
     activity: int | None = None
     activities: Activities = field(default_factory=Activities)
     """Only the methods that are about activities read these two."""
+    usage: Sequence[Relations] = ()
+    """Those of the viewer's classes, then the site's."""
+    sitting: Sequence[int] = ()
+    """The resources opened in the current sitting, oldest first."""
 
 
 class Interest:

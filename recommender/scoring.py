@@ -41,6 +41,10 @@ class Link(StrEnum):
     """`user` saved it, and is the learner's friend, or in a group with them."""
     FILED = "filed"
     """`user` filed it in `activity`."""
+    USED_WITH = "used_with"
+    """Learners open it in the same sittings as `anchor`, or among the same resources."""
+    OPENED_NEXT = "opened_next"
+    """Learners went straight from `anchor`, which is in the current sitting, to it."""
     POPULAR = "popular"
     """It is saved often."""
 
@@ -51,7 +55,7 @@ class Evidence:
     posts: tuple[int, ...]
     """The posts that make it true. It may be shown only to somebody who can still see them all."""
     anchor: int | None = None
-    """A resource from the query: a seed, or one of the learner's."""
+    """A resource from the query: a seed, one of the learner's, or one of the sitting."""
     words: tuple[str, ...] = ()
     tag: int | None = None
     user: int | None = None

@@ -14,13 +14,13 @@ from recommender.evaluation.metrics import TOP
 from recommender.evaluation.simulation import Exploring, Session, Simulation, Simulator
 from recommender.evaluation.splits import Split
 from recommender.evaluation.trials import Comparison, Method, Trial
-from recommender.methods import SCORERS, SHIPPED
+from recommender.methods import SCORERS, SHIPPED, USAGE
 
 T = TypeVar("T")
 Progress = Callable[[str], None]
 Simulations = Mapping[str, Simulation]
 
-METHODS: dict[str, Method] = {"default": SHIPPED, **{name: name for name in SCORERS}}
+METHODS: dict[str, Method] = {"default": SHIPPED, **{name: name for name in SCORERS if name != USAGE}}
 _PUBLISHED = ("popularity", "folkrank", "gfolkrank", "ascore", "grank", "ainheritscore", "rules")
 USUAL_METHODS = ("default", *_PUBLISHED, "ease", "rp3beta", "content")
 EXPLORING = {"default+dbpedia": Exploring(), "dbpedia": Exploring(alone=True)}

@@ -12,7 +12,7 @@ from crokodil.laboratory.runs import TASKS
 from crokodil.laboratory.text_model import text_model
 from recommender.about import Space
 from recommender.content.reading import Reader
-from recommender.methods import SCORERS
+from recommender.methods import SCORERS, USAGE
 
 _USE_THE_MODEL = "default", "content", Space.MEANING
 _NEED_A_PACK = "concepts", Space.EMBEDDER, Space.UNWEIGHTED
@@ -25,7 +25,12 @@ class Command(SiteCommand):
         parser.add_argument("task", choices=TASKS)
         parser.add_argument("input", type=Path)
         parser.add_argument("--out", type=Path, required=True)
-        parser.add_argument("--method", type=str.lower, choices=["default", *SCORERS], default="default")
+        parser.add_argument(
+            "--method",
+            type=str.lower,
+            choices=["default", *(name for name in SCORERS if name != USAGE)],
+            default="default",
+        )
         parser.add_argument(
             "--pack", type=Path, help="Also compare the concepts that this knowledge pack finds."
         )

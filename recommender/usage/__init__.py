@@ -1,0 +1,1 @@
+"""What the order in which learners open resources says about those resources, and about the learners."""

@@ -1,0 +1,97 @@
+"""Topics that several learners search for.
+
+Two queries match if the Jaccard overlap of their terms is at least 0.4. The query whose matches come from
+the most different learners seeds a topic, which takes those searches away. Matches are never chained.
+"""
+
+import heapq
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import regex
+from scipy.sparse import csr_array
+
+from recommender.sparse import ABSENT, Index, Ints, binary, summed
+from recommender.usage.nearest import blocks
+
+OVERLAP, TERM_LENGTH = 0.4, 5
+STOP_WORDS = frozenset(
+    "a an and are as at be by can do does for in is it of on or not should the to vs with".split()  # noqa: SIM905
+)
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = r"\p{L}\p{N}\p{M}"
+_RUNS = regex.compile(rf"([[{_LETTER}]&&[{_UNSPACED}]]+)|([[{_LETTER}]--[{_UNSPACED}]]+)", regex.V1)
+
+
+def terms(query: str) -> frozenset[str]:
+    """The beginning of each word. A script without spaces gives every two adjacent characters instead."""
+    found = set()
+    for unspaced, word in _RUNS.findall(unicodedata.normalize("NFKC", query).casefold()):
+        if unspaced:
+            found |= {unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))}
+        elif word not in STOP_WORDS:
+            found.add(word[:TERM_LENGTH])
+    return frozenset(found)
+
+
+def shared_searches(searches: Sequence[tuple[int, str]], min_learners: int = 3) -> list[list[int]]:
+    """For pairs of a learner and a query, each topic's places among them: the seed, then the rest in order.
+
+    The topic with most learners comes first. Between equal seeds, the one that more learners typed wins.
+    """
+    sets, learners = Index[frozenset[str]](), Index[int]()
+    terms_of = {query: terms(query) or None for query in {query for _, query in searches}}
+    asked = sets.add_all([terms_of[query] for _, query in searches])
+    by = learners.add_all([learner for learner, _ in searches])
+    askers = binary(summed(asked[asked != ABSENT], by[asked != ABSENT], 1, (len(sets), len(learners))))
+    topics = []
+    for seed, matched in _topics(_Matcher(sets.added), askers, min_learners):
+        first = int(np.argmax(asked == seed))
+        topics.append(
+            [first, *(at for at in np.flatnonzero(np.isin(asked, matched)).tolist() if at != first)]
+        )
+    return topics
+
+
+class _Matcher:
+    def __init__(self, sets: Sequence[frozenset[str]]) -> None:
+        index = Index[str]()
+        self._sizes = np.array([len(each) for each in sets], np.int32)
+        columns = index.add_all([term for each in sets for term in each])
+        rows = np.repeat(np.arange(len(sets)), self._sizes)
+        self._terms = summed(rows, columns, 1, (len(sets), len(index))).astype(np.int32)
+        self._holders = csr_array(self._terms.T)
+
+    def matches(self, rows: slice) -> tuple[Ints, Ints]:
+        """Pairs of one of these sets, counted from the first, and any set."""
+        shared = (self._terms[rows] @ self._holders).tocoo()
+        unions = self._sizes[rows][shared.row] + self._sizes[shared.col] - shared.data
+        kept = shared.data / unions >= OVERLAP
+        return shared.row[kept], shared.col[kept]
+
+
+def _topics(matcher: _Matcher, askers: csr_array, min_learners: int) -> list[tuple[int, Ints]]:
+    """A seed's learners only ever get fewer, so it is counted again only when it might be the best."""
+    own, heap, found = np.diff(askers.indptr), [], []
+    for rows in blocks(len(own)):
+        seeds, matched = matcher.matches(rows)
+        bounds = np.bincount(seeds, own[matched]).astype(int).clip(max=askers.shape[1]).tolist()
+        heap += [
+            (-n, -int(own[seed]), seed) for seed, n in enumerate(bounds, rows.start) if n >= min_learners
+        ]
+    heapq.heapify(heap)
+    is_left = np.ones(len(own), bool)
+    while heap:
+        bound, typed, seed = heapq.heappop(heap)
+        if not is_left[seed]:
+            continue
+        matched = matcher.matches(slice(seed, seed + 1))[1]
+        matched = matched[is_left[matched]]
+        count = len(np.unique(askers[matched].indices))
+        if count == -bound:
+            found.append((seed, matched))
+            is_left[matched] = False
+        elif count >= min_learners:
+            heapq.heappush(heap, (-count, typed, seed))
+    return found
