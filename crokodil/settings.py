@@ -43,6 +43,8 @@ INSTALLED_APPS = [
     "crokodil.exchange",
     "crokodil.usage",
     "crokodil.recommendations",
+    "crokodil.teaching",
+    "crokodil.lms",
     "crokodil.laboratory",
     "crokodil.operations",
     "crokodil.web",

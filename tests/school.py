@@ -12,6 +12,7 @@ from rest_framework.test import APIClient
 
 from crokodil.accounts.friends import befriend
 from crokodil.accounts.memberships import join_group
+from crokodil.accounts.models import User
 from crokodil.accounts.people import create_user
 from crokodil.core.jobs import run_unfinished
 from crokodil.enrichment.uploads import File
@@ -62,6 +63,14 @@ class School:
 
     def user(self, username, **options):
         return create_user(username, name=username.title(), **options)
+
+    def klass(self, *learners, name="9b", teacher=None):
+        """A class. Its teacher is Tess, unless another is given."""
+        teacher = teacher or User.objects.named("tess").first() or self.user("tess", teacher=True)
+        self.tess, group = teacher, create_group(user=teacher, name=name)
+        for learner in learners:
+            join_group(user=learner, group=group)
+        return group
 
     def befriend(self, first, second):
         befriend(user=first, other=second)

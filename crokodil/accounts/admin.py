@@ -4,9 +4,11 @@ from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as BaseUserAdmin
 from django.contrib.auth.models import Group as PermissionGroup
 from django.db.models import QuerySet
+from django.forms import ModelForm
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from crokodil.accounts.memberships import seat_teachers
 from crokodil.accounts.models import Friendship, Membership, Site, User
 
 # Neither Django's permission groups nor allauth's addresses are used, and both would confuse.
@@ -40,10 +42,16 @@ class MembershipAdmin(admin.ModelAdmin):
     autocomplete_fields = ["user", "group"]
     search_fields = ["user__username", "group__name"]
 
+    def save_model(self, request: HttpRequest, obj: Membership, form: ModelForm, change: bool) -> None:
+        if whole := obj.group.part_of:
+            obj.through = whole.memberships.get_or_create(user=obj.user)[0]
+        obj.save()
+        seat_teachers(whole or obj.group)
+
 
 @admin.register(Site)
 class SiteAdmin(admin.ModelAdmin):
-    list_display = ["__str__", "open_signup", "is_demo"]
+    list_display = ["__str__", "open_signup", "event_days", "is_demo"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -19,6 +19,24 @@ def require_manager(user: User, group: Group) -> None:
         raise PermissionDenied(_("Only the group's managers can do that."))
 
 
+def teaches(user: User, group: Group) -> bool:
+    return Group.objects.taught_by(user).filter(pk=group.part_of_id or group.pk).exists()
+
+
+def require_teacher(user: User, group: Group) -> None:
+    if not teaches(user, group):
+        raise PermissionDenied(_("Only the class's teachers can do that."))
+
+
+def require_head(user: User, group: Group) -> None:
+    """A class and its groups are run by its teachers, and any other group by its managers."""
+    require_manager(user, group)
+    if group.memberships.filter(role=Membership.Role.TEACHER, user=user).exists():
+        return
+    if group.memberships.filter(role=Membership.Role.TEACHER).exists():
+        raise PermissionDenied(_("Only the class's teachers can do that."))
+
+
 def managing_role(user: User) -> Membership.Role:
     return Membership.Role.TEACHER if user.is_teacher else Membership.Role.MANAGER
 
@@ -27,10 +45,26 @@ def join_group(*, user: User, group: Group) -> None:
     Membership.objects.get_or_create(group=group, user=user)
 
 
+@transaction.atomic
 def make_manager(*, user: User, membership: Membership) -> None:
-    require_manager(user, membership.group)
-    membership.role = managing_role(membership.user)
-    membership.save(update_fields=["role"])
+    group = membership.group
+    require_head(user, group)
+    if membership.role == Membership.Role.MEMBER:
+        membership.role = Membership.Role.MANAGER if group.part_of_id else managing_role(membership.user)
+        membership.save(update_fields=["role"])
+        seat_teachers(group)
+
+
+def seat_teachers(group: Group) -> None:
+    """A class's teachers, and no others, are teachers in each of its groups."""
+    teachers = group.memberships.filter(role=Membership.Role.TEACHER)
+    seats = Membership.objects.filter(group__part_of=group, role=Membership.Role.TEACHER)
+    seats.exclude(through__in=teachers).delete()
+    for part in group.parts.all():
+        for teacher in teachers:
+            part.memberships.update_or_create(
+                user=teacher.user, defaults={"role": teacher.role, "through": teacher}
+            )
 
 
 @transaction.atomic
@@ -38,8 +72,14 @@ def end_membership(*, user: User, membership: Membership) -> None:
     """Leave a group or remove somebody from it. They keep their own posts."""
     group = Group.objects.select_for_update().get(pk=membership.group_id)
     if membership.user_id != user.pk:
-        require_manager(user, group)
-    if not group.memberships.filter(role__in=Membership.MANAGING).exclude(pk=membership.pk).exists():
+        require_head(user, group)
+    others = group.memberships.exclude(pk=membership.pk)
+    if membership.role == Membership.Role.TEACHER:
+        if group.part_of_id:
+            raise ValidationError(_("A class's teachers are in all of its groups."))
+        if group.parts.exists() and not others.filter(role=Membership.Role.TEACHER).exists():
+            raise ValidationError(_("A class needs a teacher. Add another first, or delete the class."))
+    if not others.filter(role__in=Membership.MANAGING).exists():
         raise ValidationError(
             _("A group needs a manager. Make somebody else one first, or delete the group.")
         )

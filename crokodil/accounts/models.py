@@ -2,8 +2,9 @@ import secrets
 from typing import ClassVar, Self
 
 from django.contrib.auth import models as auth
+from django.core.validators import MinValueValidator
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
 from django.db.models.functions import Greatest, Least, Lower
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -14,7 +15,7 @@ CATALOGUE_USERNAME = "(catalogue)"
 
 class UserManager(auth.UserManager["User"]):
     def people(self) -> models.QuerySet["User"]:
-        return self.exclude(username=CATALOGUE_USERNAME)
+        return self.filter(guest_of=None).exclude(username=CATALOGUE_USERNAME)
 
     def named(self, username: str) -> models.QuerySet["User"]:
         return self.people().filter(username__iexact=username)
@@ -24,10 +25,24 @@ class UserManager(auth.UserManager["User"]):
         defaults = {"is_active": False, "password": "!"}
         return self.get_or_create(username=CATALOGUE_USERNAME, defaults=defaults)[0]
 
+    def guest(self, group: "Group", key: str, *, name: str, is_teacher: bool = False) -> "User":
+        """The guest of this class with this key, made if need be. Nobody can sign in to it."""
+        defaults = {"guest_of": group, "name": name, "is_teacher": is_teacher, "is_active": False}
+        return self.get_or_create(username=f"({group.pk}:{key})", defaults=defaults | {"password": "!"})[0]
+
 
 class User(auth.AbstractUser):
     name = models.CharField(_("name"), max_length=150, blank=True)
     is_teacher = models.BooleanField(_("teacher"), default=False)
+    guest_of = models.ForeignKey(
+        "Group",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        editable=False,
+        related_name="guests",
+        help_text=_("For somebody who is known only from a log of this class, and for a student view."),
+    )
     first_name = last_name = None  # type: ignore[assignment]
 
     objects: ClassVar[UserManager] = UserManager()
@@ -71,7 +86,7 @@ class User(auth.AbstractUser):
         """Friends and group-mates: the people with whom one can share an activity."""
         mates = Membership.objects.filter(group__in=Group.objects.of(self)).values("user")
         known = User.objects.filter(Q(pk__in=self.friend_ids()) | Q(pk__in=mates))
-        return known.exclude(pk=self.pk).order_by("name", "username")
+        return known.filter(guest_of=None).exclude(pk=self.pk).order_by("name", "username")
 
 
 class FriendshipQuerySet(models.QuerySet["Friendship"]):
@@ -118,6 +133,23 @@ class GroupQuerySet(models.QuerySet["Group"]):
         """Also those that the user has deleted and could restore."""
         return self.filter(memberships__user=user, memberships__role__in=Membership.MANAGING)
 
+    def joinable(self) -> Self:
+        """A class's own groups are filled by its teachers."""
+        return self.live().filter(part_of=None)
+
+    def classes(self) -> Self:
+        teachers = Membership.objects.filter(group=OuterRef("pk"), role=Membership.Role.TEACHER)
+        return self.live().filter(Exists(teachers), part_of=None)
+
+    def taught_by(self, user: User) -> Self:
+        return self.live().filter(
+            part_of=None, memberships__user=user, memberships__role=Membership.Role.TEACHER
+        )
+
+    def with_size(self) -> Self:
+        people = Membership.objects.filter(group=OuterRef("pk"), user__guest_of=None).values("group")
+        return self.annotate(size=Subquery(people.annotate(size=Count("pk")).values("size")))
+
 
 class Group(models.Model):
     """Learners who work together. A class is a group with a teacher."""
@@ -126,6 +158,9 @@ class Group(models.Model):
 
     name = models.CharField(_("name"), max_length=MAX_NAME)
     join_code = models.CharField(max_length=32, unique=True, default=new_secret)
+    part_of = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, editable=False, related_name="parts"
+    )  # The class that was split into it.
     deleted_at = models.DateTimeField(null=True, blank=True, editable=False)
 
     objects = GroupQuerySet.as_manager()
@@ -135,6 +170,13 @@ class Group(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("group", args=[self.pk])
+
+    def members(self) -> models.QuerySet["Membership"]:
+        return self.memberships.filter(user__guest_of=None)
+
+    def learners(self) -> models.QuerySet[User]:
+        """Its members other than teachers."""
+        return User.objects.filter(pk__in=self.members().exclude(role=Membership.Role.TEACHER).values("user"))
 
 
 class Membership(models.Model):
@@ -149,6 +191,9 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role, default=Role.MEMBER)
     joined_at = models.DateTimeField(auto_now_add=True)
+    through = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, editable=False, related_name="+"
+    )  # It ends with this one: a place in a class's group ends with the place in the class.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["group", "user"], name="one_membership_per_group")]
@@ -164,6 +209,15 @@ class Site(models.Model):
         _("anyone may sign up"),
         default=False,
         help_text=_("Otherwise people need a group's join link to make an account."),
+    )
+    event_days = models.PositiveSmallIntegerField(
+        _("days for which events are kept"),
+        default=365,
+        validators=[MinValueValidator(1)],
+        help_text=_(
+            "Who searched for, opened, saved or rated what. Older events are deleted for good within the "
+            "hour. For an imported log, the days count from its import."
+        ),
     )
     is_demo = models.BooleanField(default=False, editable=False)
     setup_token = models.CharField(max_length=32, blank=True, editable=False)

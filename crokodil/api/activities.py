@@ -117,7 +117,7 @@ class Activities(Subject):
         activity, given = self.visible_activity(pk), validated(ActivityChangeSerializer, request)
         with transaction.atomic():
             if "done" in given:
-                activities.mark_done(activity, done=given.pop("done"))
+                activities.mark_done(user=self.user, activity=activity, done=given.pop("done"))
             if given:
                 words = {"name": activity.name, "description": activity.description} | given
                 activities.describe_activity(user=self.user, activity=activity, **words)

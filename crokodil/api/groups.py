@@ -1,6 +1,6 @@
 from functools import partial
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
@@ -26,11 +26,16 @@ class GroupSerializer(serializers.Serializer):
     activity = serializers.IntegerField(source="root.pk", help_text="The top of its activities.")
     members = serializers.IntegerField(source="size")
     role = serializers.ChoiceField(Membership.Role.choices, help_text="Yours.")
+    part_of = serializers.IntegerField(
+        source="part_of_id", allow_null=True, help_text="The class that was split into it."
+    )
     join_code = serializers.SerializerMethodField(help_text="Null unless you manage it.")
     join_link = serializers.SerializerMethodField(help_text="Null unless you manage it.")
 
     def get_join_code(self, group: Group) -> str | None:
-        return group.join_code if vars(group)["role"] in Membership.MANAGING else None
+        return (
+            group.join_code if vars(group)["role"] in Membership.MANAGING and not group.part_of_id else None
+        )
 
     def get_join_link(self, group: Group) -> str | None:
         code = self.get_join_code(group)
@@ -63,16 +68,16 @@ class Groups(Subject):
     def own(self) -> QuerySet[Group]:
         role = self.user.memberships.filter(group=OuterRef("pk")).values("role")
         found = Group.objects.filter(pk__in=Group.objects.of(self.user)).select_related("root")
-        return found.annotate(size=Count("memberships"), role=Subquery(role))
+        return found.with_size().annotate(role=Subquery(role))
 
     def restorable(self) -> QuerySet[Group]:
-        return Group.objects.managed_by(self.user).exclude(deleted_at=None)
+        return groups.restorable_groups(self.user)
 
     def group(self, pk: int) -> Group:
         return get_object_or_404(self.own(), pk=pk)
 
     def membership(self, pk: int, username: str) -> Membership:
-        return get_object_or_404(self.group(pk).memberships, user__username__iexact=username)
+        return get_object_or_404(self.group(pk).members(), user__username__iexact=username)
 
     def list(self, request: Request) -> Response:
         """Your groups."""
@@ -88,7 +93,9 @@ class Groups(Subject):
     @action(["post"], detail=False)
     def join(self, request: Request) -> Response:
         """Join a group."""
-        group = get_object_or_404(Group.objects.live(), join_code=validated(JoinSerializer, request)["code"])
+        group = get_object_or_404(
+            Group.objects.joinable(), join_code=validated(JoinSerializer, request)["code"]
+        )
         memberships.join_group(user=self.user, group=group)
         return self.show(self.group(group.pk))
 
@@ -139,7 +146,7 @@ class Groups(Subject):
     @action(detail=True, serializer_class=MemberSerializer)
     def members(self, request: Request, pk: int) -> Response:
         """A group's members."""
-        return self.page(self.group(pk).memberships.select_related("user"))
+        return self.page(self.group(pk).members().select_related("user"))
 
     @action(["delete"], detail=True, url_path="members/<name:username>")
     def remove_member(self, request: Request, pk: int, username: str) -> Response:

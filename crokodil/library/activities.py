@@ -1,7 +1,7 @@
 """Building, sharing and deleting activity trees.
 
-Whoever sees an activity may add to it, rename it and mark it done. Whatever changes who sees
-other people's posts is for the tree's managers: its owner, or the managers of its group.
+Whoever sees an activity may add to it, and unless a teacher set it, rename it and mark it done. Whatever
+changes who sees other people's posts is for the tree's managers: its owner, or the managers of its group.
 """
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -33,6 +33,16 @@ def _require_manager(user: User, activity: Activity) -> None:
         raise PermissionDenied(_("Only those who manage this activity's tree can do that."))
 
 
+def may_change(user: User, activity: Activity) -> bool:
+    author = activity.created_by
+    return not (author and author.is_teacher) or author == user or manages(user, activity)
+
+
+def _require_author(user: User, activity: Activity) -> None:
+    if not may_change(user, activity):
+        raise PermissionDenied(_("A teacher set this activity, so only its managers can change it."))
+
+
 def _sibling_named(name: str, parent: Activity | None, user: User | None) -> Activity | None:
     siblings = Activity.objects.live().filter(Q(parent=parent) if parent else Q(owner=user))
     return next((other for other in siblings if caseless(other.name) == caseless(name)), None)
@@ -60,6 +70,7 @@ def add_activity(*, user: User, name: str, parent: Activity | None = None, descr
 
 
 def describe_activity(*, user: User, activity: Activity, name: str, description: str) -> None:
+    _require_author(user, activity)
     name = clean_name(name)
     if name != activity.name:
         if activity.group_id:
@@ -79,7 +90,8 @@ def _sees_siblings(user: User, activity: Activity) -> bool:
     return Activity.objects.visible_to(user).filter(pk=activity.parent_id).exists()
 
 
-def mark_done(activity: Activity, *, done: bool) -> None:
+def mark_done(*, user: User, activity: Activity, done: bool) -> None:
+    _require_author(user, activity)
     activity.done = done
     activity.save(update_fields=["done"])
 
@@ -89,6 +101,7 @@ def move_activity(*, user: User, activity: Activity, parent: Activity | None) ->
     """Move a branch under `parent`, or to the top of the user's own activities."""
     if activity.group_id:
         raise ValidationError(_("A group's main activity cannot be moved."))
+    _require_author(user, activity)
     # Two moves that would make a loop together have a row in common, so they take turns.
     ends = Activity.objects.filter(pk__in=[end.pk for end in (activity, parent) if end])
     list(Activity.objects.at_or_above(ends).select_for_update(no_key=True).order_by("pk"))

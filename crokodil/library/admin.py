@@ -13,6 +13,7 @@ from crokodil.library import posts
 from crokodil.library.models import (
     Activity,
     Filing,
+    Hiding,
     Post,
     PostText,
     PublicChange,
@@ -118,6 +119,11 @@ class PostPartAdmin(PartAdmin):
 @admin.register(Filing)
 class FilingAdmin(ReadOnlyAdmin):
     list_display = ["post", "activity", "filed_at"]
+
+
+@admin.register(Hiding)
+class HidingAdmin(ReadOnlyAdmin):
+    list_display = ["resource", "owner", "group", "hidden_by", "hidden_at"]
 
 
 admin.site.register(PublicChange, PartAdmin)

@@ -1,10 +1,13 @@
 """A group and its root activity are made, renamed and deleted together."""
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from crokodil.accounts.memberships import managing_role, require_manager
+from crokodil.accounts.memberships import managing_role, require_head, require_teacher, seat_teachers
 from crokodil.accounts.models import Group, User
 from crokodil.core.text import one_line, within
 from crokodil.library import writer
@@ -21,7 +24,7 @@ def create_group(*, user: User, name: str) -> Group:
     """Make a group that the user manages, or return the one of that name that they already manage."""
     writer.lock(user)
     name = _clean_name(name)
-    if group := Group.objects.managed_by(user).live().filter(name=name).first():
+    if group := Group.objects.managed_by(user).joinable().filter(name=name).first():
         return group
     group = Group.objects.create(name=name)
     group.memberships.create(user=user, role=managing_role(user))
@@ -30,8 +33,20 @@ def create_group(*, user: User, name: str) -> Group:
 
 
 @transaction.atomic
+def add_part(*, user: User, whole: Group, name: str) -> Group:
+    """Add a group to a class, or return the one of that name that it has."""
+    require_teacher(user, whole)
+    writer.lock(user)
+    part, is_new = whole.parts.get_or_create(name=_clean_name(name), deleted_at=None)
+    if is_new:
+        Activity.objects.create(group=part, name=part.name, created_by=user)
+        seat_teachers(whole)
+    return part
+
+
+@transaction.atomic
 def rename_group(*, user: User, group: Group, name: str) -> None:
-    require_manager(user, group)
+    require_head(user, group)
     group.name = _clean_name(name)
     group.save(update_fields=["name"])
     Activity.objects.filter(group=group).update(name=group.name)
@@ -39,15 +54,24 @@ def rename_group(*, user: User, group: Group, name: str) -> None:
 
 @transaction.atomic
 def delete_group(*, user: User, group: Group) -> None:
-    require_manager(user, group)
+    """A class goes with its groups."""
+    require_head(user, group)
     group.deleted_at = timezone.now()
-    group.save(update_fields=["deleted_at"])
-    Activity.objects.at_or_below(group.root).live().update(deleted_at=group.deleted_at)
+    for each in (group, *group.parts.filter(deleted_at=None)):
+        Group.objects.filter(pk=each.pk).update(deleted_at=group.deleted_at)
+        Activity.objects.at_or_below(each.root).live().update(deleted_at=group.deleted_at)
+
+
+def restorable_groups(user: User) -> QuerySet[Group]:
+    return Group.objects.managed_by(user).filter(deleted_at__isnull=False, part_of__deleted_at=None)
 
 
 @transaction.atomic
 def restore_group(*, user: User, group: Group) -> None:
-    require_manager(user, group)
-    group.deleted_at = None
-    group.save(update_fields=["deleted_at"])
-    restore_branch(Activity.objects.get(group=group))
+    require_head(user, group)
+    if group.part_of and group.part_of.deleted_at:
+        raise ValidationError(_("Restore the class “%s” first.") % group.part_of)
+    for each in (*group.parts.filter(deleted_at=group.deleted_at), group):
+        each.deleted_at = None
+        each.save(update_fields=["deleted_at"])
+        restore_branch(Activity.objects.get(group=each))

@@ -52,9 +52,10 @@ def recommender_for(viewer: User, tools: Tools | None = None, articles: Articles
     versions, unposted = tools.versions, _Unposted(articles, tools)
     # Changes are read first. If a rebuild lands in between, we correct what is already right.
     latest = PublicChange.objects.order_by("-pk")[:MAX_CORRECTIONS]
-    changed = frozenset(latest.values_list("post_id", flat=True))
+    hidden = Post.objects.public().hidden_from(viewer).values_list("pk", flat=True)
+    changed = frozenset([*latest.values_list("post_id", flat=True), *hidden])
     snapshot = snapshots.current()
-    public = select(Post.objects.public().filter(pk__in=changed))
+    public = select(Post.objects.public().unhidden(viewer).filter(pk__in=changed))
     circle = select(Post.objects.in_circle_of(viewer))
     name, is_outdated = (snapshot.file.name, snapshot.versions != str(versions)) if snapshot else ("", False)
     return _corrector(name, is_outdated, versions)(changed, (*public, *circle), unposted)

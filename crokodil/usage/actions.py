@@ -12,9 +12,11 @@ from crokodil.enrichment import uploads
 from crokodil.library import posts, writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
+from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post
 from crokodil.library.tags import TypedTag
 from crokodil.usage.models import Event
+from crokodil.usage.scopes import record
 
 MAX_AT_ONCE = 200
 """How many links or posts one request may name."""
@@ -97,7 +99,12 @@ def save_found(*, owner: User, found: Post, activity: Activity | None = None) ->
 
 
 def record_open(*, user: User, resource: int, activity: Activity | None = None) -> None:
-    Event.objects.create(user=user, action=Event.Action.OPEN, resource_id=resource, activity=activity)
+    """Whoever has saved a link opens their own post of it, unless they found another in this activity."""
+    posts = Post.objects.visible_to(user).filter(resource=resource)
+    own = posts.filter(owner=user).first()
+    if own and activity and narrow(posts, activity=activity).exclude(owner=user).exists():
+        own = None
+    record([Event(user=user, action=Event.Action.OPEN, resource_id=resource, activity=activity, post=own)])
 
 
 def _record_growth(post: Post, before: Change | None) -> None:
@@ -105,7 +112,7 @@ def _record_growth(post: Post, before: Change | None) -> None:
     now.stored_tags, now.stored_activities = (
         (before.tags, before.stored_activities) if before else ((), frozenset())
     )
-    Event.objects.bulk_create(growth(now, is_new=before is None))
+    record(growth(now, is_new=before is None))
 
 
 def growth(change: Change, *, is_new: bool = False) -> list[Event]:

@@ -14,7 +14,7 @@ from crokodil.library.changes import Change
 from crokodil.library.models import Activity, Post
 from crokodil.library.tags import TypedTag, distinct
 from crokodil.usage.actions import MAX_AT_ONCE, growth
-from crokodil.usage.models import Event
+from crokodil.usage.scopes import record
 
 MAX_POSTS = 20_000
 
@@ -46,7 +46,7 @@ def amend_posts(owner: User, ids: Sequence[int], amendment: Amendment) -> int:
         for change in changes:
             amendment.apply(change)
         if len(ids) <= MAX_AT_ONCE:
-            Event.objects.bulk_create(event for change in changes for event in growth(change))
+            record(event for change in changes for event in growth(change))
 
     return posts.change_many(owner, owner.posts.live(), _bounded(ids), amend)
 

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.middleware import HtmxDetails
 
-from crokodil.accounts.models import User
+from crokodil.accounts.models import Group, User
 from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Post
 from crokodil.recommendations.articles import faces_for
@@ -50,6 +50,10 @@ def visible_activity(request: Request, pk: int) -> Activity:
 def chosen_activity(request: Request, data: QueryDict) -> Activity | None:
     pk = cleaned(ContextForm(data))["activity"]
     return visible_activity(request, pk) if pk else None
+
+
+def taught_class(request: Request, pk: int) -> Group:
+    return get_object_or_404(Group.objects.taught_by(request.user), pk=pk)
 
 
 def own_post(request: Request, pk: int) -> Post:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from crokodil.accounts.models import User
 from crokodil.library.listings import Listing, newest
 from crokodil.library.models import Post
 from crokodil.library.models.posts import PostQuerySet
@@ -48,7 +49,7 @@ def page_of(request: Request, listing: Listing, size: int = PAGE_SIZE) -> Page:
     wanted = request.GET.get("page", "")[:7]
     number = min(max(1, int(wanted)), last or 10**7) if wanted.isdecimal() else 1
     posts = listing.posts(request.user, (number - 1) * size, number * size + 1)
-    excerpts = _public_excerpts([post for post in posts if not post.summary])
+    excerpts = _public_excerpts(request.user, [post for post in posts if not post.summary])
     rows = [Row(post, post.summary or excerpts.get(post.resource_id, "")) for post in posts[:size]]
     return Page(listing, rows, number, len(posts) > size, last)
 
@@ -70,7 +71,11 @@ def page_of_results(request: Request, results: Results, size: int = PAGE_SIZE) -
     return replace(page, rows=rows, is_ranked=True)
 
 
-def _public_excerpts(posts: list[Post]) -> dict[int, str]:
+def _public_excerpts(viewer: User, posts: list[Post]) -> dict[int, str]:
     """By resource, for posts that have nothing of their own to say of their page."""
-    described = Post.objects.public().filter(resource__id__among=[post.resource_id for post in posts])
+    described = (
+        Post.objects.public()
+        .unhidden(viewer)
+        .filter(resource__id__among=[post.resource_id for post in posts])
+    )
     return dict(described.exclude(excerpt="").order_by("-pk").values_list("resource", "excerpt"))

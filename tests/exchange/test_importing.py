@@ -168,7 +168,8 @@ def unordered(library):
 @given(library=st.lists(drafts, max_size=4))
 def test_an_export_imported_into_another_account_is_the_same_library(school, library):
     with rolled_back():
-        mark_done(add_activity(user=school.dee, name="Empty", description="But described"), done=True)
+        empty = add_activity(user=school.dee, name="Empty", description="But described")
+        mark_done(user=school.dee, activity=empty, done=True)
         finder = PathFinder(school.dee, own_only=True)
         for fields in library:
             filed = [finder.find(path).pk for path in fields["activities"]]

@@ -84,7 +84,7 @@ def test_an_activity_is_offered_by_its_words_while_it_is_open(school):
 
     assert activities_for(school, "Types of volcano") == [("Volcanoes", "Both mention “volcanoes”")]
     assert activities_for(school, "Tomato soup") == []
-    mark_done(school.project, done=True)
+    mark_done(user=school.ana, activity=school.project, done=True)
     assert activities_for(school, "Types of volcano") == []
 
 

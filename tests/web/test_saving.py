@@ -26,7 +26,7 @@ def test_the_form_remembers_the_last_activity_until_it_is_done(ana, school):
     assert ticked() == set()
     school.post(school.ana, into=[school.project])
     assert ticked() == {school.project.pk}
-    mark_done(school.project, done=True)
+    mark_done(user=school.ana, activity=school.project, done=True)
     assert ticked() == set()
 
 

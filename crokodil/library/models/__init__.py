@@ -1,5 +1,5 @@
 from crokodil.library.models.activities import Activity, Share
-from crokodil.library.models.posts import Audience, Filing, Post, PostText, PublicChange, Resource
+from crokodil.library.models.posts import Audience, Filing, Hiding, Post, PostText, PublicChange, Resource
 from crokodil.library.models.search import SearchEntry
 from crokodil.library.models.tags import Tag, Tagging, TagType
 
@@ -7,6 +7,7 @@ __all__ = [
     "Activity",
     "Audience",
     "Filing",
+    "Hiding",
     "Post",
     "PostText",
     "PublicChange",

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from crokodil.accounts.models import User
+from crokodil.accounts.models import Group, User
 from crokodil.core.subqueries import compiled_once
 from crokodil.library import links
 from crokodil.library.models.activities import Activity
@@ -54,17 +54,32 @@ class PostQuerySet(models.QuerySet["Post"]):
 
     def visible_to(self, viewer: User) -> Self:
         """The one rule of visibility. Pages, API, search, exports and scores all start here."""
+        return self.addressed_to(viewer).unhidden(viewer)
+
+    def addressed_to(self, viewer: User) -> Self:
+        """What the viewer would see if no teacher had hidden anything."""
         return self.live().filter(Q(owner=viewer) | Q(audience=Audience.EVERYONE) | _shared_with(viewer))
+
+    def hidden_from(self, viewer: User) -> Self:
+        """Others' posts that a teacher has hidden from a class of the viewer's."""
+        return self.filter(pk__in=_hidden(viewer.pk))
+
+    def unhidden(self, viewer: User) -> Self:
+        return self.exclude(pk__in=_hidden(viewer.pk))
+
+    def covered_by(self, hidings: models.QuerySet["Hiding"]) -> Self:
+        theirs = Q(resource__hidings__owner=None) | Q(resource__hidings__owner=F("owner"))
+        return self.live().filter(theirs, resource__hidings__in=hidings)
 
     def by_source(self, viewer: User) -> list[Self]:
         """`visible_to` in three parts that do not overlap. Each can be read in order without a scan."""
-        others = self.exclude(owner=viewer)
+        others = self.exclude(owner=viewer).unhidden(viewer)
         return [self.live().filter(owner=viewer), others.public(), others.live().filter(_shared_with(viewer))]
 
     def in_circle_of(self, viewer: User) -> Self:
         """What the viewer may see beyond `public()`."""
         allowed = Q(owner=viewer, audience=Audience.PRIVATE) | Q(audience__in=_SHARED)
-        return self.live().filter(allowed, pk__in=_circle(viewer.pk))
+        return self.live().filter(allowed, pk__in=_circle(viewer.pk)).unhidden(viewer)
 
     def for_display(self, viewer: User) -> Self:
         """With owners, `labels`, and as `places` those filings whose activity the viewer may see."""
@@ -118,6 +133,12 @@ def _near(viewer_id: int) -> models.QuerySet:
 def _circle(viewer_id: int) -> models.QuerySet:
     own = Post.objects.filter(owner=viewer_id).exclude(audience=Audience.EVERYONE).values("pk")
     return own.union(*_from_others(User(pk=viewer_id)), all=True)
+
+
+@compiled_once
+def _hidden(viewer_id: int) -> models.QuerySet:
+    hidings = Hiding.objects.filter(group__memberships__user=viewer_id, group__deleted_at=None)
+    return Post.objects.covered_by(hidings).exclude(owner=viewer_id).values("pk")
 
 
 def new_revision() -> int:
@@ -243,6 +264,7 @@ class Filing(models.Model):
     activity = models.ForeignKey(Activity, models.CASCADE, related_name="filings", db_index=False)
     owner = copy_of_owner()
     filed_at = models.DateTimeField(default=timezone.now)
+    pinned = models.BooleanField(db_default=False, help_text=_("By a teacher, as a link to start with."))
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["post", "activity"], name="one_filing_per_activity")]
@@ -250,6 +272,28 @@ class Filing(models.Model):
 
     def __str__(self) -> str:
         return f"{self.post} in {self.activity}"
+
+
+class Hiding(models.Model):
+    """Keeps a link from a class: one person's post of it, even if saved again, or without one all posts."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="hidings")
+    resource = models.ForeignKey(Resource, models.CASCADE, related_name="hidings")
+    owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
+    reason = models.CharField(_("reason"), max_length=300, blank=True)
+    hidden_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    hidden_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["group", "resource", "owner"], name="one_hiding_per_post"),
+            models.UniqueConstraint(
+                fields=["group", "resource"], condition=Q(owner=None), name="one_hiding_per_link"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.resource} in {self.group}"
 
 
 class PublicChange(models.Model):

@@ -23,7 +23,8 @@ def spellings(viewer: User, tags: Collection[int]) -> dict[int, TypedTag]:
     The viewer's own spelling, else a public one, else a shared one. The first two read one post a tag,
     however common it is. The whole rule of visibility is nested too deeply for SQLite to do the same.
     """
-    own, public = _first_label(viewer.posts.live(), owner=viewer.pk), _first_label(Post.objects.public())
+    own = _first_label(viewer.posts.live(), owner=viewer.pk)
+    public = _first_label(Post.objects.public().unhidden(viewer))
     rows = list(Tag.objects.filter(id__among=list(tags)).values_list("pk", "type", Coalesce(own, public)))
     others = seen_taggings(viewer).filter(tag__in=[pk for pk, _type, label in rows if label is None])
     shared = dict(others.values_list("tag").annotate(Min("label")))

@@ -95,7 +95,7 @@ def move(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def done(request: Request, pk: int) -> HttpResponse:
     activity = visible_activity(request, pk)
-    activities.mark_done(activity, done=request.POST.get("done") == "yes")
+    activities.mark_done(user=request.user, activity=activity, done=request.POST.get("done") == "yes")
     return redirect(activity)
 
 

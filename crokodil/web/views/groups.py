@@ -26,7 +26,7 @@ def _own_group(request: Request, pk: int) -> Group:
 
 
 def _membership(request: Request, pk: int) -> Membership:
-    return get_object_or_404(Membership, pk=pk, group__in=Group.objects.of(request.user))
+    return get_object_or_404(Membership, pk=pk, user__guest_of=None, group__in=Group.objects.of(request.user))
 
 
 @require_POST
@@ -38,7 +38,7 @@ def new(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     user = request.user
     group = get_object_or_404(Group.objects.of(user), pk=pk)
-    members = group.memberships.select_related("user").order_by("user__name", "user__username")
+    members = group.members().select_related("user").order_by("user__name", "user__username")
     context = {
         "group": group,
         "members": sorted(members, key=lambda member: member.role not in Membership.MANAGING),
@@ -55,7 +55,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 
 @login_not_required
 def join(request: HttpRequest, code: str) -> HttpResponse:
-    group = Group.objects.live().filter(join_code=code).first()
+    group = Group.objects.joinable().filter(join_code=code).first()
     if group is None:
         message = _("This join link does not work any more. Ask the group for a new one.")
         return render(request, "404.html", {"message": message}, status=404)

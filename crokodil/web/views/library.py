@@ -6,11 +6,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from crokodil.accounts.models import Group, User
+from crokodil.accounts.models import User
 from crokodil.library import trash
 from crokodil.library.activities import restorable_by
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
+from crokodil.library.groups import restorable_groups
 from crokodil.library.listings import Listing
 from crokodil.library.models import Post
 from crokodil.library.models.posts import PostQuerySet
@@ -109,7 +110,7 @@ def deleted(request: Request) -> HttpResponse:
     context = {
         "posts": user.posts.exclude(deleted_at=None).order_by("-deleted_at")[:_DELETED_SHOWN],
         "activities": restorable_by(user).order_by("-deleted_at"),
-        "groups": Group.objects.managed_by(user).exclude(deleted_at=None).order_by("-deleted_at"),
+        "groups": restorable_groups(user).order_by("-deleted_at"),
         "days": trash.KEPT_FOR.days,
     }
     return render(request, "library/deleted.html", context)

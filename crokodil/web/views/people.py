@@ -1,4 +1,3 @@
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -23,7 +22,7 @@ def index(request: Request) -> HttpResponse:
     waiting = (
         Friendship.objects.filter(accepted=False).select_related("requester", "addressee").order_by("pk")
     )
-    groups = Group.objects.filter(pk__in=Group.objects.of(user)).annotate(size=Count("memberships"))
+    groups = Group.objects.of(user).with_size()
     context = {
         "groups": groups.order_by("name"),
         "friends": user.friends(),

@@ -1,0 +1,55 @@
+"""What belongs to a class. Its teachers may see all of this, being members of it and of its groups."""
+
+from django.db.models import Q, QuerySet
+
+from crokodil.accounts.models import Group, Membership, User
+from crokodil.library.models import Activity, Audience, Filing, Post, Share
+from crokodil.library.models.activities import ActivityQuerySet
+from crokodil.library.models.posts import PostQuerySet
+
+
+def classes_of(user: User) -> QuerySet[Group]:
+    return Group.objects.classes().of(user).order_by("pk")
+
+
+def classes_with(user: User, activity: Activity | int) -> QuerySet[Group]:
+    """The user's classes in which this is an activity."""
+    above = Activity.objects.at_or_above(Activity.objects.filter(pk=getattr(activity, "pk", activity)))
+    holders = Group.objects.live().filter(Q(root__in=above) | Q(shares__activity__in=above))
+    return classes_of(user).filter(pk__in=[whole or pk for pk, whole in holders.values_list("pk", "part_of")])
+
+
+def activities_of(group: Group) -> ActivityQuerySet:
+    """The trees of the class and of its groups, and what is shared with any of them."""
+    groups = Group.objects.live().filter(Q(pk=group.pk) | Q(part_of=group)).values("pk")
+    shared = Share.objects.filter(group__in=groups).values("activity")
+    tops = Activity.objects.filter(group__in=groups).values("pk").union(shared, all=True)
+    return Activity.objects.at_or_below(tops).live()
+
+
+def filings_of(group: Group) -> QuerySet[Filing]:
+    """Those in its activities whose posts are neither private, deleted nor hidden."""
+    places = list(activities_of(group).values_list("pk", flat=True))
+    filings = Filing.objects.filter(activity__id__among=places, post__deleted_at=None)
+    return filings.exclude(post__audience=Audience.PRIVATE).exclude(post__in=hidden_posts(group))
+
+
+def posts_of(group: Group) -> PostQuerySet:
+    return Post.objects.filter(pk__in=filings_of(group).values("post"))
+
+
+def open_to(group: Group) -> PostQuerySet:
+    """Its posts, and those that are shared with everyone and not hidden from it."""
+    public = Q(audience=Audience.EVERYONE) & ~Q(pk__in=hidden_posts(group))
+    return Post.objects.live().filter(public | Q(pk__in=filings_of(group).values("post")))
+
+
+def hidden_posts(group: Group) -> PostQuerySet:
+    return Post.objects.covered_by(group.hidings.all())
+
+
+def published_in(group: Group) -> set[int]:
+    """The resources that its teachers have filed or pinned."""
+    teachers = group.memberships.filter(role=Membership.Role.TEACHER).values("user")
+    theirs = filings_of(group).filter(Q(owner__in=teachers) | Q(pinned=True))
+    return set(theirs.values_list("post__resource", flat=True))

@@ -1,0 +1,1 @@
+"""Logs and statements from courses that run elsewhere."""

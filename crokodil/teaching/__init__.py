@@ -1,0 +1,1 @@
+"""Classes as their teachers run them: goals, comments, the dashboard and its alerts."""
