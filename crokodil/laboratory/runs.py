@@ -1,4 +1,4 @@
-"""The ten best for each user, activity or text of some data, as the site would list them."""
+"""The ten best for each user, activity, text or used resource of some data, as the site would list them."""
 
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from crokodil.laboratory.catalogues import read_catalogue
 from crokodil.laboratory.folders import Data
 from crokodil.laboratory.reading import PostReader
+from crokodil.laboratory.usage_logs import find_table, read_events
 from recommender import learning
 from recommender.blend import Recommender
 from recommender.corpus import Post
@@ -17,6 +18,7 @@ from recommender.explore import ROUND_SIZE
 from recommender.methods import SHIPPED, Recipe
 from recommender.model import Model
 from recommender.query import Query
+from recommender.usage.similarities import rankings
 
 Progress = Callable[[str], None]
 _REPORTED_EVERY = 250
@@ -69,6 +71,17 @@ def rank_similar(path: Path, method: str | None, read: PostReader, progress: Pro
     for resource in _counted(list(texts), progress):
         best = _best(recommender, Query(seeds={resource: 1}), (), method or SHIPPED)
         yield Run(texts[resource].id, [(texts[other].id, score) for other, score in best.items()])
+
+
+def rank_usage(path: Path, method: str, progress: Progress) -> Iterator[Run]:
+    if not (file := find_table(path, "events") if path.is_dir() else path):
+        raise ValidationError(f"{path} has no events.csv.gz.")
+    events = read_events(file, progress)
+    progress(f"Read {len(events.log.users):,} events")
+    for resource, best in rankings(events.log, method, ROUND_SIZE):
+        yield Run(
+            events.resources[resource], [(events.resources[other], round(score, 7)) for other, score in best]
+        )
 
 
 def _best(

@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 from scipy.special import gammaln
 
 from recommender.sparse import Ints, binary, summed
+from recommender.usage.nearest import strongest
 from recommender.usage.sessions import Sessions
 
 CLASS_SIZE, LEAST_SIGNIFICANCE, ORDERS = 10, 1.0, 6
@@ -33,10 +34,7 @@ def classes(contexts: csr_array) -> csr_array:
     expected = each[both.row] * each[both.col] / count
     values = (expected - both.data * np.log(expected) + gammaln(both.data + 1)) / np.log(count)
     kept = (both.row != both.col) & (both.data >= 2) & (both.data > expected) & (values >= LEAST_SIGNIFICANCE)
-    rows, columns, values = both.row[kept], both.col[kept], values[kept]
-    order = np.lexsort((columns, -np.round(values, 10), rows))
-    order = order[np.arange(len(order)) - np.searchsorted(rows[order], rows[order]) < CLASS_SIZE]
-    return summed(rows[order], columns[order], values[order], (size, size))
+    return strongest(summed(both.row[kept], both.col[kept], values[kept], (size, size)), CLASS_SIZE)
 
 
 def orders(sessions: Sessions) -> list[csr_array]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
-from recommender.sparse import Ints, reciprocal
+from recommender.sparse import Ints, reciprocal, summed
 
 Similarity = Callable[[slice], np.ndarray]
 """From some resources to a new dense array: how similar each of them is to every resource."""
@@ -71,6 +71,15 @@ def ranked(matrix: csr_array, row: int) -> tuple[Ints, np.ndarray]:
     columns, values = matrix.indices[span], matrix.data[span]
     order = np.lexsort((columns, -values))
     return columns[order], values[order]
+
+
+def strongest(matrix: csr_array, count: int | Ints) -> csr_array:
+    """Each row's largest values: so many for all rows, or for each. Ties go by column."""
+    cells = matrix.tocoo()
+    order = np.lexsort((cells.col, -np.round(cells.data, 10), cells.row))
+    ranks = np.arange(len(order)) - matrix.indptr[cells.row]
+    kept = order[ranks < np.broadcast_to(count, matrix.shape[0])[cells.row]]
+    return summed(cells.row[kept], cells.col[kept], cells.data[kept], matrix.shape)
 
 
 def mutual(neighbours: csr_array) -> csr_array:

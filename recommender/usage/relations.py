@@ -7,23 +7,24 @@ from typing import IO, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from recommender.sparse import ABSENT, Ints, from_arrays, to_arrays
+from recommender.sparse import ABSENT, Ints, from_arrays, prefixed, section, to_arrays
 from recommender.storage import load_arrays, save_arrays
-from recommender.usage import conductance, conjoint, embedding
-from recommender.usage.nearest import mutual, nearest, ranked
+from recommender.usage.conductance import members
+from recommender.usage.nearest import ranked
 from recommender.usage.sessions import Log, Sessions
+from recommender.usage.space import NEIGHBOURS, Space
 from recommender.usage.succession import Succession
 
-FORMAT = 1
+FORMAT = 2
 MIN_LEARNERS = 5
-NEIGHBOURS = 30
+_PLAIN = "resources", "vectors", "parts", "labels", "visits"
 
 
 class Next(NamedTuple):
     resource: int
     score: float
     moves: int
-    """How often somebody went straight to it. 0 if it is only much in use."""
+    """How often somebody went straight to it. 0 if it is only in use now, or used near by."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,8 @@ class Relations:
     resources: Ints
     """In ascending order. The other arrays go by places in this one."""
     vectors: np.ndarray
+    parts: Ints
+    """No chain of sessions links one part to another, so their vectors do not compare."""
     neighbours: csr_array
     labels: Ints
     """Each resource's topic group, or ABSENT."""
@@ -39,20 +42,21 @@ class Relations:
 
     @classmethod
     def fit(cls, log: Log, *, exempt: Collection[int] = (), min_learners: int = MIN_LEARNERS) -> "Relations":
+        """Of the resources that so many users opened, or that are exempt. Others count as ABSENT."""
         log = log.supported(min_learners, exempt)
         sessions = Sessions.of(log)
-        size = sessions.size
-        vectors, weights = (
-            embedding.embed(embedding.ppmi(embedding.closeness(sessions))),
-            conjoint.weights(sessions),
+        space = Space(sessions)
+        neighbours, labels = space.neighbours_and_groups()
+        visits = np.bincount(sessions.entries, minlength=sessions.size)
+        return cls(
+            sessions.resources,
+            space.vectors,
+            space.parts,
+            neighbours,
+            labels,
+            visits,
+            Succession.fit(log, sessions),
         )
-        neighbours = nearest(lambda rows: (vectors[rows] @ vectors.T + weights(rows)) / 2, size, NEIGHBOURS)
-        graph = mutual(nearest(lambda rows: vectors[rows] @ vectors.T, size, 10 if size > 200 else 3))
-        labels = np.full(size, ABSENT)
-        for label, group in enumerate(group for group in conductance.cut_up(graph) if len(group) >= 3):
-            labels[group] = label
-        visits = np.bincount(sessions.entries, minlength=size)
-        return cls(sessions.resources, vectors, neighbours, labels, visits, Succession.fit(log, sessions))
 
     def __len__(self) -> int:
         return len(self.resources)
@@ -76,7 +80,7 @@ class Relations:
 
     def groups(self) -> list[list[int]]:
         """Topic groups of three or more, the largest first, each beginning with its most used member."""
-        found = (places for places in conductance.members(self.labels) if self.labels[places[0]] != ABSENT)
+        found = (places for places in members(self.labels) if self.labels[places[0]] != ABSENT)
         return sorted(map(self._by_use, found), key=len, reverse=True)
 
     def group_of(self, resource: int) -> list[int]:
@@ -89,22 +93,24 @@ class Relations:
         return self.resources[places[np.argsort(-self.visits[places], kind="stable")]].tolist()
 
     def cosine(self, a: int, b: int) -> float | None:
-        """In the embedding. None if either is unknown, or was never used with anything."""
+        """How alike their company is. None if either is unknown, or was never used with anything."""
         first, second = self._place(a), self._place(b)
         if first is None or second is None or not self.vectors[[first, second]].any(axis=1).all():
             return None
+        if self.parts[first] != self.parts[second]:
+            return 0.0
         return float(np.clip(self.vectors[first] @ self.vectors[second], -1, 1))
 
     def save(self, file: IO[bytes]) -> None:
-        plain = {name: getattr(self, name) for name in ("resources", "vectors", "labels", "visits")}
-        matrices = {**to_arrays("neighbours", self.neighbours), **to_arrays("moves", self.succession.moves)}
-        save_arrays(file, FORMAT, {**plain, **matrices, "recent": self.succession.recent})
+        plain = {name: getattr(self, name) for name in _PLAIN}
+        others = {**to_arrays("neighbours", self.neighbours), **prefixed("next", self.succession.to_arrays())}
+        save_arrays(file, FORMAT, {**plain, **others})
 
     @classmethod
     def load(cls, file: IO[bytes]) -> "Relations":
-        arrays = load_arrays(file, FORMAT, having="recent")
+        arrays = load_arrays(file, FORMAT, having="next.recent")
         return cls(
-            **{name: arrays[name] for name in ("resources", "vectors", "labels", "visits")},
+            **{name: arrays[name] for name in _PLAIN},
             neighbours=from_arrays("neighbours", arrays),
-            succession=Succession(from_arrays("moves", arrays), arrays["recent"]),
+            succession=Succession.from_arrays(section("next", arrays)),
         )

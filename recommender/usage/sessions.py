@@ -62,6 +62,15 @@ def sittings(log: Log) -> tuple[Ints, Ints]:
     return order, np.cumsum(begins) - 1
 
 
+def steps(log: Log) -> tuple[Ints, Ints]:
+    """As `sittings`, but only the events that go to a resource other than the sitting's last."""
+    order, numbers = sittings(log)
+    has_resource = log.resources[order] != ABSENT
+    order, numbers = order[has_resource], numbers[has_resource]
+    kept = changes(log.resources[order]) | changes(numbers)
+    return order[kept], numbers[kept]
+
+
 @dataclass(frozen=True, eq=False)
 class Sessions:
     """All sessions' entries, one after the other. An immediate repeat is no entry, nor is a lone one."""
@@ -78,14 +87,11 @@ class Sessions:
 
     @classmethod
     def of(cls, log: Log) -> "Sessions":
-        order, numbers = sittings(log)
-        has_resource = log.resources[order] != ABSENT
-        order, numbers = order[has_resource], numbers[has_resource]
-        resources, entries = np.unique(log.resources[order], return_inverse=True)
-        kept = np.flatnonzero(changes(entries) | changes(numbers))
-        kept = kept[np.bincount(numbers[kept])[numbers[kept]] >= 2]
+        events, numbers = steps(log)
+        resources, entries = np.unique(log.resources[events], return_inverse=True)
+        kept = np.bincount(numbers)[numbers] >= 2
         begins = changes(numbers[kept])
-        return cls(resources, entries[kept], _pieces(begins), log.users[order[kept]], ~begins)
+        return cls(resources, entries[kept], _pieces(begins), log.users[events[kept]], ~begins)
 
     @property
     def size(self) -> int:

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,20 +14,24 @@ from crokodil.laboratory.samples import catalogue_at
 from crokodil.laboratory.site_data import read_site
 from crokodil.laboratory.text_evaluation import plan
 from crokodil.laboratory.text_model import text_model
+from crokodil.laboratory.usage_logs import is_usage_folder, read_study
 from recommender.content.reading import Reader
 from recommender.evaluation import tables
 from recommender.evaluation.protocols import METHODS, PROTOCOLS, USUAL_METHODS, Settings, evaluate
 from recommender.evaluation.texts.measures import measure
 from recommender.evaluation.texts.tables import findings_as_text
+from recommender.evaluation.usage import experiments
+from recommender.evaluation.usage import tables as usage_tables
 
 _FOR_METHODS = {"protocol": None, "method": None, "by": "user", "rate_misses": False}
 """The options that mean nothing for a catalogue file, with their defaults."""
+_NOT_FOR_EVENTS = {**_FOR_METHODS, "sample": None, "pack": None}
 
 
 class Command(SiteCommand):
     help = (
-        "Compare the methods on a folder of data or on the site's own, or text vectors on a catalogue file. "
-        "Only --site needs a database."
+        "Compare the methods on a folder of data or on the site's own, text vectors on a catalogue file, "
+        "or relations from usage on a folder with events. Only --site needs a database."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -55,7 +60,9 @@ class Command(SiteCommand):
         settings = _settings(options)
         if out:
             _check_report(out)
-        if folder and (catalogue := catalogue_at(Path(folder))):
+        if folder and is_usage_folder(Path(folder)):
+            self._compare_relations(Path(folder), out, options)
+        elif folder and (catalogue := catalogue_at(Path(folder))):
             self._compare_vectors(catalogue, out, options)
         else:
             self._compare_methods(folder, out, settings, options["pack"])
@@ -84,9 +91,7 @@ class Command(SiteCommand):
             self._write(out, render(results, dataset.whole, settings))
 
     def _compare_vectors(self, catalogue: Path, out: Path | None, options: dict[str, Any]) -> None:
-        for name, default in _FOR_METHODS.items():
-            if options[name] != default:
-                raise CommandError(f"--{name.replace('_', '-')} does not apply to a catalogue file.")
+        _refuse(options, _FOR_METHODS, "a catalogue file")
         seed, results = options["seed"], []
         studies, representer, notes = plan(
             catalogue, options["pack"], options["sample"] or 0, seed, self.progress
@@ -100,9 +105,24 @@ class Command(SiteCommand):
 
             self._write(out, render(results, notes, seed, self.progress))
 
+    def _compare_relations(self, folder: Path, out: Path | None, options: dict[str, Any]) -> None:
+        _refuse(options, _NOT_FOR_EVENTS, "a folder of events")
+        findings = experiments.run(read_study(folder, self.progress), options["seed"], self.progress)
+        self.stdout.write(usage_tables.findings_as_text(findings))
+        if out:
+            from recommender.evaluation.usage.report import render
+
+            self._write(out, render(findings, options["seed"]))
+
     def _write(self, out: Path, report: str) -> None:
         out.write_text(report, encoding="utf-8")
         self.progress(f"Wrote {out}")
+
+
+def _refuse(options: dict[str, Any], defaults: Mapping[str, object], data: str) -> None:
+    for name, default in defaults.items():
+        if options[name] != default:
+            raise CommandError(f"--{name.replace('_', '-')} does not apply to {data}.")
 
 
 def _settings(options: dict[str, Any]) -> Settings:

@@ -1,0 +1,1 @@
+"""Measuring relations from usage: against what resources say about themselves, and on later moves."""
