@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from defusedxml import ElementTree
@@ -20,18 +21,25 @@ _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationship
 _MAX_COLUMNS = 200
 
 
-def read(content: bytes) -> Iterator[Entry]:
+@contextmanager
+def guarded(content: bytes) -> Iterator[None]:
+    """Around the reading of a workbook: refuses one that is too large or damaged."""
     with archives.opened(content) as archive:
         for name in archive.names:
             if name.endswith((".xml", ".rels")):
                 archive.reserve(name)
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
-            sheets = list(_sheets(content))
+            yield
     except ValidationError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file.
         raise ValidationError(_("The workbook is damaged. Open it and save it again.")) from error
+
+
+def read(content: bytes) -> Iterator[Entry]:
+    with guarded(content):
+        sheets = list(_sheets(content))
     for title, rows in sheets:
         yield from tables.read_rows(rows, title if len(sheets) > 1 else "")
 
