@@ -8,5 +8,7 @@ admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-a
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", include("crokodil.api.urls")),
+    path("xapi/", include("crokodil.api.xapi")),
+    path("classes/<int:pk>/logs/", include("crokodil.web.log_urls")),
     path("", include("crokodil.web.urls")),
 ]

@@ -1,0 +1,43 @@
+"""Storing events that happened elsewhere, each only once."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple, TypeVar
+
+from crokodil.accounts.models import Group
+from crokodil.core import bulk
+from crokodil.core.turns import taking_turns
+from crokodil.usage.models import Event
+
+T = TypeVar("T")
+
+
+class Happening(NamedTuple):
+    user: int
+    action: str
+    at: datetime
+    resource: int | None
+    activity: int | None
+    text: str
+    fingerprint: int
+
+
+def fingerprint(*parts: object) -> int:
+    digest = hashlib.blake2b(" ".join(map(str, parts)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def store(group: Group, happenings: Iterable[Happening], imported_at: datetime) -> int:
+    rows = ((*happening, group.pk, imported_at) for happening in happenings)
+    return bulk.insert_missing(Event, (*Happening._fields, "group", "imported_at"), rows)
+
+
+def lock(group: Group) -> None:
+    """Make those who add or remove a class's guests and material take turns."""
+    Group.objects.select_for_update(no_key=True).get(pk=group.pk)
+
+
+def in_turns(things: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    """Parts that are each written in a transaction of their own."""
+    return taking_turns(things[start : start + size] for start in range(0, len(things), size))

@@ -1,0 +1,122 @@
+"""Taking an import back, and clearing out what has expired."""
+
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from crokodil.accounts.models import Group, Site
+from crokodil.library.models import Activity, Filing
+from crokodil.library.posts import delete_post, unfile_post
+from crokodil.lms import guests
+from crokodil.lms.events import in_turns, lock
+from crokodil.lms.material import follow_readdressed, material_of, untouched
+from crokodil.lms.models import FOLDER, Course, LogImport, Material, Voiding
+from crokodil.usage.models import Event
+
+Stage = LogImport.Stage
+_DAY = timedelta(days=1)
+
+
+@transaction.atomic
+def remove_import(job: LogImport) -> None:
+    """While there is work on it, this is a double click and does nothing."""
+    idle = LogImport.objects.filter(pk=job.pk, due_at=None).exclude(stage=Stage.REMOVED)
+    if idle.update(stage=Stage.REMOVING, done=0, total=0):
+        job.refresh_from_db()
+        job.file.delete(save=False)
+        job.enqueue()
+
+
+def run(job: LogImport) -> None:
+    take_back(job)
+    LogImport.objects.filter(pk=job.pk).update(stage=Stage.REMOVED, due_at=None, summary={}, used={})
+
+
+def take_back(job: LogImport) -> None:
+    """Delete its events, and then its guests and material as far as nothing else needs them."""
+    ids, done = list(job.events().values_list("pk", flat=True)), 0
+    for some in in_turns(ids, 2000):
+        done += len(some)
+        with transaction.atomic():
+            Event.objects.filter(id__among=some).delete()
+            LogImport.objects.filter(pk=job.pk).update(
+                done=done, total=len(ids), due_at=job.due_at and job.next_due()
+            )
+    guests.dismiss(guests.without_events().filter(id__among=job.used.get("guests", [])))
+    material = material_of(job.group).filter(id__among=job.used.get("material", []))
+    courses = {*job.used.get("course", []), *material.values_list("course", flat=True)}
+    _withdraw(job.group, material)
+    _close(job.group, courses)
+
+
+def _withdraw(group: Group, material: QuerySet[Material]) -> None:
+    """A post that was used, edited, moved or pinned stays. The others are deleted, restorably."""
+    follow_readdressed(material)
+    used = set(group.events.filter(resource__isnull=False).values_list("resource", flat=True).distinct())
+    pinned = Filing.objects.filter(post__in=material.values("post"), pinned=True).values("post")
+    spare = material.filter(
+        Q(post=None)
+        | Q(post__deleted_at__isnull=False)
+        | Q(pk__in=untouched(material).exclude(post__in=pinned))
+    )
+    rows = [
+        row for row in spare.select_related("post__owner", "course__activity") if row.resource_id not in used
+    ]
+    for some in in_turns(rows, 20):
+        with transaction.atomic():
+            lock(group)
+            for row in some:
+                _unpublish(row)
+
+
+def _unpublish(material: Material) -> None:
+    if material.post and material.made_post:
+        delete_post(material.post)
+    elif material.post and material.course.activity:
+        unfile_post(material.post, material.course.activity)
+    material.delete()
+
+
+@transaction.atomic
+def _close(group: Group, courses: Collection[int]) -> None:
+    lock(group)
+    for course in Course.objects.filter(id__among=courses, material=None).select_related("activity"):
+        if course.activity and group.events.filter(activity=course.activity).exists():
+            continue
+        if course.activity and course.made_activity and _is_bare(course.activity):
+            Activity.objects.live().filter(pk=course.activity.pk).update(deleted_at=timezone.now())
+        course.delete()
+
+
+def _is_bare(activity: Activity) -> bool:
+    has_posts = activity.filings.filter(post__deleted_at=None).exists()
+    return not (activity.description or has_posts or activity.children.filter(deleted_at=None).exists())
+
+
+def remove_expired() -> None:
+    """Run it hourly, after events have expired. A guest's name goes with their last event."""
+    now = timezone.now()
+    expired = now - timedelta(days=Site.current().event_days)
+    idle = LogImport.objects.filter(due_at=None, created_at__lt=now - _DAY)
+    idle.filter(Q(stage__in=(Stage.ASKING, Stage.REMOVED)) | Q(stage=Stage.FAILED, used={})).delete()
+    idle.filter(created_at__lt=expired).delete()
+    Voiding.objects.filter(at__lt=expired).delete()
+    guests.dismiss(guests.without_events().filter(date_joined__lt=now - _DAY))
+    follow_readdressed(Material.objects.all())
+    _remove_orphans()
+
+
+def _remove_orphans() -> None:
+    """Files whose row is gone. A new one may belong to a row that is about to be written."""
+    try:
+        stored = {f"{FOLDER}/{name}" for name in default_storage.listdir(FOLDER)[1]}
+    except FileNotFoundError:
+        return
+    needed = LogImport.objects.filter(Q(due_at__isnull=False) | Q(stage=Stage.ASKING))
+    for name in stored - set(needed.values_list("file", flat=True)):
+        if default_storage.get_modified_time(name) < timezone.now() - timedelta(minutes=10):
+            default_storage.delete(name)

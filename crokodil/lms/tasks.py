@@ -1,0 +1,9 @@
+from crokodil.core.celery import app
+from crokodil.lms import imports, removal
+from crokodil.lms.models import LogImport
+
+
+@app.task
+def run_import(import_id: int) -> None:
+    if job := LogImport.claim(import_id):
+        (removal.run if job.stage == LogImport.Stage.REMOVING else imports.run)(job)

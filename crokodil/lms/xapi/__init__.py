@@ -1,0 +1,1 @@
+"""Receiving xAPI 1.0.3 statements."""

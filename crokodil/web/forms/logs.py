@@ -1,0 +1,51 @@
+from functools import cache
+from zoneinfo import available_timezones
+
+from django import forms
+from django.conf import settings
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
+
+from crokodil.lms.importer import clean_site
+from crokodil.web.forms.base import LongSelect, file_input
+
+
+@cache
+def _zones() -> list[tuple[str, str]]:
+    places = sorted(zone for zone in available_timezones() if "/" in zone and not zone.startswith("Etc/"))
+    return [(zone, zone.replace("_", " ")) for zone in ("UTC", *places)]
+
+
+class LogForm(forms.Form):
+    file = forms.FileField(
+        label=_("Log file"),
+        widget=file_input(settings.IMPORT_LIMIT),
+        help_text=format_lazy(
+            _("In Moodle, open the course’s Reports › Logs and download CSV or Excel. Up to {} MB."),
+            settings.IMPORT_LIMIT >> 20,
+        ),
+    )
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"),
+        choices=_zones,
+        initial="UTC",
+        widget=LongSelect,
+        help_text=_("The file does not say. Choose the one in which Moodle shows you times."),
+    )
+    site = forms.CharField(
+        label=_("Moodle’s address (optional)"),
+        required=False,
+        max_length=500,
+        widget=forms.TextInput({"inputmode": "url", "placeholder": "https://moodle.example.edu"}),
+        help_text=_("With it, the material that this import adds links to its page in Moodle."),
+    )
+
+    def clean_site(self) -> str:
+        return clean_site(self.cleaned_data["site"])
+
+
+class OrderForm(forms.Form):
+    first = forms.ChoiceField(
+        choices=[("day", "day"), ("month", "month")],
+        error_messages={"required": _("Choose one of the two readings.")},
+    )
