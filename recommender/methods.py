@@ -22,7 +22,8 @@ from recommender.usage.scorer import Usage
 _BLENDED: list[type[Scorer]] = [Content, Ease, RP3Beta, OwnTags, FolkRank, Friends, Teammates, Trend]
 _OTHERS: list[type[Scorer]] = [Popularity, GFolkRank, AScore, GRank, AInheritScore, Rules]
 _LIKENESSES: list[type[Scorer]] = [TfIdf, Meaning, Concepts, Embedder, UnweightedEmbedder]
-SCORERS = {scorer.name: scorer for scorer in [*_BLENDED, *_OTHERS, *_LIKENESSES, Usage]}
+_ALL: list[type[Scorer]] = [*_BLENDED, *_OTHERS, *_LIKENESSES, Usage]
+SCORERS = {scorer.name: scorer for scorer in _ALL}
 BLENDED = [scorer.name for scorer in _BLENDED]
 USAGE = Usage.name
 """It is blended too, but only where there is usage, and posts cannot teach its weight."""
@@ -51,7 +52,8 @@ IN_A_CLASS: Weights = {
     "trend": 0.05,
 }
 FOR_A_SUBJECT: Weights = {"content": 8.0, "ease": 0.7, "rp3beta": 0.05, "tags": 0.5, "folkrank": 0.05}
-USAGE_FOR_A_LEARNER, USAGE_FOR_A_SUBJECT = 4.0, 8.0
+USAGE_WEIGHT = 4.0
+"""With a sitting; the scorer's coverage lowers it without one. See docs/relations.md."""
 CLASS, CROWD = 50, 500
 """Between so many people, the weights for a learner go over from those of a class to those of a crowd."""
 
@@ -73,7 +75,7 @@ class Recipe:
                 name: share * crowd.get(name, 0) + (1 - share) * IN_A_CLASS.get(name, 0) for name in BLENDED
             }
         if has_usage:
-            weights = {**weights, USAGE: USAGE_FOR_A_LEARNER if is_for_learner else USAGE_FOR_A_SUBJECT}
+            weights = {**weights, USAGE: USAGE_WEIGHT}
         return {name: weight for name, weight in weights.items() if weight and name not in self.switched_off}
 
 

@@ -62,7 +62,8 @@ def read_events(path: Path, progress: Progress, staff: Collection[tuple[str, str
         times.astype(np.int64),
         Index[str]().add_all([event.task for event in events]),
     )
-    courses, order = Index[str]().add_all([event.course or None for event in events]), _oldest_first(times)
+    courses = Index(sorted({event.course for event in events})).add_all([e.course or None for e in events])
+    order = _oldest_first(times)
     return Events(log.take(order), resources.added, courses[order] if (courses != ABSENT).any() else None)
 
 

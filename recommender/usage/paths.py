@@ -5,20 +5,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.sparse import csr_array
-from scipy.spatial.distance import squareform
 
-from recommender.sparse import Floats, Ints, binary, reciprocal, summed, with_values
-from recommender.usage.conductance import members
-from recommender.usage.nearest import unit_rows
+from recommender.sparse import Ints
+from recommender.usage.companies import Company, going_alike
 from recommender.usage.sessions import Sessions, count_distinct
 
-ALIKE_FROM = 0.15
-"""The mean cosine between a company's learners, once what the whole class does is taken away."""
-TELLING_FROM, TELLING_MOVES = 0.5, 3
-"""A company needs so many moves whose share of takers is so much higher inside it than outside."""
-_SHOWN_RESOURCES = 4
+__all__ = ["Company", "Path", "common_paths", "going_alike"]
+
 _TRIED_FOR_EACH = 30
 
 
@@ -26,12 +19,6 @@ class Path(NamedTuple):
     resources: tuple[int, ...]
     learners: tuple[int, ...]
     times: int
-
-
-class Company(NamedTuple):
-    learners: tuple[int, ...]
-    resources: tuple[int, ...]
-    """Those that set them apart, the most telling first."""
 
 
 class _Runs(NamedTuple):
@@ -85,48 +72,3 @@ def _runs(sessions: Sessions, min_learners: int, max_steps: int) -> Iterator[_Ru
         is_common = learners[paths] >= min_learners
         starts, paths = starts[is_common], paths[is_common]
         yield _Runs(last + 1, starts, paths, learners)
-
-
-def going_alike(sessions: Sessions, *, limit: int) -> list[Company]:
-    """Average-link clusters of learners by the moves that they made, the most distinct first."""
-    arrivals = np.flatnonzero(sessions.is_move)
-    users, rows = np.unique(sessions.users[arrivals], return_inverse=True)
-    if len(users) < 3:
-        return []
-    keys = sessions.entries[arrivals - 1] * sessions.size + sessions.entries[arrivals]
-    moves, columns = np.unique(keys, return_inverse=True)
-    made = binary(summed(rows, columns, 1, (len(users), len(moves))))
-    takers = made.sum(axis=0)
-    distances = squareform(np.clip(1 - _likeness(made, takers), 0, 2), checks=False)
-    found = []
-    for group in members(fcluster(linkage(distances, "average"), 1 - ALIKE_FROM, "distance")):
-        if 2 <= len(group) < len(users):
-            telling, leads = _telling(made[group], takers, len(users))
-            if len(telling) >= TELLING_MOVES:
-                resources = sessions.resources[_ends(moves[telling], leads, sessions.size)]
-                company = Company(tuple(users[group].tolist()), tuple(resources.tolist()))
-                found.append((-len(group) * leads.sum(), company))
-    return [company for _, company in sorted(found)[:limit]]
-
-
-def _likeness(made: csr_array, takers: Floats) -> Floats:
-    """Cosines between learners, with moves weighted by their rarity, around the class's mean."""
-    vectors = unit_rows(with_values(made, np.log((1 + made.shape[0]) / takers)[made.indices]))
-    products = (vectors @ vectors.T).toarray()
-    means = products.mean(axis=0)
-    products += means.mean() - means - means[:, None]
-    scales = reciprocal(np.sqrt(np.maximum(products.diagonal(), 0)))
-    return products * scales * scales[:, None]
-
-
-def _telling(made: csr_array, takers: Floats, everybody: int) -> tuple[Ints, Floats]:
-    """The moves that set these learners apart, and by how much their share leads that of the others."""
-    moves, inside = np.unique(made.indices, return_counts=True)
-    leads = inside / made.shape[0] - (takers[moves] - inside) / (everybody - made.shape[0])
-    kept = (inside >= 2) & (leads >= TELLING_FROM)
-    return moves[kept], leads[kept]
-
-
-def _ends(moves: Ints, leads: Floats, size: int) -> Ints:
-    weights = np.bincount(np.concatenate(np.divmod(moves, size)), np.tile(leads**2, 2))
-    return np.argsort(-weights, kind="stable")[: min(_SHOWN_RESOURCES, np.count_nonzero(weights))]

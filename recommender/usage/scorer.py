@@ -2,8 +2,8 @@
 
     score(s) = Σ over logs · Σ over anchors r · weight(r) · relation(r, s) / the largest relation of r
 
-An anchor in the sitting weighs half as much as the one opened after it. A log counts for less than the
-one before it, so a class's habits come before the site's.
+The relations are "used with" and, for the end of the sitting, "opened next". An anchor weighs less than
+the one opened after it. The last of several logs is the site's, and counts half as much as a class's.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,13 +18,13 @@ from recommender.scoring import Evidence, Link, Scorer, Scores
 from recommender.sparse import positive
 from recommender.usage.relations import Relations
 
-LATEST, STRONGEST = 8, 20
+LATEST, LATEST_FOR_NEXT, STRONGEST = 8, 3, 20
 """How many resources of the sitting are anchors, and how many of the seeds and the learner's own."""
-EARLIER, EARLIER_FOR_NEXT = 0.5, 0.25
 NEXT, OUTSIDE_THE_SITTING = 2.0, 0.3
-LAST_LOG = 0.5
-WITHOUT_A_SITTING = 0.4
-"""How far a blend trusts the method then."""
+"""Against what is used with the sitting's latest resource."""
+EARLIER, EARLIER_FOR_NEXT, LAST_LOG = 0.5, 0.25, 0.5
+FROM_SEEDS, FROM_POSTS = 0.6, 0.15
+"""How far a blend trusts the method if the sitting gives nothing."""
 
 
 class _Anchor(NamedTuple):
@@ -46,10 +46,12 @@ class Usage(Scorer):
             for node, part in self._passed(query.usage, anchor, {*sitting, anchor.node}).items():
                 values[node] += part
                 used.add(anchor.node)
-                if node not in strongest or part > strongest[node][0]:
+                if node not in strongest or round(part, 12) > strongest[node][0]:
                     strongest[node] = round(part, 12), anchor
-        coverage = 1.0 if used.intersection(sitting) else WITHOUT_A_SITTING * (1 - interest.topic_share)
-        return Scores(positive(values), partial(self._explain, strongest), coverage)
+        coverage = FROM_SEEDS * interest.seed_share + FROM_POSTS * interest.learner_share
+        return Scores(
+            positive(values), partial(self._explain, strongest), 1.0 if used & {*sitting} else coverage
+        )
 
     def _posted(self, resource: int) -> int | None:
         node = self.corpus.node(Kind.RESOURCE, resource)
@@ -81,7 +83,7 @@ def _related(relations: Relations, resource: int, link: Link) -> list[tuple[int,
 
 def _of_sitting(sitting: list[int]) -> Iterator[_Anchor]:
     for age, node in enumerate(list(dict.fromkeys(reversed(sitting)))[:LATEST]):
-        if age < 3:
+        if age < LATEST_FOR_NEXT:
             yield _Anchor(node, Link.OPENED_NEXT, NEXT * EARLIER_FOR_NEXT**age)
         yield _Anchor(node, Link.USED_WITH, EARLIER**age)
 
