@@ -15,6 +15,8 @@ from recommender.methods import SCORERS, SHIPPED
 from recommender.model import Model, UnreadableModelError
 from recommender.query import Activities, Filing, Query
 from recommender.scoring import Link
+from recommender.usage.relations import Relations
+from recommender.usage.sessions import Log
 from recommender.words import split_words, stem
 
 every_scorer = pytest.mark.parametrize("name", SCORERS)
@@ -55,6 +57,14 @@ corpora = st.lists(
     max_size=16,
     unique_by=lambda post: post[:2],
 ).map(lambda posts: [read(Post(id, *post, day=day)) for id, (*post, day) in enumerate(posts)])
+
+
+def used(*sittings):
+    events = [(user, resource, 0) for user, sitting in enumerate(sittings) for resource in sitting]
+    return Relations.fit(Log(*np.array(events).T), min_learners=1)
+
+
+LOGS = [used([1, 2, 3, 4], [4, 2, 5], [7, 8, 13]), used([1, 3, 5, 7, 9, 11], [12, 10, 8, 6, 4, 2, 1])]
 queries = st.builds(
     Query,
     learner=st.none() | users,
@@ -65,6 +75,8 @@ queries = st.builds(
     tags=st.sets(tags, max_size=1),
     dislikes=st.dictionaries(resources, st.just(1), max_size=1),
     activity=st.none() | st.integers(1, 3),
+    usage=st.sampled_from([(), LOGS[:1], LOGS]),
+    sitting=st.lists(resources, max_size=3),
 ).map(lambda query: replace(query, about=about(query.topic)))
 
 
@@ -116,6 +128,8 @@ FOR_ANY = [
             [*FOR_ANY, "ease", "rp3beta", "tags", "friends", "teammates"],
         ),
         (Query(seeds={1: 1}), [*FOR_ANY, "ease", "rp3beta"]),
+        (Query(seeds={1: 1}, usage=[used([1, 2], [3, 4])]), ["usage"]),
+        (Query(sitting=[1], usage=[used([1, 2], [3, 4])]), ["usage"]),
         (Query(topic="magma", tags=[1], about=about("magma")), [*FOR_ANY, "tags"]),
     ],
 )
@@ -134,6 +148,7 @@ def test_unknown_ids_and_words_give_nothing(name, posts):
     query = Query(
         learner=99, friends=[99], activity=9, seeds={99: 1}, topic="zzz", tags=[99], dislikes={98: 1}
     )
+    query = replace(query, usage=LOGS, sitting=[99, 13])
 
     assert Model.fit(posts).recommender().recommend(query, method=name) == []
 
@@ -182,7 +197,8 @@ def test_every_piece_of_evidence_is_true_of_the_posts_that_it_cites(name, posts,
         of_anchor = [post for post in cited if post.resource == evidence.anchor]
         assert 0 not in evidence.posts
         assert of_item
-        assert evidence.anchor is None or (of_anchor and evidence.anchor in {*query.seeds, *own})
+        anchors = {*query.seeds, *own, *(query.sitting if name == "usage" else ())}
+        assert evidence.anchor is None or (of_anchor and evidence.anchor in anchors)
         match evidence.link:
             case Link.WORDS:
                 source = " ".join(post.text for post in of_anchor) or query.topic
@@ -218,6 +234,12 @@ def test_every_piece_of_evidence_is_true_of_the_posts_that_it_cites(name, posts,
                     item.resource,
                     evidence.activity,
                 ) in query.activities.filings
+            case Link.USED_WITH:
+                assert any(item.resource in dict(log.used_with(evidence.anchor)) for log in query.usage)
+            case Link.OPENED_NEXT:
+                following = [each for log in query.usage for each in log.opened_next(evidence.anchor)]
+                assert any(each.moves for each in following if each.resource == item.resource)
+                assert evidence.anchor in query.sitting
             case Link.POPULAR:
                 assert len(cited) == 1
             case unknown:
