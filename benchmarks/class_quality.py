@@ -23,8 +23,8 @@ from recommender.methods import SCORERS
 SAMPLES = 10
 METHODS = [
     "default",
-    *(name for name in SCORERS if name not in ("concepts", Space.EMBEDDER, Space.UNWEIGHTED)),
-]  # It has no pack.
+    *(name for name in SCORERS if name not in ("usage", "concepts", Space.EMBEDDER, Space.UNWEIGHTED)),
+]  # It has no events and no pack.
 
 
 def main() -> None:

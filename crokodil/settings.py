@@ -78,6 +78,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "crokodil.web.middleware.SignInRequiredMiddleware",
+    "crokodil.web.middleware.StudentViewMiddleware",
     "crokodil.web.middleware.RefusalMiddleware",
 ]
 
@@ -198,6 +199,9 @@ CELERY_BEAT_SCHEDULE = {
         "crokodil.operations.tasks.sweep": 3,
         "crokodil.operations.tasks.start_consultation": 20,
         "crokodil.recommendations.tasks.refresh_snapshot": 20,
+        "crokodil.usage.tasks.refresh_relations": 60,
+        "crokodil.teaching.tasks.check_classes": 5,
+        "crokodil.teaching.tasks.send_digests": 900,
         "crokodil.recommendations.tasks.relearn_weights": 600,
         "crokodil.operations.tasks.clear_out": 3600,
     }.items()
@@ -232,6 +236,14 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+
+# E-mail, for teachers' digests
+
+SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_EMAIL:
+    globals().update(env.email_url("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("CROKODIL_EMAIL_FROM", "") or "crokodil@localhost"
+EMAIL_TIMEOUT = 20
 
 # API
 

@@ -28,21 +28,23 @@ def require_teacher(user: User, group: Group) -> None:
         raise PermissionDenied(_("Only the class's teachers can do that."))
 
 
-def require_head(user: User, group: Group) -> None:
+def heads(user: User, group: Group) -> bool:
     """A class and its groups are run by its teachers, and any other group by its managers."""
-    require_manager(user, group)
-    if group.memberships.filter(role=Membership.Role.TEACHER, user=user).exists():
-        return
-    if group.memberships.filter(role=Membership.Role.TEACHER).exists():
-        raise PermissionDenied(_("Only the class's teachers can do that."))
+    teachers = group.memberships.filter(role=Membership.Role.TEACHER).values_list("user", flat=True)
+    return user.pk in teachers if teachers else manages(user, group)
+
+
+def require_head(user: User, group: Group) -> None:
+    if not heads(user, group):
+        raise PermissionDenied(_("Only the group's teachers, or without one its managers, can do that."))
 
 
 def managing_role(user: User) -> Membership.Role:
     return Membership.Role.TEACHER if user.is_teacher else Membership.Role.MANAGER
 
 
-def join_group(*, user: User, group: Group) -> None:
-    Membership.objects.get_or_create(group=group, user=user)
+def join_group(*, user: User, group: Group) -> Membership:
+    return Membership.objects.get_or_create(group=group, user=user)[0]
 
 
 @transaction.atomic
@@ -77,7 +79,7 @@ def end_membership(*, user: User, membership: Membership) -> None:
     if membership.role == Membership.Role.TEACHER:
         if group.part_of_id:
             raise ValidationError(_("A class's teachers are in all of its groups."))
-        if group.parts.exists() and not others.filter(role=Membership.Role.TEACHER).exists():
+        if not others.filter(role=Membership.Role.TEACHER).exists():
             raise ValidationError(_("A class needs a teacher. Add another first, or delete the class."))
     if not others.filter(role__in=Membership.MANAGING).exists():
         raise ValidationError(

@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from crokodil.api.base import Endpoint, validated
+from crokodil.api.fields import Id
 from crokodil.api.paging import RankPagination
 from crokodil.api.shown_posts import PostSerializer, described, page_of_posts, show_post
 from crokodil.library import writer
@@ -22,6 +23,7 @@ from crokodil.library.search.results import search
 from crokodil.library.search.snippets import Highlighter
 from crokodil.recommendations.meanings import by_meaning
 from crokodil.usage import actions
+from crokodil.usage.scopes import Scope
 from crokodil.usage.searches import record_search
 
 
@@ -29,6 +31,11 @@ class PostFilter(serializers.Serializer):
     q = serializers.CharField(default="", allow_blank=True, help_text="A search, as in the site's box.")
     tag = serializers.ListField(child=serializers.CharField(allow_blank=True), default=list)
     mine = serializers.BooleanField(default=False)
+    within = Id(
+        required=False,
+        help_text="Search as in this activity of a class: the class's material and what is public. "
+        "Its teachers see the search.",
+    )
 
 
 class FoundSerializer(PostSerializer):
@@ -46,17 +53,18 @@ class Posts(Endpoint):
     def get(self, request: Request) -> Response:
         """The posts that you may see: last saved first or, in a search, best first."""
         wanted = validated(PostFilter, request)
-        posts = narrow(Post.objects.live(), tags=wanted["tag"])
+        scope = Scope.at(self.user, self.chosen_activity(wanted, "within"))
+        posts = narrow(scope.posts if scope else Post.objects.live(), tags=wanted["tag"])
         if wanted["q"]:
-            return self._found(posts, wanted["q"], own=wanted["mine"])
+            return self._found(posts, wanted["q"], scope, own=wanted["mine"])
         if wanted["mine"]:
             return page_of_posts(self, posts.filter(owner=self.user))
         return page_of_posts(self, posts, seen_by=self.user)
 
-    def _found(self, posts: PostQuerySet, words: str, *, own: bool) -> Response:
+    def _found(self, posts: PostQuerySet, words: str, scope: Scope | None, *, own: bool) -> Response:
         listing, query = results = search(self.user, posts, words, own=own)
         if "offset" not in self.request.query_params:
-            record_search(user=self.user, words=words, found=listing)
+            record_search(user=self.user, words=words, found=listing, scope=scope)
         meant = by_meaning(self.user, posts, results, own=own).first
         listing, paging = replace(listing, first=listing.first + meant), RankPagination()
         page = paging.paginate_span(partial(listing.posts, self.user), self.request)

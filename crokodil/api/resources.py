@@ -16,6 +16,7 @@ from crokodil.library.links import Kind
 from crokodil.library.models import Post
 from crokodil.library.tag_uses import tag_uses
 from crokodil.recommendations import dismissals, lists
+from crokodil.recommendations.habits import habits_around
 from crokodil.usage import actions
 
 
@@ -35,6 +36,22 @@ class ResourceSerializer(serializers.Serializer):
     own_post = serializers.IntegerField(source="face.own_post", allow_null=True)
     tags = TagUseSerializer(many=True, help_text="The commonest.")
     concepts = ConceptSerializer(many=True, help_text="What it is about, best first.")
+
+
+class RelatedSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="post.resource_id")
+    url = serializers.CharField(source="post.url")
+    title = serializers.CharField(source="post")
+
+
+class StepSerializer(RelatedSerializer):
+    is_direct = serializers.BooleanField(help_text="Otherwise it is only much in use at present.")
+
+
+class HabitsSerializer(serializers.Serializer):
+    used_with = RelatedSerializer(many=True)
+    opened_next = StepSerializer(many=True)
+    topic_group = RelatedSerializer(many=True)
 
 
 class ContextSerializer(serializers.Serializer):
@@ -71,6 +88,13 @@ class Resources(Subject):
         """Similar resources, best first."""
         self.visible_face(pk)
         return shortlist(lists.similar_to(self.user, pk, **validated(CardLimit, request)))
+
+    @extend_schema(responses=HabitsSerializer)
+    @action(detail=True)
+    def usage(self, request: Request, pk: int) -> Response:
+        """What learners use with a resource, and what they open after it."""
+        self.visible_face(pk)
+        return Response(HabitsSerializer(habits_around(self.user, pk, limit=10)).data)
 
     @extend_schema(request=ContextSerializer, responses={200: PostSerializer, 201: PostSerializer})
     @action(["post"], detail=True)

@@ -24,6 +24,7 @@ app.conf.task_routes = {
     "crokodil.knowledge.tasks.*": {"queue": KNOWLEDGE},
     "crokodil.operations.tasks.start_*": {"queue": KNOWLEDGE},
     "crokodil.exchange.tasks.*": {"queue": IMPORTS},
+    "crokodil.teaching.tasks.send_digests": {"queue": NETWORK},
     "crokodil.lms.tasks.*": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.read_upload": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.*": {"queue": NETWORK},

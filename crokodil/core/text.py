@@ -40,6 +40,11 @@ def caseless(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def natural(text: str) -> list[str]:
+    """A key that sorts "group 9" before "Group 10", and "Émile" beside "Emil"."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", searchable(text))]
+
+
 def searchable(text: str) -> str:
     """Fold case and accents."""
     if text.isascii():

@@ -27,13 +27,14 @@ LEARNERS = (
     Person("farah", "Farah"),
     Person("goran", "Goran"),
     Person("hana", "Hana"),
+    Person("ivo", "Ivo"),
 )
+NEWCOMER = "noor"
 OFFERED = tuple(person for person in (*LEARNERS, TEACHER) if person.offered_as)
 FRIENDS = (("ana", "ben"), ("ana", "chloe"), ("ben", "goran"), ("chloe", "hana"), ("dev", "emil"))
 
-TEAMS = {
-    CLASS_NAME: tuple(person.username for person in LEARNERS),
-    "Life science team": ("ana", "dev", "farah"),
+TEAMS = {  # The groups into which the class is split.
+    "Life science team": ("ana", "dev", "farah", "ivo"),
     "Earth and space team": ("ben", "emil", "goran"),
     "History team": ("chloe", "hana", "goran"),
 }
@@ -161,3 +162,41 @@ GOALS = (
         (("ana", "natural selection", "For the opening."),),
     ),
 )
+
+TARGETS = {
+    "Greenhouse gases": ("Explain how three gases trap heat, and name a source of each.", 6, 1),
+    "Climate policy": ("Find one promise that a country has made, and whether it was kept.", 2, 1),
+    "Cell division": ("Tell mitosis from meiosis by their phases and their chromosomes.", 9, 2),
+}
+"""By activity: its goal, in how many days it is due, and how many links each learner should file."""
+COMMENTS = {
+    ("emil", "Greenhouse gases"): "Well spotted. Why would the seasons show in it?",
+    ("ana", "Cell division"): "A good find. Can you add one on meiosis?",
+}
+
+_CLIMATE = ("Climate change", "Greenhouse gases")
+READING = {
+    "ana": (0, (*_CLIMATE, "Cells", "Cells", "Photosynthesis")),
+    "dev": (0, (*_CLIMATE, "Cells", "Cells", "Photosynthesis")),
+    "farah": (0, (*_CLIMATE, "Cells", "Cells", "Photosynthesis")),
+    "ivo": (11, (*_CLIMATE, "Cells")),
+    "ben": (0, (*_CLIMATE, "Volcanoes", "Volcanoes", "Earthquakes")),
+    "emil": (0, (*_CLIMATE, "Volcanoes", "Volcanoes", "Earthquakes")),
+    "goran": (0, (*_CLIMATE, "Volcanoes", "Earthquakes", "The Industrial Revolution")),
+    "chloe": (0, (*_CLIMATE, "The French Revolution", "The Industrial Revolution", "Probability")),
+    "hana": (0, (*_CLIMATE, "The French Revolution", "The Industrial Revolution", "Probability")),
+}
+"""By learner: for how many days they have been away, and the activities in which they read."""
+SITTINGS: tuple[tuple[str, int, str, tuple[str | int, ...]], ...] = (
+    ("ben", 2700, "Earthquakes", ("tsunami warning systems", 0)),
+    ("emil", 1300, "Earthquakes", (0, "tsunami warning")),
+    ("goran", 1250, "Earthquakes", ("how do tsunami warnings work", "tsunami warning")),
+    ("farah", 7000, "Rising seas", ("melting glaciers",)),
+    ("ana", 5600, "Rising seas", ("melting glaciers", 0)),
+    ("chloe", 4200, "The French Revolution", ("guillotine", "bread prices 1789")),
+    ("dev", 100, "Cell division", ("why do we get old", "ageing skin", 0, "living for ever")),
+    ("chloe", 110, "Rising seas", (1, 0, 1)),
+    ("hana", 105, "Rising seas", (1, 0, "flood map of our town")),
+    ("farah", 95, "Rising seas", (1, 0, 1)),
+)
+"""Who, how many minutes ago, where, and what: a search, or the number of a link there that they opened."""

@@ -8,18 +8,22 @@ from django.utils import timezone
 
 from crokodil.accounts.friends import befriend
 from crokodil.accounts.memberships import join_group
-from crokodil.accounts.models import Site, User
+from crokodil.accounts.models import Group, Site, User
 from crokodil.accounts.people import create_user
 from crokodil.demo import cast
+from crokodil.demo.history import add_history
 from crokodil.exchange.starter import add_starter_catalogue, starter_links
 from crokodil.knowledge import upkeep
 from crokodil.knowledge.building import install_starter_pack
+from crokodil.library.classes import activities_of
 from crokodil.library.drafts import Draft
-from crokodil.library.groups import create_group
-from crokodil.library.models import Audience
+from crokodil.library.groups import add_part, create_group
+from crokodil.library.models import Audience, Filing
 from crokodil.library.paths import PathFinder
 from crokodil.library.tags import TypedTag
 from crokodil.recommendations import snapshots
+from crokodil.teaching import alerts, comments, goals, material
+from crokodil.usage import relations
 from crokodil.usage.actions import save_post
 
 
@@ -38,11 +42,16 @@ def load_demo() -> None:
         add_starter_catalogue()
         User.objects.catalogue().posts.update(saved_at=timezone.now() - timedelta(days=30))
         users = _add_people()
+        group = _add_class(users)
         for goal in cast.GOALS:
             _add_goal(goal, users)
+        _teach(group, users)
+        add_history(group, users)
     install_starter_pack()
     upkeep.study_all()  # So that the first page has its concepts. The text model may take longer.
     snapshots.rebuild()
+    relations.refresh()
+    alerts.check(group)
 
 
 def _add_people() -> dict[str, User]:
@@ -53,12 +62,40 @@ def _add_people() -> dict[str, User]:
     for first, second in cast.FRIENDS:
         befriend(user=users[first], other=users[second])
         befriend(user=users[second], other=users[first])
-    for name, members in cast.TEAMS.items():
-        manager = cast.TEACHER.username if name == cast.CLASS_NAME else members[0]
-        group = create_group(user=users[manager], name=name)
-        for member in members:
-            join_group(user=users[member], group=group)
     return users
+
+
+def _add_class(users: dict[str, User]) -> Group:
+    teacher = users[cast.TEACHER.username]
+    group = create_group(user=teacher, name=cast.CLASS_NAME)
+    seats = {
+        person.username: join_group(user=users[person.username], group=group) for person in cast.LEARNERS
+    }
+    for name, members in cast.TEAMS.items():
+        part = add_part(user=teacher, whole=group, name=name)
+        for member in members:
+            part.memberships.create(user=users[member], through=seats[member])
+    return group
+
+
+def _teach(group: Group, users: dict[str, User]) -> None:
+    teacher, places = users[cast.TEACHER.username], {each.name: each for each in activities_of(group)}
+    for name, (statement, days, links) in cast.TARGETS.items():
+        due_on = timezone.localdate() + timedelta(days)
+        goals.set_goal(
+            teacher=teacher,
+            group=group,
+            activity=places[name],
+            statement=statement,
+            due_on=due_on,
+            links_each=links,
+        )
+    for (username, name), text in cast.COMMENTS.items():
+        comments.add_comment(
+            author=teacher, post=users[username].posts.get(filings__activity=places[name]), text=text
+        )
+    for filing in Filing.objects.filter(owner=teacher.pk):
+        material.pin(teacher=teacher, filing=filing, pinned=True)
 
 
 def _add_goal(goal: cast.Goal, users: dict[str, User]) -> None:
@@ -74,7 +111,9 @@ def _add_goal(goal: cast.Goal, users: dict[str, User]) -> None:
             note=note,
             tags=found.tags[1:],  # The first is the school subject, which a learner would not type.
             activities=[activity.pk],
-            audience=Audience.ACTIVITY if goal.path[0] in cast.TEAMS else Audience.FRIENDS,
+            audience=Audience.ACTIVITY
+            if goal.path[0] in (cast.CLASS_NAME, *cast.TEAMS)
+            else Audience.FRIENDS,
             saved_at=timezone.now() - timedelta(weeks=goal.weeks_ago, hours=2 + 7 * len(found.url) % 100),
         )
         save_post(owner=users[username], draft=draft)

@@ -53,7 +53,7 @@ class Folder:
         if not (path := next(filter(None, map(self._find, tables)), None)):
             raise ValidationError(f"{self._path} has no {' or '.join(f'{name}.csv.gz' for name in tables)}.")
         posts: dict[tuple[str, str], Saved] = defaultdict(Saved)
-        with _table(path, "user", "resource", "tag") as rows:
+        with table_rows(path, "user", "resource", "tag") as rows:
             for row in rows:
                 if not row["resource"]:
                     raise ValidationError("The resource is empty.")
@@ -68,7 +68,7 @@ class Folder:
     @cached_property
     def resources(self) -> dict[str, tuple[str, str]]:
         """Titles and addresses. What is no web address is left empty."""
-        with _table(self._find("resources"), "resource") as rows:
+        with table_rows(self._find("resources"), "resource") as rows:
             return {row["resource"]: (row.get("title", ""), _url(row.get("url", ""))) for row in rows}
 
     def described(self, resource: str) -> tuple[str, str]:
@@ -77,13 +77,13 @@ class Folder:
         return title, url or f"https://dataset.invalid/{self._name}/{quote(resource, safe='')}"
 
     def friendships(self) -> set[frozenset[str]]:
-        with _table(self._find("friendships"), "user", "friend") as rows:
+        with table_rows(self._find("friendships"), "user", "friend") as rows:
             pairs = {frozenset(map(self._user_name, (row["user"], row["friend"]))) for row in rows}
         return {pair for pair in pairs if len(pair) == 2 and "" not in pair}
 
     def activities(self) -> dict[str, tuple[str, str]]:
         """Each one's parent, which may be empty, and title."""
-        with _table(self._find("activities"), "activity") as rows:
+        with table_rows(self._find("activities"), "activity") as rows:
             found: dict[str, tuple[str, str]] = {}
             for row in rows:
                 name, described = row["activity"], (row.get("parent", ""), row.get("title", ""))
@@ -103,7 +103,7 @@ class Folder:
     def filings(self, table: str) -> list[Filed]:
         """Oldest first."""
         listed = self.activities()
-        with _table(self._find(table), "resource", "activity") as rows:
+        with table_rows(self._find(table), "resource", "activity") as rows:
             timed = [
                 (
                     _time(row) or _NEVER,
@@ -143,7 +143,7 @@ def _url(text: str) -> str:
 
 
 @contextmanager
-def _table(path: Path | None, *required: str) -> Iterator[Iterator[dict[str, str]]]:
+def table_rows(path: Path | None, *required: str) -> Iterator[Iterator[dict[str, str]]]:
     """Rows by lower-case column name. An error raised while reading them gets the file and the line."""
     if path is None:
         yield iter(())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from django.core.exceptions import ValidationError
 
-from crokodil.exchange.dataset_tables import _table as table
+from crokodil.exchange.dataset_tables import table_rows
 from crokodil.exchange.values import read_time, unix_time
 from recommender.evaluation.usage.experiments import Study
 from recommender.evaluation.usage.metadata import Description
@@ -68,7 +68,7 @@ def read_events(path: Path, progress: Progress, staff: Collection[tuple[str, str
 
 
 def _events(path: Path) -> list[_Event]:
-    with table(path, "user", "resource", "time") as rows:
+    with table_rows(path, "user", "resource", "time") as rows:
         return [_event(row) for row in rows if row.get("action", "").lower() != AUTOMATIC]
 
 
@@ -108,7 +108,7 @@ def read_study(folder: Path, progress: Progress) -> Study:
     events_path, resources_path = find_table(folder, "events"), find_table(folder, "resources")
     if not (events_path and resources_path):
         raise ValidationError(f"{folder} needs resources.csv.gz beside events.csv.gz, to compare usage with.")
-    with table(resources_path, "resource") as rows:
+    with table_rows(resources_path, "resource") as rows:
         described = {row["resource"]: _description(row) for row in rows}
     events = read_events(events_path, progress, _staff(find_table(folder, "labels")))
     descriptions = {id: described[name] for id, name in enumerate(events.resources) if name in described}
@@ -131,7 +131,7 @@ def _description(row: dict[str, str]) -> Description:
 
 
 def _staff(labels: Path | None) -> set[tuple[str, str]]:
-    with table(labels, "user") as rows:
+    with table_rows(labels, "user") as rows:
         return {
             (row["user"], row.get("course", "")) for row in rows if row.get("role", "").lower() == "staff"
         }

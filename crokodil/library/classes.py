@@ -12,9 +12,13 @@ def classes_of(user: User) -> QuerySet[Group]:
     return Group.objects.classes().of(user).order_by("pk")
 
 
-def classes_with(user: User, activity: Activity | int) -> QuerySet[Group]:
+def classes_learnt_in(user: User) -> QuerySet[Group]:
+    return classes_of(user).exclude(pk__in=Group.objects.taught_by(user))
+
+
+def classes_with(user: User, activity: int) -> QuerySet[Group]:
     """The user's classes in which this is an activity."""
-    above = Activity.objects.at_or_above(Activity.objects.filter(pk=getattr(activity, "pk", activity)))
+    above = Activity.objects.at_or_above(Activity.objects.filter(pk=activity))
     holders = Group.objects.live().filter(Q(root__in=above) | Q(shares__activity__in=above))
     return classes_of(user).filter(pk__in=[whole or pk for pk, whole in holders.values_list("pk", "part_of")])
 
@@ -23,7 +27,7 @@ def activities_of(group: Group) -> ActivityQuerySet:
     """The trees of the class and of its groups, and what is shared with any of them."""
     groups = Group.objects.live().filter(Q(pk=group.pk) | Q(part_of=group)).values("pk")
     shared = Share.objects.filter(group__in=groups).values("activity")
-    tops = Activity.objects.filter(group__in=groups).values("pk").union(shared, all=True)
+    tops: QuerySet = Activity.objects.filter(group__in=groups).values("pk").union(shared, all=True)
     return Activity.objects.at_or_below(tops).live()
 
 

@@ -7,6 +7,8 @@ from crokodil.exchange import imports
 from crokodil.exchange.models import Import
 from crokodil.knowledge import upkeep
 from crokodil.library import trash
+from crokodil.lms import removal
+from crokodil.usage import expiry
 
 
 @app.task
@@ -28,6 +30,8 @@ def start_consultation() -> None:
 @app.task
 def clear_out() -> None:
     trash.remove_expired()
+    expiry.remove_expired()
+    removal.remove_expired()
     imports.remove_expired()
     uploads.remove_orphans()
     call_command("clearsessions")

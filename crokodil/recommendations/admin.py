@@ -75,7 +75,8 @@ def _methods() -> dict[str, Any]:
     recipe, tallies = current_recipe(), outcomes.tallies()
     cases = [(True, CLASS), (True, CROWD), (False, CROWD)]
     weights = [
-        recipe.weights(is_for_learner=is_for_learner, people=people) for is_for_learner, people in cases
+        recipe.weights(is_for_learner=is_for_learner, people=people, has_usage=True)
+        for is_for_learner, people in cases
     ]
     rows = [
         {

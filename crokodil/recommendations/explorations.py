@@ -13,10 +13,12 @@ from crokodil.accounts.models import User
 from crokodil.core.text import one_line, within
 from crokodil.library import writer
 from crokodil.library.models import Activity
+from crokodil.recommendations.articles import Article
 from crokodil.recommendations.cards import Card, item_cards
 from crokodil.recommendations.models import Exploration, Round, RoundItem
 from crokodil.usage import actions
 from crokodil.usage.models import Event
+from crokodil.usage.scopes import Scope, record
 from crokodil.usage.searches import record_search
 from recommender.explore import LIKED_FROM
 
@@ -34,8 +36,12 @@ def begin_exploration(
     resource: int | None = None,
     submission: str = "",
     surprise: float | None = None,
+    scope: Scope | None = None,
 ) -> Round:
-    """Queue the first round from a topic, an activity or a resource; with none, from the profile."""
+    """Queue the first round from a topic, an activity or a resource; with none, from the profile.
+
+    `scope` is the class in which the topic was searched for.
+    """
     topic = within(Exploration.MAX_TOPIC, one_line(topic), gettext_noop("The topic"))
     given = {
         Exploration.Origin.TOPIC: topic,
@@ -46,6 +52,7 @@ def begin_exploration(
     if len(origins) > 1:
         raise ValidationError(_("Begin from one thing: a topic, an activity or a resource."))
     fields = {"topic": topic, "activity": activity, "resource_id": resource, "submission": submission}
+    fields["within"] = scope.activity if scope and topic else None
 
     writer.lock(learner)
     if submission and (repeated := learner.explorations.filter(**fields).first()):
@@ -55,7 +62,7 @@ def begin_exploration(
     )
     first.enqueue()
     if topic:
-        record_search(user=learner, words=topic)
+        record_search(user=learner, words=topic, scope=scope)
     return first
 
 
@@ -85,12 +92,13 @@ def finish_round(
 
     rated = list(current.items.exclude(stars=None).order_by("position"))
     exploration = current.exploration
-    Event.objects.bulk_create(
+    record(
         Event(
             user_id=exploration.learner_id,
             action=Event.Action.RATE,
             resource_id=item.resource_id,
-            activity_id=exploration.activity_id,
+            activity_id=exploration.activity_id or exploration.within_id,
+            text=_public_title(item),
             value=item.stars,
             at=item.rated_at or timezone.now(),
         )
@@ -104,6 +112,12 @@ def finish_round(
     following = Round(exploration=exploration, number=current.number + 1)
     following.enqueue()
     return following
+
+
+def _public_title(item: RoundItem) -> str:
+    """Nobody has posted an article, so its title is all that a teacher could know it by."""
+    article = item.article and Article(*item.article)
+    return article.title if article and not article.is_confidential else ""
 
 
 def _locked(current: Round) -> Round:

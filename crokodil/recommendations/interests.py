@@ -12,9 +12,13 @@ from crokodil.library.tags import split_type, tags_named
 from crokodil.recommendations.articles import Article, articles_among
 from crokodil.recommendations.models import RoundItem
 from crokodil.recommendations.viewpoints import recommender_for
+from crokodil.usage import recent
+from crokodil.usage.models import Event
+from crokodil.usage.relations import relations_for
 from recommender import explore
 from recommender.blend import Recommender
 from recommender.query import Query
+from recommender.usage.relations import Relations
 
 RATINGS_USED, ARTICLES_USED = 200, 40
 NOT_INTERESTED = 0.5
@@ -79,17 +83,28 @@ class Learner:
         members = Membership.objects.filter(group__in=Group.objects.of(self.user).live())
         return set(members.values_list("user", flat=True)) - {self.user.pk}
 
+    @cached_property
+    def usage(self) -> list[Relations]:
+        return relations_for(self.user)
+
+    @cached_property
+    def _sitting(self) -> list[Event]:
+        return recent.current_sitting(self.user) if self.usage else []
+
     def profile(self) -> Query:
         query = explore.profile_query(self.user.pk, len(self.owned), self._recent_stars)
-        return self._averse(replace(query, friends=self.friends, teammates=self.teammates))
+        sitting = recent.opened_in(self._sitting)
+        return self._averse(replace(query, friends=self.friends, teammates=self.teammates, sitting=sitting))
 
     def activity(self, activity: Activity) -> Query:
-        """What is filed in it and its parts, and its title."""
+        """What is filed in it and its parts, its title, and what has just been opened there."""
         posts = narrow(Post.objects.visible_to(self.user), activity=activity).newest_first()
         resources = list(dict.fromkeys(posts.values_list("resource", flat=True)[: explore.ACTIVITY_POSTS]))
         topic = f"{activity.name}\n{activity.description}"
         query = explore.subject_query(resources, topic, _tags_named(activity.name), self.tools.topic(topic))
-        return self._averse(replace(query, activity=activity.pk))
+        branch = Activity.objects.at_or_below(activity).values_list("pk", flat=True)
+        sitting = recent.opened_in(self._sitting, branch)
+        return self._averse(replace(query, activity=activity.pk, sitting=sitting))
 
     def resource(self, resource: int) -> Query:
         return self._averse(Query(seeds={resource: 2}))
@@ -112,7 +127,8 @@ class Learner:
     def _averse(self, query: Query) -> Query:
         disliked = dict(list(self.dismissed.items())[-RATINGS_USED:]) | explore.dislikes(self._recent_stars)
         seeds = {pk: weight for pk, weight in query.seeds.items() if pk not in disliked}
-        return replace(query, seeds=seeds or query.seeds, dislikes=disliked)
+        sitting = [pk for pk in query.sitting if pk not in disliked]
+        return replace(query, seeds=seeds or query.seeds, sitting=sitting, dislikes=disliked)
 
 
 def _tags_named(topic: str) -> list[int]:

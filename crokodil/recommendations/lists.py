@@ -66,7 +66,7 @@ def profile_picks(
 ) -> list[Pick]:
     """Where the profile finds too little, the class's material follows, then friends', then the popular."""
     query, picks = learner.profile(), []
-    if learner.owned or query.seeds:
+    if learner.owned or query.seeds or query.sitting:
         picks = rank(learner, query, seed_role=Role.RATED, exclude=exclude, limit=limit, surprise=surprise)
     for source in (newcomers.shared_material, newcomers.from_friends, newcomers.popular):
         if len(picks) < limit:

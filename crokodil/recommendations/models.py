@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from crokodil.accounts.models import User
 from crokodil.core.jobs import Job
 from crokodil.library.models import Activity, Resource
+from crokodil.usage.scopes import Scope
 from recommender.explore import SURPRISE
 
 
@@ -41,6 +42,14 @@ class Exploration(models.Model):
     activity = models.ForeignKey(Activity, models.SET_NULL, null=True, blank=True, related_name="+")
     resource = models.ForeignKey(Resource, models.SET_NULL, null=True, blank=True, related_name="+")
     topic = models.CharField(max_length=MAX_TOPIC, blank=True)
+    within = models.ForeignKey(
+        Activity,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text=_("The class's activity in which a topic was searched for."),
+    )
     chosen_surprise = models.FloatField(
         null=True, blank=True, help_text=_("From 0 to 1. Empty is the default.")
     )
@@ -63,6 +72,10 @@ class Exploration(models.Model):
         if self.activity_id is None:
             return None
         return Activity.objects.visible_to(self.learner).filter(pk=self.activity_id).first()
+
+    def scope(self) -> Scope | None:
+        """The class whose teachers see its ratings."""
+        return Scope.at(self.learner, self.activity or self.within)
 
 
 class Round(Job):

@@ -14,7 +14,7 @@ _FRIENDS_POSTS = 200
 
 
 def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
-    """What others filed in the viewer's activities: what is not done first, then the most filed."""
+    """What others filed in the viewer's activities: what is not done first, pinned or often filed."""
     visible = Post.objects.visible_to(viewer).filter(pk=OuterRef("post"))
     filings = Filing.objects.filter(Exists(visible), activity__in=Activity.objects.visible_to(viewer))
     rows = (
@@ -22,7 +22,8 @@ def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> li
         .values_list("post__resource")
         .annotate(savers=Count("post", distinct=True), latest=Max("pk"))
         .alias(is_done=Min(Cast("activity__done", IntegerField())))
-        .order_by("is_done", "-savers", "-latest")
+        .alias(is_pinned=Max(Cast("pinned", IntegerField())))
+        .order_by("is_done", "-is_pinned", "-savers", "-latest")
     )
     chosen = [latest for resource, _, latest in rows[: limit + len(exclude)] if resource not in exclude][
         :limit

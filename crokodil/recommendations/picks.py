@@ -11,7 +11,7 @@ from crokodil.recommendations.recipe import current_recipe
 from recommender.knowledge.exploration import Step
 from recommender.methods import Recipe
 from recommender.query import Query
-from recommender.scoring import Evidence
+from recommender.scoring import Evidence, Link
 
 
 class Role(StrEnum):
@@ -23,6 +23,8 @@ class Role(StrEnum):
     START = "start"
     THIS = "this"
     MATCH = "match"
+    OPENED = "opened"
+    PATH = "path"
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def rank(
     Without a `method`, the site's recipe is used.
     """
 
-    query = replace(query, viewer=learner.user.pk)
+    query = replace(query, viewer=learner.user.pk, usage=learner.usage)
     method, exclude = method or current_recipe(), {*exclude, *learner.dismissed, *learner.articles}
     found = learner.recommender.recommend(
         query, exclude=exclude, limit=limit, method=method, surprise=surprise
@@ -85,6 +87,8 @@ def ground_for(learner: Learner, query: Query, evidence: Evidence, seed_role: Ro
     evidence = replace(evidence, posts=tuple(pk for pk in evidence.posts if pk > 0))  # An article is no post.
     if evidence.anchor is None:
         return Ground(**vars(evidence))
+    if evidence.link in (Link.USED_WITH, Link.OPENED_NEXT) and evidence.anchor in query.sitting:
+        return Ground(**vars(evidence), role=Role.OPENED)
     if evidence.anchor not in query.seeds:
         return Ground(**vars(evidence), role=Role.MATCH if query.learner is None else Role.SAVED)
     if seed_role is not Role.THIS and (stars := learner.stars.get(evidence.anchor)):

@@ -38,6 +38,8 @@ _SENTENCES: dict[str, Promise] = {
     Link.FRIEND: gettext_lazy("Saved by your friend %(person)s."),
     Link.TEAMMATE: gettext_lazy("Saved by %(person)s, who is in a group with you."),
     Link.FILED: gettext_lazy("Filed by %(person)s in your shared activity “%(activity)s”."),
+    Link.USED_WITH: gettext_lazy("Learners use it together with %(anchor)s."),
+    Link.OPENED_NEXT: gettext_lazy("Learners went on to it from %(anchor)s."),
 }
 _ANCHORS: dict[str, Promise] = {
     Role.SAVED: gettext_lazy("“%(title)s” from your library"),
@@ -45,6 +47,8 @@ _ANCHORS: dict[str, Promise] = {
     Role.FILED: gettext_lazy("“%(title)s” from this activity"),
     Role.START: gettext_lazy("“%(title)s”, where you began"),
     Role.MATCH: gettext_lazy("“%(title)s”, which fits the topic"),
+    Role.OPENED: gettext_lazy("“%(title)s”, which you opened"),
+    Role.PATH: gettext_lazy("“%(title)s”, on their path"),
     Role.THIS: gettext_lazy("this page"),
 }
 

@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 
 from crokodil.recommendations.models import Tuning
 from recommender import discovery
-from recommender.methods import BLENDED, FOR_A_SUBJECT, SHIPPED, Recipe, Weights
+from recommender.methods import BLENDED, FOR_A_SUBJECT, SHIPPED, USAGE, Recipe, Weights
 
-SWITCHABLE = [*BLENDED, discovery.METHOD]
+SWITCHABLE = [*BLENDED, USAGE, discovery.METHOD]
 
 
 def current_recipe() -> Recipe:

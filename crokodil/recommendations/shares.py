@@ -14,6 +14,7 @@ _LABELS = {
     "friends": _("Saved by friends"),
     "teammates": _("Saved by teammates"),
     "trend": _("Popular lately"),
+    "usage": _("Used together"),
     "dbpedia": _("Linked in Wikipedia and DBpedia"),
 }
 

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
-from crokodil.core.admin import ReadOnlyAdmin
-from crokodil.usage.models import Event
+from crokodil.core.admin import PartAdmin, ReadOnlyAdmin
+from crokodil.usage.models import Event, RelationSet
 
 
 @admin.register(Event)
@@ -9,3 +9,9 @@ class EventAdmin(ReadOnlyAdmin):
     list_display = ["at", "user", "action", "resource", "activity"]
     list_filter = ["action"]
     list_select_related = ["user", "resource", "activity"]
+
+
+@admin.register(RelationSet)
+class RelationSetAdmin(PartAdmin):
+    list_display = ["__str__", "built_at"]
+    exclude = ["file"]

@@ -55,3 +55,19 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user}: {self.action}"
+
+
+class RelationSet(models.Model):
+    """The stored relations from one class's events, or from the whole site's."""
+
+    SITE = 0
+
+    # Not a key, so that the row outlives its class until its file has been removed.
+    scope = models.PositiveBigIntegerField(unique=True, help_text="The class's id, or 0 for the site.")
+    file = models.FileField(blank=True, help_text="Empty if nothing is used enough.")
+    source = models.CharField(max_length=100, help_text="Sums of what it was built from.")
+    built_at = models.DateTimeField(auto_now=True)
+    rests_until = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Relations of class {self.scope}" if self.scope else "Relations of the site"

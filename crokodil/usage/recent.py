@@ -1,11 +1,22 @@
 """Where a learner left off."""
 
+from collections.abc import Collection
+from datetime import timedelta
+
 from django.db.models import Max
+from django.utils import timezone
 
 from crokodil.accounts.models import User
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity
 from crokodil.usage.models import Event
+from recommender.explore import LIKED_FROM
+from recommender.usage.searches import terms
+from recommender.usage.sessions import GAP
+
+KEEPS_SEARCHING = 3
+"""So many different searches in one sitting, with nothing saved or liked, and a learner is offered help."""
+_SITTING_EVENTS = 50
 
 
 def activities_to_continue(user: User) -> list[Activity]:
@@ -32,3 +43,32 @@ def last_activity(user: User) -> Activity | None:
         .first()
     )
     return Activity.objects.visible_to(user).filter(pk=pk, done=False).first() if pk else None
+
+
+def current_sitting(user: User) -> list[Event]:
+    """The latest events since the user's last pause, oldest first."""
+    sitting, later = [], timezone.now()
+    for event in user.events.order_by("-at", "-pk")[:_SITTING_EVENTS]:
+        if later - event.at > timedelta(seconds=GAP):
+            break
+        sitting.append(event)
+        later = event.at
+    return sitting[::-1]
+
+
+def opened_in(sitting: list[Event], activities: Collection[int] | None = None) -> list[int]:
+    opens = (event for event in sitting if event.action == Event.Action.OPEN)
+    return [
+        e.resource_id for e in opens if e.resource_id and (activities is None or e.activity_id in activities)
+    ]
+
+
+def keeps_searching(user: User) -> bool:
+    tried: set[frozenset[str]] = set()
+    for event in current_sitting(user):
+        is_like = event.action == Event.Action.RATE and (event.value or 0) >= LIKED_FROM
+        if event.action == Event.Action.SAVE or is_like:
+            tried.clear()
+        elif event.action == Event.Action.SEARCH:
+            tried.add(terms(event.text))
+    return len(tried) >= KEEPS_SEARCHING

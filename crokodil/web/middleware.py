@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
 from crokodil.enrichment.uploads import MAX_BYTES
+from crokodil.teaching import student_view
 from crokodil.web.http import Request, go_back, previous_page
 
 _KEPT = "kept_input"
@@ -61,6 +62,26 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         return HttpResponseClientRedirect(response["Location"]) if request.htmx else response
 
 
+class StudentViewMiddleware(MiddlewareMixin):
+    """While a teacher looks at a class as a student, a guest of that class stands in for them."""
+
+    KEY = "student_view"
+    _ALLOWED = {"explore_begin", "round_rate", "round_finish", "resource_opened", "dismiss", "dismiss_undo"}
+    _OWN = {"student_view_end", "account_logout"}
+
+    def process_view(self, request: Request, *view: Any) -> HttpResponse | None:
+        name = request.resolver_match and request.resolver_match.url_name
+        if self.KEY not in request.session or name in self._OWN:
+            return None
+        if not (guest := student_view.guest_for(request.user, request.session[self.KEY])):
+            del request.session[self.KEY]
+            return None
+        request.user = guest
+        if request.method in ("GET", "HEAD") or name in self._ALLOWED:
+            return None
+        return refusal(request, _("The student view is for looking. Leave it to change anything."))
+
+
 class SizeLimitMiddleware(MiddlewareMixin):
     """Refuses a body that no view would take, before Django writes it to disk."""
 
@@ -80,12 +101,13 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
         if isinstance(error, PermissionDenied) and request.htmx:
             return HttpResponse(str(error), status=403, content_type="text/plain; charset=utf-8")
-        if not isinstance(error, ValidationError):
-            return None
-        reason = " ".join(error.messages)
-        if request.htmx:
-            return HttpResponse(reason, status=400, content_type="text/plain; charset=utf-8")
-        if request.method != "POST":
-            return render(request, "400.html", {"reason": reason}, status=400)
-        messages.error(request, reason)
-        return go_back(request)
+        return refusal(request, " ".join(error.messages)) if isinstance(error, ValidationError) else None
+
+
+def refusal(request: Request, reason: str) -> HttpResponse:
+    if request.htmx:
+        return HttpResponse(reason, status=400, content_type="text/plain; charset=utf-8")
+    if request.method != "POST":
+        return render(request, "400.html", {"reason": reason}, status=400)
+    messages.error(request, reason)
+    return go_back(request)

@@ -8,10 +8,13 @@ from django.urls import reverse
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from crokodil.accounts.models import User
 from crokodil.library.activities import add_activity
 from crokodil.library.models import Filing, Post, Resource, Tag
 from crokodil.library.posts import delete_post
 from crokodil.recommendations import lists, snapshots
+from crokodil.usage import relations
+from crokodil.usage.models import Event
 from recommender.methods import SCORERS
 from tests.school import rolled_back
 
@@ -87,6 +90,16 @@ def without_ids(text):
     return re.sub(r'(?<=[/"-])\d+(?=[/"])|(?<=")[0-9a-zA-Z]{16,}(?=")|datetime="[^"]*"', "", text)
 
 
+def read_by_a_crowd(school):
+    """Five strangers open the same pages, so that usage relates them."""
+    pages = list(Resource.objects.filter(key__in=[resource_of(content) for _, content, _ in FOUND_BY_ALL]))
+    for number in range(5):
+        reader = User.objects.named(f"reader{number}").first() or school.user(f"reader{number}")
+        if not reader.events.exists():
+            Event.objects.bulk_create(Event(user=reader, action="open", resource=page) for page in pages)
+    relations.refresh()
+
+
 def told(cards):
     return [
         (c.face.post.url, str(c.face.post), c.face.summary, c.face.savers, c.score, c.reasons, c.shares)
@@ -95,6 +108,7 @@ def told(cards):
 
 
 def by_every_method(school):
+    read_by_a_crowd(school)
     subjects = {"profile": {}, "activity": {"activity": school.project}, "tag": {"tag": "lava"}}
     return {
         (method, name): told(lists.on_request(school.ana, method=method, **subject))

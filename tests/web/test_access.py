@@ -5,11 +5,13 @@ import re
 
 import pytest
 from django.apps import apps
+from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
+from django.utils import timezone
 
 from crokodil.enrichment import uploads
 from crokodil.enrichment.models import Fetch
@@ -18,10 +20,14 @@ from crokodil.knowledge.models import Chore, Removal, Services, Study
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
 from crokodil.library.models.posts import new_revision
+from crokodil.lms.models import Course, StatementKey, Voiding
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.recommendations import snapshots
 from crokodil.recommendations.models import Trial, Tuning
-from tests.school import CAPTIONS, rolled_back
+from crokodil.teaching import alerts
+from crokodil.teaching.models import Digest
+from crokodil.usage import relations
+from tests.school import CAPTIONS, School, rolled_back
 
 # Ana owns or manages everything below. Ben is in her team, Cy is her friend, and Dee a stranger.
 ANA = {"ana"}
@@ -121,6 +127,47 @@ TABLE = [
     ("POST", "membership_promote", "bens_membership", ANA),
     ("POST", "membership_end", "bens_membership", TEAM),
     ("GET", "join", "code", ANYBODY),
+    # She also teaches a class, in which Ben and Cy learn.
+    *(
+        ("GET", name, "class", ANA)
+        for name in (
+            "class",
+            "class_material",
+            "class_paths",
+            "class_groups",
+            "class_seating",
+            "class_alerts",
+        )
+    ),
+    ("GET", "class_learner", "class ben", TEAM),
+    ("POST", "class_new_part", "class", ANA, {"name": "Red"}),
+    ("POST", "class_split", "class", ANA, {"count": 2}),
+    ("POST", "class_goal", "class lesson", ANA, {"statement": "Know lava"}),
+    ("POST", "class_settings", "class", ANA, {"alerts_per_day": 3}),
+    ("POST", "class_share", "class", ANA),
+    ("POST", "holiday_new", "class", ANA),
+    ("POST", "holiday_remove", "holiday", ANA),
+    ("POST", "student_view", "class", ANA),
+    ("POST", "student_view_end", "", SIGNED_IN),
+    ("GET", "alert", "alert", ANA),
+    ("GET", "alert_suggestions", "alert", ANA),
+    ("POST", "alert_add", "alert", ANA, {"url": "https://e.org/new", "activity": "{lesson}"}),
+    ("POST", "alert_snooze", "alert", ANA, {"days": 2}),
+    ("POST", "alert_wrong", "alert", ANA),
+    ("POST", "alert_back", "alert", ANA),
+    ("POST", "activity_pin", "lesson", ANA, {"links": "https://e.org/new"}),
+    ("POST", "post_pin", "homework lesson", ANA),
+    ("POST", "post_comments", "homework", TEAM, {"text": "Good"}),
+    ("POST", "comment_delete", "comment", ANA),
+    ("POST", "post_hide", "homework", ANA, {"groups": "{class}"}),
+    ("POST", "hiding_end", "hiding", ANA),
+    ("GET", "class_logs", "class", ANA),
+    ("POST", "class_key", "class", ANA),
+    ("GET", "class_log", "class log", ANA),
+    ("POST", "class_log_order", "class log", ANA, {"first": "day"}),
+    ("POST", "class_log_remove", "class log", ANA),
+    ("GET", "xapi:about", "", ANYBODY),
+    ("POST", "xapi:statements", "", NOBODY),  # Only with a class's key; see lms/test_xapi.py.
     ("GET", "explore", "", SIGNED_IN),
     ("POST", "explore_begin", "", SIGNED_IN),
     ("POST", "explore_begin", "", TEAM, {"activity": "{project}"}),
@@ -172,6 +219,8 @@ TABLE = [
     ("GET", "api:resource-detail", "resource", TEAM),
     ("GET", "api:resource-posts", "resource", TEAM),
     ("GET", "api:resource-similar", "resource", TEAM),
+    ("GET", "api:resource-usage", "resource", TEAM),
+    ("GET", "api:posts", "", TEAM, {"q": "lava", "within": "{project}"}),
     ("POST", "api:resource-save", "resource", TEAM),
     ("POST", "api:resource-opened", "resource", TEAM),
     ("PUT", "api:resource-dismissal", "resource", TEAM),
@@ -230,8 +279,26 @@ TABLE = [
 ]
 
 
+@pytest.fixture(scope="module")
+def world(django_db_setup, django_db_blocker):
+    """Built once. Each test runs in a savepoint of its transaction."""
+    with django_db_blocker.unblock(), rolled_back():
+        school = School()
+        yield school, make_things(school)
+
+
 @pytest.fixture
-def things(school):
+def school(world, db):
+    caches["default"].clear()
+    return world[0]
+
+
+@pytest.fixture
+def things(world):
+    return world[1]
+
+
+def make_things(school):
     ana = school.ana
     school.user("eve")
     school.publish("Lava lakes")
@@ -268,6 +335,7 @@ def things(school):
         "for_guests": for_guests,
         "item": current.items.first(),
     }
+    rows |= classroom(school)
     for person in (ana, school.ben, school.cy, school.dee):
         person.set_password("the old one")
         person.save()
@@ -279,6 +347,32 @@ def things(school):
         "bens_name": "ben",
         "code": school.team.join_code,
         "token": issue_setup_token(),
+    }
+
+
+def classroom(school):
+    ana, ben = school.ana, school.ben
+    ana.is_teacher = True
+    group = school.klass(ben, school.cy, teacher=ana)
+    ana.is_teacher = False  # Her team is no class.
+    lesson = activities.add_activity(user=ana, name="Lesson", parent=group.root)
+    Course.objects.create(group=group, key="moodle-1").material.create(
+        key="1", resource=ana.posts.first().resource
+    )
+    StatementKey.objects.create(group=group, teacher=ana, digest="x")
+    Voiding.objects.create(group=group, fingerprint=1)
+    homework, today = school.post(ben, "Homework", into=[lesson]), timezone.localdate()
+    group.goals.create(activity=lesson, due_on=today)
+    return {
+        "class": group,
+        "ben": ben,
+        "log": group.log_imports.create(teacher=ana, name="a.csv", stage="imported"),
+        "lesson": lesson,
+        "homework": homework,
+        "holiday": group.holidays.create(first_day=today, last_day=today),
+        "alert": group.alerts.create(kind="empty", state="open", activity=lesson, raised_at=timezone.now()),
+        "comment": homework.comments.create(group=group, author=ana, text="Why?"),
+        "hiding": group.hidings.create(resource=school.post(ben).resource),
     }
 
 
@@ -342,7 +436,6 @@ OUR_MODELS = [
 ]
 
 
-@pytest.mark.usefixtures("things")
 def test_every_model_is_in_the_admin_site_for_admins_only(school):
     text = school.post(school.ana, text="A text")
     school.ana.imports.first().journal.create(at=text.edited_at, before={})
@@ -352,6 +445,9 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     Tuning.objects.create()
     Removal.objects.create(title="Ash")
     snapshots.rebuild()
+    relations.refresh()
+    alerts.check_all()
+    Digest.objects.create(membership=school.ana.memberships.last(), address="a@e.org", link="https://e.org")
     school.publish()
     root, ana = school.browser(school.user("root", admin=True)), school.browser(school.ana)
 

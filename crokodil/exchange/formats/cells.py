@@ -14,20 +14,10 @@ from crokodil.library.tags import TypedTag, parse_tags
 
 _URL = re.compile(r"(https?://|www\.)\S+", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
-_GUARDED = re.compile(r"^'(?=['=+\-@\t\r])")
 
 
 def is_url(cell: str) -> bool:
     return bool(_URL.fullmatch(cell.strip()))
-
-
-def guard(cell: str) -> str:
-    """What a spreadsheet would take for a formula gets an apostrophe."""
-    return f"'{cell}" if cell.startswith(tuple("'=+-@\t\r")) else cell
-
-
-def unguard(cell: str) -> str:
-    return _GUARDED.sub("", cell)
 
 
 def addresses(cell: str) -> list[str]:

@@ -4,16 +4,18 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice, starmap
+from itertools import chain, islice, starmap
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from crokodil.core.spreadsheets import csv_lines
 from crokodil.core.text import decode
 from crokodil.exchange.entries import Entry, Format, Sample, Writer
 from crokodil.exchange.formats import cells, tables
 from crokodil.exchange.scope import Scope
+from crokodil.library.models import Post
 from crokodil.library.tags import format_tags, tags_of
 
 csv.field_size_limit(2**31 - 1)  # A post's own limits apply to its cells, and cost only their row.
@@ -84,28 +86,13 @@ def _rows(text: str, separator: str, *, quoted: bool) -> list[tables.Row]:
 
 
 def write(scope: Scope) -> Iterator[str]:
-    yield "\ufeff" + _line(_COLUMNS)  # The mark tells Excel that this is UTF-8.
-    for post in scope.posts():
-        paths = "\n".join(tables.PATH_SEPARATOR.join(scope.forest.path(pk)) for pk in scope.places(post))
-        saved_at = post.saved_at.isoformat(timespec="seconds")
-        yield _line(
-            [
-                post.url,
-                post.title,
-                post.note,
-                format_tags(tags_of(post)),
-                paths,
-                saved_at,
-                str(post.owner),
-                post.audience,
-            ]
-        )
+    return csv_lines(chain([_COLUMNS], (_row(scope, post) for post in scope.posts())))
 
 
-def _line(values: list[str]) -> str:
-    line = io.StringIO()
-    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(cells.guard, values))
-    return line.getvalue()
+def _row(scope: Scope, post: Post) -> list[str]:
+    paths = "\n".join(tables.PATH_SEPARATOR.join(scope.forest.path(pk)) for pk in scope.places(post))
+    saved_at, tags = post.saved_at.isoformat(timespec="seconds"), format_tags(tags_of(post))
+    return [post.url, post.title, post.note, tags, paths, saved_at, str(post.owner), post.audience]
 
 
 FORMAT = Format(gettext_lazy("a table with a column of links (CSV)"), recognises, read)

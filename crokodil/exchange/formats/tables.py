@@ -10,6 +10,7 @@ from functools import partial
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from crokodil.core.spreadsheets import unguard
 from crokodil.exchange.entries import Entry, Link, Remark, Skipped, or_skipped
 from crokodil.exchange.formats import cells
 from crokodil.library.drafts import Draft
@@ -126,7 +127,7 @@ class _Columns:
         self.path_separator = PATH_SEPARATOR if "activities" in names else " / "
 
     def _cells(self, row: Row, part: str) -> list[str]:
-        return [cells.unguard(row.cells[at]) for at in self.at[part] if at < len(row.cells)]
+        return [unguard(row.cells[at]) for at in self.at[part] if at < len(row.cells)]
 
     def _cell(self, row: Row, part: str) -> str:
         return next(iter(self._cells(row, part)), "")

@@ -20,6 +20,7 @@ from django.utils.translation import gettext as _
 from crokodil.library import links
 from crokodil.library.models import Audience, TagType
 from crokodil.library.search.snippets import Marked
+from crokodil.web import tables
 from crokodil.web.pages import Page
 
 register = template.Library()
@@ -48,6 +49,10 @@ def _rendered(name: str, language: str, **values: Hashable) -> str:
 def submission() -> str:
     """A hidden field by which a view can tell that it got the same form twice."""
     return format_html('<input type="hidden" name="submission" value="{}">', secrets.token_hex(8))
+
+
+register.simple_tag(tables.markup, name="cells")
+register.filter(links.is_placeholder)
 
 
 @register.filter

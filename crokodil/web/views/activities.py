@@ -13,6 +13,7 @@ from crokodil.recommendations import lists
 from crokodil.web.forms.activities import ActivityForm, MoveForm, NewActivityForm
 from crokodil.web.forms.base import errors_on
 from crokodil.web.http import Request, confirm, submitted, visible_activity
+from crokodil.web.lessons import Lesson, Marks
 from crokodil.web.middleware import keeps_input, kept_input
 from crokodil.web.pages import page_of_posts, page_of_results
 
@@ -31,15 +32,20 @@ def detail(request: Request, pk: int) -> HttpResponse:
     user, activity = request.user, visible_activity(request, pk)
     forest = Forest.visible_to(user)
     lineage = forest.lineage(pk)
+    page = page_of_posts(request, narrow(Post.objects.visible_to(user), activity=activity))
+    lesson = Lesson.at(user, activity)
     context = {
         "activity": activity,
+        "lesson": lesson,
+        "marks": lesson and Marks.on(user, list(page)),
+        "may_change": activities.may_change(user, activity),
         "manages": activities.manages(user, activity),
         "has_parts": bool(forest.children(activity)),
         "above": lineage[:-1],
         "outline": forest.outline(lineage[0]),
         "counts": activities.post_counts(user),
         "audience": activities.seen_by(activity, user),
-        "page": page_of_posts(request, narrow(Post.objects.visible_to(user), activity=activity)),
+        "page": page,
         "cards": lists.for_activity(user, activity, limit=6),
     }
     return render(request, "activities/detail.html", context)

@@ -17,6 +17,7 @@ from crokodil.web.forms.explorations import KeepForm, OriginForm
 from crokodil.web.http import Request, confirm, submitted, visible_activity, visible_face
 from crokodil.web.pages import PAGE_SIZE
 from crokodil.web.path_picture import draw_path
+from crokodil.web.scopes import scope_in
 from recommender.explore import LIKED_FROM
 
 
@@ -43,7 +44,9 @@ def begin(request: Request) -> HttpResponse:
         origin["activity"] = visible_activity(request, origin["activity"])
     if origin["resource"]:
         visible_face(request, origin["resource"])
-    return redirect(explorations.begin_exploration(learner=request.user, **origin))
+    return redirect(
+        explorations.begin_exploration(learner=request.user, scope=scope_in(request, request.POST), **origin)
+    )
 
 
 def detail(request: Request, pk: int) -> HttpResponse:
@@ -53,7 +56,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     liked = explorations.liked_cards(exploration)
     form = KeepForm(
         submitted(request),
-        initial={"activity": exploration.activity_id},
+        initial={"activity": exploration.activity_id or exploration.within_id},
         items=[card.item.pk for card in liked if card.item],
         forest=Forest.visible_to(user),
     )

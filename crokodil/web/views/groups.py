@@ -9,6 +9,7 @@ from crokodil.accounts import memberships
 from crokodil.accounts.models import Group, Membership
 from crokodil.library import groups
 from crokodil.library.activities import post_counts
+from crokodil.library.classes import classes_of
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.models import Post
@@ -43,6 +44,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "group": group,
         "members": sorted(members, key=lambda member: member.role not in Membership.MANAGING),
         "manages": memberships.manages(user, group),
+        "heads": memberships.heads(user, group),
+        "teaches": memberships.teaches(user, group),
+        "klass": classes_of(user).filter(pk=group.part_of_id or pk).first(),
         "join_link": request.build_absolute_uri(reverse("join", args=[group.join_code])),
         "is_local": request.get_host().startswith(("127.", "localhost", "[::1]")),
         "outline": Forest.visible_to(user).outline(group.root),
@@ -67,7 +71,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         return redirect(group)
     elif group.memberships.filter(user=request.user).exists():
         return redirect(group)
-    return render(request, "people/join.html", {"group": group})
+    is_class = Group.objects.classes().filter(pk=group.pk).exists()
+    return render(request, "people/join.html", {"group": group, "is_class": is_class})
 
 
 @require_POST

@@ -14,10 +14,13 @@ from crokodil.recommendations import lists
 from crokodil.recommendations.explorations import rounds_of
 from crokodil.recommendations.models import Round
 from crokodil.recommendations.origins import origin_names
-from crokodil.usage.recent import activities_to_continue
+from crokodil.teaching import comments, goals
+from crokodil.teaching.alerts.responses import classes_with_counts
+from crokodil.usage.recent import activities_to_continue, keeps_searching
 from crokodil.usage.searches import record_search
 from crokodil.web.http import Request
 from crokodil.web.pages import page_of, page_of_results
+from crokodil.web.scopes import offered_scopes, remembered_scope
 
 _PREVIEWED = _RECENT = 5
 
@@ -27,7 +30,13 @@ def home(request: Request) -> HttpResponse:
     user = request.user
     open_round = rounds_of(user).filter(state=Round.State.READY, items__position=1).order_by("pk").last()
     teammates = Post.objects.filter(owner__in=user.acquaintances().values("pk"))
+    scopes, chosen = offered_scopes(request)
     context = {
+        "scopes": scopes,
+        "chosen_scope": chosen,
+        "taught": classes_with_counts(user),
+        "due": goals.due_soon(user) if scopes else [],
+        "comments": comments.unread(user),
         "cards": lists.for_you(user),
         "activities": activities_to_continue(user)[: 3 if open_round else 4],
         "open_round": open_round,
@@ -47,18 +56,28 @@ def go(request: Request) -> HttpResponse:
         return redirect(reverse("posts_new", query={"links": "\n".join(links)}))
     if links:
         return redirect(reverse("post_new", query={"url": links[0]}))
-    return redirect(reverse("library", query={"q": typed, "scope": "all"}))
+    within = {"in": scope.activity.pk} if (scope := remembered_scope(request)) else {}
+    return redirect(reverse("library", query={"q": typed, "scope": "all", **within}))
 
 
 @require_safe
 def preview(request: Request) -> HttpResponse:
     """The best few results, shown under that box while the learner types."""
     user, typed = request.user, request.GET.get("q", "").strip()
+    scope = remembered_scope(request)
     if not typed or find_links(typed) or len(typed) > MAX_QUERY:
         return HttpResponse()
-    results = search(user, Post.objects.all(), typed, typing=True).one_per_resource(user)
-    record_search(user=user, words=typed, found=results.listing)
-    return render(request, "home.html#preview", {"page": page_of_results(request, results, size=_PREVIEWED)})
+    results = search(user, scope.posts if scope else Post.objects.all(), typed, typing=True).one_per_resource(
+        user
+    )
+    record_search(user=user, words=typed, found=results.listing, scope=scope)
+    context = {
+        "page": page_of_results(request, results, size=_PREVIEWED),
+        "scope": scope,
+        "activity": scope and scope.activity,
+        "keeps_searching": keeps_searching(user),
+    }
+    return render(request, "home.html#preview", context)
 
 
 @login_not_required

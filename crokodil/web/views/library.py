@@ -19,12 +19,14 @@ from crokodil.library.search.results import Results, search
 from crokodil.library.tag_uses import TagUse, tags_in
 from crokodil.library.tags import TypedTag
 from crokodil.recommendations import meanings
+from crokodil.usage.recent import keeps_searching
 from crokodil.usage.searches import record_search
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.bulk import SelectionForm
 from crokodil.web.forms.posts import LibraryFilter
 from crokodil.web.http import Request
 from crokodil.web.pages import page_of, page_of_results
+from crokodil.web.scopes import scope_in
 
 _TAGS_OFFERED = 16
 _DELETED_SHOWN = 200
@@ -37,14 +39,20 @@ class Shown:
         self.user, self.forest = request.user, Forest.visible_to(request.user)
         self.form = LibraryFilter(request.GET, forest=self.forest)
         self.wanted = cleaned(self.form)
+        self.scope = scope_in(request, request.GET)
         self.tags = list(dict.fromkeys(filter(None, request.GET.getlist("tag"))))
-        self.is_filtered = bool(self.tags) or any(self.wanted[name] for name in ("q", "type", "activity"))
+        self.is_filtered = bool(self.tags or self.scope) or any(
+            self.wanted[name] for name in ("q", "type", "activity")
+        )
 
     @cached_property
     def posts(self) -> PostQuerySet:
         wanted = self.wanted
         return narrow(
-            Post.objects.all(), tags=self.tags, tag_type=wanted["type"], activity=wanted["activity"]
+            self.scope.posts if self.scope else Post.objects.all(),
+            tags=self.tags,
+            tag_type=wanted["type"],
+            activity=wanted["activity"],
         )
 
     @cached_property
@@ -70,7 +78,13 @@ def library(request: Request) -> HttpResponse:
     shown = Shown(request)
     user, wanted, tags, results = request.user, shown.wanted, shown.tags, shown.results
     if wanted["q"] and "page" not in request.GET:
-        record_search(user=user, words=wanted["q"], found=results.listing, activity=wanted["activity"])
+        record_search(
+            user=user,
+            words=wanted["q"],
+            found=results.listing,
+            activity=wanted["activity"],
+            scope=shown.scope,
+        )
     context = {
         "form": shown.form,
         "page": page_of_results(request, results),
@@ -78,6 +92,9 @@ def library(request: Request) -> HttpResponse:
         if wanted["scope"]
         else SelectionForm(forest=shown.forest, shown=wanted["activity"]),
         "wanted": wanted,
+        "scope": shown.scope,
+        "activity": shown.scope and shown.scope.activity,
+        "keeps_searching": bool(wanted["q"]) and keeps_searching(user),
         "is_filtered": shown.is_filtered,
         # Each chip comes with the tags that following it filters by.
         "chosen_tags": [(tag, TypedTag.parse(tag), [t for t in tags if t != tag]) for tag in tags],
@@ -93,7 +110,9 @@ def library(request: Request) -> HttpResponse:
 
 @require_safe
 def by_meaning(request: Request) -> HttpResponse:
-    return render(request, "library/by_meaning.html", {"page": page_of(request, Shown(request).by_meaning)})
+    shown = Shown(request)
+    context = {"page": page_of(request, shown.by_meaning), "activity": shown.scope and shown.scope.activity}
+    return render(request, "library/by_meaning.html", context)
 
 
 def _offered_tags(

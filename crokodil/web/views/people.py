@@ -22,9 +22,11 @@ def index(request: Request) -> HttpResponse:
     waiting = (
         Friendship.objects.filter(accepted=False).select_related("requester", "addressee").order_by("pk")
     )
-    groups = Group.objects.of(user).with_size()
+    taught = Group.objects.taught_by(user)
+    groups = Group.objects.of(user).exclude(part_of__in=taught).with_size()  # A dashboard lists those.
     context = {
         "groups": groups.order_by("name"),
+        "taught": set(taught.values_list("pk", flat=True)),
         "friends": user.friends(),
         "received": waiting.filter(addressee=user),
         "sent": waiting.filter(requester=user),

@@ -16,7 +16,10 @@ from crokodil.library.models import Post
 from crokodil.library.tag_uses import tag_uses
 from crokodil.library.tags import tags_of
 from crokodil.recommendations import lists
+from crokodil.recommendations.habits import habits_around
+from crokodil.teaching import material
 from crokodil.usage import actions
+from crokodil.usage.scopes import Scope
 from crokodil.web.forms.uploads import CaptionsForm
 from crokodil.web.http import (
     Request,
@@ -25,7 +28,9 @@ from crokodil.web.http import (
     go_back,
     visible_face,
 )
+from crokodil.web.lessons import Marks
 from crokodil.web.pages import page_of_posts
+from crokodil.web.scopes import activity_in
 
 _ASKS_FOR = 90  # Seconds.
 
@@ -44,7 +49,14 @@ def detail(request: Request, pk: int) -> HttpResponse:
         is_late = since.isdecimal() and time.time() > int(since) + _ASKS_FOR
         return HttpResponseStopPolling(headers={"HX-Reswap": "none"}) if is_late else HttpResponse(status=204)
     concepts = chips_of(posts, Tools())
+    page = page_of_posts(request, posts.filter(owner__in=User.objects.people()))
+    activity = activity_in(request, request.GET)
     context = {
+        "activity": activity,
+        "scope": Scope.at(request.user, activity),
+        "habits": habits_around(request.user, pk),
+        "marks": Marks.on(request.user, list(page)),
+        "may_hide": not own and bool(material.classes_reached(request.user, face.post)),
         "concepts": concepts,
         "concept_tags": as_tags(concepts, tags_of(own)) if own and concepts else [],
         "resource": pk,
@@ -55,7 +67,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         .order_by(Case(When(owner=request.user, then=0), default=1), "pk")
         .first(),
         "captions_form": CaptionsForm(),
-        "page": page_of_posts(request, posts.filter(owner__in=User.objects.people())),
+        "page": page,
         "cards": lists.similar_to(request.user, pk, limit=6),
     }
     return render(request, "posts/resource.html", context)

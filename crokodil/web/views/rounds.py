@@ -34,10 +34,12 @@ def detail(request: Request, pk: int) -> HttpResponse:
     if request.htmx and current.state == Round.State.PENDING:
         return HttpResponse(status=204)
     cards = item_cards(request.user, current.items.order_by("position"))
+    scope = exploration.scope()
     context = {
         "round": current,
+        "scope": scope,
         "name": origin_names(request.user, [exploration])[exploration.pk],
-        "activity": exploration.visible_activity(),
+        "activity": scope.activity if scope else exploration.visible_activity(),
         "cards": cards,
         "credit": any(card.is_article for card in cards) and Tools().credit,
         "is_short": len(cards) < ROUND_SIZE,

@@ -5,6 +5,8 @@ from crokodil.core.commands import SiteCommand
 from crokodil.enrichment import schedule
 from crokodil.knowledge import upkeep
 from crokodil.recommendations import relearning, snapshots
+from crokodil.teaching import alerts
+from crokodil.usage import relations
 
 
 class Command(SiteCommand):
@@ -20,6 +22,9 @@ class Command(SiteCommand):
             done += more
         if done:
             snapshots.refresh()
+        self.progress("Finding relations in the events, and checking the classes for alerts")
+        relations.refresh()
+        alerts.check_all()
         self.progress("Relearning the blend's weights, if that is due")
         relearning.relearn_if_due()
         self.stdout.write(f"Up to date. Jobs done: {done}.")

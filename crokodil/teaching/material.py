@@ -1,0 +1,109 @@
+"""What a teacher puts before a class, and keeps from it."""
+
+from collections.abc import Collection, Sequence
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from crokodil.accounts.memberships import require_teacher
+from crokodil.accounts.models import Group, User
+from crokodil.core.text import one_line
+from crokodil.library import classes, posts
+from crokodil.library.drafts import Draft
+from crokodil.library.models import Activity, Audience, Filing, Hiding, Post
+from crokodil.usage.actions import save_post
+
+
+def teaching_in(teacher: User, activity: Activity) -> QuerySet[Group]:
+    return classes.classes_with(teacher, activity.pk).filter(pk__in=Group.objects.taught_by(teacher))
+
+
+def _require_teaching_in(teacher: User, activity: Activity) -> None:
+    if not teaching_in(teacher, activity).exists():
+        raise PermissionDenied(_("Only the class's teachers can do that."))
+
+
+@transaction.atomic
+def publish(*, teacher: User, activity: Activity, links: Sequence[Draft], pinned: bool = False) -> list[Post]:
+    """File links in a class's activity as the teacher's own posts."""
+    _require_teaching_in(teacher, activity)
+    published = []
+    for link in links:
+        earlier = posts.own_post_at(teacher, link.key)
+        if earlier and would_give_away(earlier):
+            message = _(
+                "Your post of “%s” is private, or has a note that you have not shared. Edit it first."
+            )
+            raise ValidationError(message % earlier)
+        published.append(
+            save_post(owner=teacher, draft=link._replace(activities=frozenset([activity.pk]))).post
+        )
+    if pinned:
+        activity.filings.filter(post__in=published).update(pinned=True)
+    return published
+
+
+def would_give_away(own: Post) -> bool:
+    """Whether filing a teacher's earlier post would show what none of their classes has seen."""
+    if own.audience == Audience.PRIVATE:
+        return True
+    return bool(own.note) and not classes_reached(own.owner, own)
+
+
+def pin(*, teacher: User, filing: Filing, pinned: bool) -> None:
+    _require_teaching_in(teacher, filing.activity)
+    if pinned and filing.post.audience == Audience.PRIVATE:
+        raise ValidationError(_("That post is private, so the class would not see it."))
+    filing.pinned = pinned
+    filing.save(update_fields=["pinned"])
+
+
+def pinned_in(viewer: User, activity: Activity) -> QuerySet[Post]:
+    pins = activity.filings.filter(pinned=True).values("post")
+    return Post.objects.visible_to(viewer).filter(pk__in=pins).order_by("pk")
+
+
+def classes_reached(teacher: User, post: Post) -> list[Group]:
+    """The teacher's classes that see this post."""
+    taught = Group.objects.taught_by(teacher).order_by("name")
+    return [group for group in taught if classes.open_to(group).filter(pk=post.pk).exists()]
+
+
+@transaction.atomic
+def hide(
+    *, teacher: User, post: Post, groups: Collection[Group], whole_link: bool, reason: str = ""
+) -> list[Hiding]:
+    """From these classes. With `whole_link`, so are all other posts of its link, now and later."""
+    hidings = []
+    for group in groups:
+        require_teacher(teacher, group)
+        hiding, _is_new = group.hidings.update_or_create(
+            resource_id=post.resource_id,
+            owner=None if whole_link else post.owner,
+            defaults={"reason": one_line(reason), "hidden_by": teacher},
+        )
+        hidings.append(hiding)
+    return hidings
+
+
+def show_again(*, teacher: User, hiding: Hiding) -> None:
+    require_teacher(teacher, hiding.group)
+    hiding.delete()
+
+
+def hidden_in(teacher: User, group: Group) -> list[tuple[Hiding, Post | None]]:
+    """Latest first, each with a post that the teacher would see but for it, if there still is one."""
+    hidings = list(group.hidings.select_related("owner").order_by("-pk"))
+    seen = Post.objects.addressed_to(teacher).filter(resource__in=group.hidings.values("resource"))
+    found = {(post.resource_id, by): post for post in seen.order_by("-pk") for by in (post.owner_id, None)}
+    return [(hiding, found.get((hiding.resource_id, hiding.owner_id))) for hiding in hidings]
+
+
+def hidings_of(owner: User, own: Collection[Post]) -> dict[int, Hiding]:
+    """By post, why the owner's classes do not see it."""
+    by_resource = {post.resource_id: post.pk for post in own if post.owner_id == owner.pk}
+    hidings = Hiding.objects.filter(resource__in=by_resource, group__in=Group.objects.of(owner))
+    theirs = (hidings.filter(owner=owner) | hidings.filter(owner=None)).select_related("group")
+    return {by_resource[hiding.resource_id]: hiding for hiding in theirs}
