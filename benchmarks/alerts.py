@@ -34,7 +34,7 @@ def _rows(folder: Path, name: str) -> list[dict[str, str]]:
 
 
 def replay(folder: Path, every: int = 1) -> Outcome:
-    """Each search is recorded at its own time, as the site does. The class is checked after `every` so many."""
+    """Each search is recorded at its own time. The class is checked after `every` so many."""
     from crokodil.accounts.memberships import join_group
     from crokodil.accounts.people import create_user
     from crokodil.library.groups import create_group

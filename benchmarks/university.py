@@ -34,7 +34,8 @@ def populate(copies: int) -> Group:
     with gzip.open(DATA / "wikispeedia" / "events.csv.gz", "rt", encoding="utf-8") as file:
         rows = sorted(csv.DictReader(file), key=itemgetter("task"))
     games = [[row["resource"] for row in game] for _task, game in groupby(rows, itemgetter("task"))]
-    names, chance, made = sorted({name for game in games for name in game}), random.Random(0), []
+    names, chance = sorted({name for game in games for name in game}), random.Random(0)
+    made: list[Group] = []
     for copy in range(copies):
         with transaction.atomic():
             drafts = [
@@ -57,9 +58,7 @@ def populate(copies: int) -> Group:
                 own = [[links[name] for name in game] for game in games[at :: len(seats)]]
                 events += _events(learner, group, places[group], own, chance, saves=group == made[0])
             bulk.insert(Event, _COLUMNS, sorted(events, key=itemgetter(4)))
-    print(
-        f"{Event.objects.count():,} events in {len(made)} classes; {made[0].events.count():,} in the large one"
-    )
+    print(f"{Event.objects.count():,} events in {len(made)} classes, {made[0].events.count():,} in the first")
     return made[0]
 
 

@@ -101,10 +101,12 @@ def _teach(group: Group, users: dict[str, User]) -> None:
 def _add_goal(goal: cast.Goal, users: dict[str, User]) -> None:
     finder = PathFinder(users[goal.by], own_only=False)
     activity = finder.find(goal.path, description=goal.description, done=goal.done)
+    is_shared = goal.path[0] in (cast.CLASS_NAME, *cast.TEAMS)
     unused = [link.draft for link in starter_links()]
     for username, label, note in goal.saves:
         found = next(draft for draft in unused if TypedTag(label) in draft.tags)
         unused.remove(found)
+        hours = 2 + is_shared * (1 + 7 * len(found.url) % 100)
         draft = Draft.of(
             found.url,
             title=found.title,
@@ -114,6 +116,6 @@ def _add_goal(goal: cast.Goal, users: dict[str, User]) -> None:
             audience=Audience.ACTIVITY
             if goal.path[0] in (cast.CLASS_NAME, *cast.TEAMS)
             else Audience.FRIENDS,
-            saved_at=timezone.now() - timedelta(weeks=goal.weeks_ago, hours=2 + 7 * len(found.url) % 100),
+            saved_at=timezone.now() - timedelta(weeks=goal.weeks_ago, hours=hours),
         )
         save_post(owner=users[username], draft=draft)

@@ -8,23 +8,26 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+import numpy as np
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import Group, Membership, User
 from crokodil.core.text import natural
 from crokodil.library import classes
 from crokodil.library.forest import Forest
-from crokodil.library.models import Activity, Filing, Post, Share
+from crokodil.library.models import Activity, Audience, Filing, Post, Share
 from crokodil.teaching.models import Goal
 from crokodil.usage.models import Event
-from crokodil.usage.traces import Trace
+from crokodil.usage.traces import Mask, Trace, did, read
+from recommender.sparse import ABSENT, Ints
 
 
 class Filed(NamedTuple):
     post: int
     owner: int
     activity: int
+    resource: int
 
 
 class Ledger:
@@ -101,7 +104,7 @@ class Ledger:
 
     @cached_property
     def filed(self) -> list[Filed]:
-        return list(map(Filed._make, self.filings.values_list("post", "owner", "activity")))
+        return list(map(Filed._make, self.filings.values_list("post", "owner", "activity", "post__resource")))
 
     @cached_property
     def filed_below(self) -> dict[int, list[Filed]]:
@@ -118,47 +121,56 @@ class Ledger:
         return not any(filed.owner in self.members for filed in self.filed_below[activity])
 
     @cached_property
-    def all_events(self) -> QuerySet[Event]:
-        """Those of its learners, in its activities, that give no post away which the class cannot see."""
-        public = Post.objects.public().exclude(pk__in=classes.hidden_posts(self.group))
-        on_an_open_post = (
-            Q(post=None)
-            | Q(post__in=self.filings.values("post"))
-            | Exists(public.filter(pk=OuterRef("post")))
-        )
-        on_an_open_link = (
-            Q(resource=None)
-            | Q(resource__in=self.filings.values("post__resource"))
-            | Exists(public.filter(resource=OuterRef("resource")))
-            | Q(action=Event.Action.RATE)
-            & ~Q(text="")
-            & ~Q(resource__in=self.group.hidings.values("resource"))
-        )
-        return (
-            self.group.events.filter(on_an_open_post, on_an_open_link)
-            .alias(
-                # Adding 0 keeps SQLite on the class's index, and off that of each user.
-                learner=F("user") + 0
-            )
-            .filter(learner__among=self.learners)
-        )
-
-    @property
-    def events(self) -> QuerySet[Event]:
-        return self.all_events.filter(at__gte=self.since) if self.since else self.all_events
-
-    @cached_property
     def trace(self) -> Trace:
-        return Trace.of(self.events)
+        """The period's events."""
+        return self.trace_of(Q(at__gte=self.since) if self.since else Q())
+
+    def trace_of(self, condition: Q) -> Trace:
+        """The one gate for events: those of the class's learners that give no post away which it cannot see.
+
+        That is decided once for each post and link. In SQL, it would be for each event.
+        """
+        rows = read(self.group.events.filter(condition))
+        is_open = self.are_open(rows["resource"])
+        if len(unposted := rows["id"][~is_open & did(rows, Event.Action.RATE)]):
+            articles = Event.objects.filter(id__among=unposted.tolist()).exclude(text="")
+            allowed = articles.exclude(resource__in=self.group.hidings.values("resource"))
+            is_open |= np.isin(rows["id"], list(allowed.values_list("pk", flat=True)))
+        is_open &= self._open(rows["post"], "id", {filed.post for filed in self.filed})
+        return Trace.of(rows.compress(is_open & np.isin(rows["user"], list(self.learners))))
+
+    def are_open(self, resources: Ints) -> Mask:
+        """Whether the class sees a post of each."""
+        return self._open(resources, "resource__id", {filed.resource for filed in self.filed})
+
+    def _open(self, ids: Ints, field: str, filed: set[int]) -> Mask:
+        distinct, places = np.unique(ids, return_inverse=True)
+        wanted, known = distinct.tolist(), {ABSENT, *filed}
+        if others := [pk for pk in wanted if pk not in known]:
+            known.update(self._public(**{f"{field}__among": others}).values_list(field, flat=True))
+        return np.array([pk in known for pk in wanted], bool)[places]
+
+    def _public(self, **among: Collection[int]) -> QuerySet[Post]:
+        """Asked for by what they are not, or SQLite would go through all public posts."""
+        others = [audience for audience in Audience if audience != Audience.EVERYONE]
+        posts = Post.objects.live().filter(**among).exclude(audience__in=others)
+        return posts.exclude(pk__in=classes.hidden_posts(self.group))
+
+    def events(self, ids: Collection[int]) -> dict[int, Event]:
+        """By id, those that pass the gate."""
+        allowed = self.trace_of(Q(id__among=ids))["id"].tolist()
+        return {event.pk: event for event in Event.objects.filter(id__among=allowed)}
 
     def posts_for(self, resources: Collection[int]) -> dict[int, Post]:
-        """By resource, the first post with a title."""
-        posts = classes.open_to(self.group).filter(resource__id__among=resources)
-        if self.viewer:
-            seen = Post.objects.visible_to(self.viewer).filter(resource__id__among=resources)
-            posts = posts.filter(id__among=list(seen.values_list("pk", flat=True)))
-        found = sorted(posts.only("resource", "title", "url"), key=lambda post: (bool(post.title), -post.pk))
-        return {post.resource_id: post for post in found}
+        """By resource, the first post with a title that the class sees."""
+        wanted = set(resources)
+        ids = [filed.post for filed in self.filed if filed.resource in wanted]
+        ids += self._public(resource__id__among=wanted).values_list("pk", flat=True)
+        posts = Post.objects.visible_to(self.viewer) if self.viewer else Post.objects.all()
+        found = posts.filter(id__among=ids).only("resource", "title", "url")
+        return {
+            post.resource_id: post for post in sorted(found, key=lambda post: (bool(post.title), -post.pk))
+        }
 
     def place(self, activity: int | None) -> str:
         return self.forest[activity].name if activity and activity in self.forest else _("A former activity")

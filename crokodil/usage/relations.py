@@ -23,7 +23,7 @@ from crokodil.accounts.models import Group, User
 from crokodil.library.classes import published_in
 from crokodil.library.models import Audience
 from crokodil.usage.models import Event, RelationSet
-from crokodil.usage.traces import Trace
+from crokodil.usage.traces import Trace, read
 from recommender.storage import UnreadableModelError
 from recommender.usage.relations import Relations
 
@@ -84,7 +84,7 @@ def _refresh(scope: int, events: QuerySet[Event], exempt: Collection[int]) -> No
     source = f"{tally['count']} {tally['sum']} {zlib.crc32(str(sorted(exempt)).encode())}"
     if RelationSet.objects.filter(scope=scope, source=source).exists():
         return
-    name = _store(Relations.fit(Trace.of(events).log(), exempt=exempt))
+    name = _store(Relations.fit(Trace.of(read(events)).log(), exempt=exempt))
     rests_until = timezone.now() + timedelta(seconds=_REST * (time.monotonic() - started))
     with transaction.atomic():
         stored, _is_new = RelationSet.objects.select_for_update().get_or_create(scope=scope)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from django.db import connection, models
+from django.db import models
 from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
@@ -17,8 +17,9 @@ from recommender.usage.sessions import Log, changes, sittings
 
 Mask = NDArray[np.bool_]
 
-_NULLABLE = ("activity", "resource", "value")
-_ROW = np.dtype([("action", "U6"), *((name, np.int64) for name in ("id", "user", "second", *_NULLABLE))])
+_NULLABLE = ("activity", "resource", "post", "value")
+_CODES = {action: code for code, action in enumerate(Event.Action)}
+_ROW = np.dtype([("action", np.int16), *((name, np.int64) for name in ("id", "user", "second", *_NULLABLE))])
 
 
 class _Seconds(models.Func):
@@ -32,6 +33,32 @@ class _Seconds(models.Func):
         return self.as_sql(compiler, connection, template=template)
 
 
+class _Joined(models.Aggregate):
+    """A column of whole numbers as one text, which is read twice as fast as its rows."""
+
+    output_field = models.TextField()
+    template = "STRING_AGG((%(expressions)s)::text, ',')"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(compiler, connection, template="GROUP_CONCAT(%(expressions)s)")
+
+
+def read(events: models.QuerySet[Event]) -> np.ndarray:
+    codes = (models.When(action=action, then=code) for action, code in _CODES.items())
+    columns = {"action": models.Case(*codes), "id": "pk", "user": "user", "second": _Seconds("at")}
+    columns |= {name: Coalesce(name, ABSENT, output_field=models.BigIntegerField()) for name in _NULLABLE}
+    texts = events.aggregate(**{f"all_{name}": _Joined(column) for name, column in columns.items()}).values()
+    arrays = [np.fromstring(text or "", np.int64, sep=",") for text in texts]
+    rows = np.empty(len(arrays[0]), _ROW)
+    for name, values in zip(columns, arrays, strict=True):
+        rows[name] = values
+    return rows
+
+
+def did(rows: np.ndarray, *actions: Event.Action) -> Mask:
+    return np.isin(rows["action"], [_CODES[action] for action in actions], kind="table")
+
+
 @dataclass(frozen=True, eq=False)
 class Trace:
     """Events by user and time. What an event lacks is ABSENT."""
@@ -41,15 +68,11 @@ class Trace:
     """For each event, the number of its sitting."""
 
     @classmethod
-    def of(cls, events: models.QuerySet[Event]) -> "Trace":
-        filled = (Coalesce(name, ABSENT, output_field=models.BigIntegerField()) for name in _NULLABLE)
-        query = events.order_by().values_list("action", "pk", "user", _Seconds("at"), *filled).query
-        with connection.cursor() as cursor:
-            cursor.execute(*query.sql_with_params())
-            rows = np.fromiter(cursor.cursor, _ROW)
+    def of(cls, rows: np.ndarray) -> "Trace":
+        """From what `read` gives."""
         by_id = np.argsort(rows["id"])  # Within a second, or a log's minute, only that tells the order.
         order, numbers = sittings(Log(*(rows[name][by_id] for name in ("user", "resource", "second"))))
-        return cls(rows[by_id[order]], numbers)
+        return cls(rows.take(by_id[order]), numbers)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -61,7 +84,7 @@ class Trace:
         return Trace(self.rows[chosen], self.sittings[chosen])
 
     def did(self, *actions: Event.Action) -> Mask:
-        return np.isin(self.rows["action"], [action.value for action in actions])
+        return did(self.rows, *actions)
 
     @cached_property
     def is_like(self) -> Mask:

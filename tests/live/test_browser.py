@@ -1,67 +1,14 @@
 """The demo in Chromium. Any console error, and any request to another site, fails a test."""
 
-import os
 import re
-import shutil
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from benchmarks.live_site import live_site
+from benchmarks.live_site import wait_for
 from tests.exchange.helpers import bookmarks, folder, link
-from tests.school import CAPTIONS, needs
-
-PHONE, DESKTOP = {"width": 375, "height": 740}, {"width": 1280, "height": 800}
-RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    program = next(filter(None, map(shutil.which, names)), None)
-    needs(program, "Chromium is not on the PATH; set CHROMIUM to its program.")
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=20_000)
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture(scope="module")
-def demo(browser, tmp_path_factory):
-    with live_site(tmp_path_factory.mktemp("demo")) as site:
-        site.start("--demo")
-        yield site
-
-
-@pytest.fixture
-def visit(browser, demo):
-    problems, contexts = [], []
-
-    def visit(viewport, scheme, **options):
-        context = browser.new_context(base_url=demo.url, viewport=viewport, color_scheme=scheme, **options)
-        contexts.append(context)
-        page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.on("pageerror", problems.append)
-        page.on("request", lambda request: request.url.startswith(demo.url) or problems.append(request.url))
-        page.goto("/")
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert not problems
-
-
-def check(page):
-    """No accessibility violation, and no scrolling sideways."""
-    results = Axe().run(page, options={"runOnly": RULES, "resultTypes": ["violations"]})
-    assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
-    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], page.url
-
-
-def click(page, role, name):
-    page.get_by_role(role, name=name).first.click()
+from tests.live.pages import DESKTOP, PHONE, check, click
+from tests.school import CAPTIONS
 
 
 def round_titles(page, number):
@@ -375,6 +322,8 @@ def test_uploading_and_searching_as_one_types(visit):
 
     page.goto("/")
     page.get_by_role("searchbox").press_sequentially("cools into basa")
+    expect(page.get_by_role("link", name="Look in my own library")).to_be_visible()
+    page.get_by_label("Just for me").check()
     expect(page.locator("#preview .badge")).to_have_text("1:05")
     check(page)
     page.goto("/library/")
@@ -385,3 +334,72 @@ def test_uploading_and_searching_as_one_types(visit):
     check(page)
     page.reload()
     expect(page.locator("#count")).to_have_text("1 post")
+
+
+def test_from_learners_searches_to_the_alert_to_the_added_resource(visit):
+    for name, words in (("Ana", "sea level rise"), ("Ben", "rising sea level"), ("Chloe", "sea level")):
+        learner = visit(PHONE, "light")
+        click(learner, "button", name)
+        expect(learner.get_by_label("In Class 9b")).to_be_checked()
+        learner.get_by_role("searchbox").fill(words)
+        click(learner, "button", "Go")
+        expect(learner.get_by_text("Your teacher sees what you type")).to_be_visible()
+
+    teacher = visit(DESKTOP, "light")
+    click(teacher, "button", "Okafor")
+    click(teacher, "link", re.compile(r"Class 9b \d+ alerts"))
+    alert = teacher.locator(".alert", has_text=re.compile("3 learners searched for “[a-z ]*sea level"))
+    wait_for(lambda: teacher.reload() and alert.count(), pause=0.5)  # Until the beat has come round.
+    title = alert.locator(".suggested a").first.inner_text()
+    alert.get_by_role("button", name="Add").first.click()
+    added = alert.get_by_role("link", name="Added")
+    expect(added).to_be_focused()
+
+    learner.goto(added.get_attribute("href"))
+    expect(
+        learner.locator(".post", has_text="Ms Okafor").get_by_role("link", name=title).first
+    ).to_be_visible()
+    teacher.reload()
+    expect(alert).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("viewport", "scheme"), [(PHONE, "light"), (DESKTOP, "dark")], ids=["phone", "desktop"]
+)
+def test_every_page_of_a_teacher_is_accessible_and_each_chart_has_a_table(visit, viewport, scheme):
+    page = visit(viewport, scheme)
+    click(page, "button", "Okafor")
+
+    def address(name):
+        return page.get_by_role("link", name=name, exact=isinstance(name, str)).first.get_attribute("href")
+
+    dashboard = address(re.compile(r"Class 9b \d+ alerts"))
+    page.goto(dashboard)
+    expect(page.locator(".suggested").first).to_be_visible()
+    urls = [address(re.compile("^Evidence")), address("Dev"), address("Rising seas")]
+    urls += [
+        dashboard + part
+        for part in ("", "material/", "paths/", "groups/", "groups/members/", "settings/", "logs/")
+    ]
+    page.goto(urls[2])
+    urls += [address(re.compile(f"^{name}")) for name in ("Comment", "Hide", "Goal and due date", "Details")]
+    for url in urls:
+        assert page.goto(url).ok
+        expect(page.locator("figure + details table")).to_have_count(page.locator("figure").count())
+        check(page)
+
+
+def test_the_api_docs_page_sends_a_request(visit, demo):
+    token, page = demo.add_user("sam"), visit(PHONE, "light")
+    page.goto("/api/v1/docs/")
+
+    click(page, "button", "Authorize")
+    page.locator(".modal-ux input").fill(token)
+    click(page, "button", "Apply credentials")
+    page.locator(".modal-ux .btn-done").click()
+    page.get_by_text("Whose token this is").click()
+    click(page, "button", "Execute")
+
+    expect(page.locator(".live-responses-table")).to_contain_text('"username": "sam"')
+    click(page, "tab", "Schema")
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

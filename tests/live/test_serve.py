@@ -61,6 +61,7 @@ def test_a_new_site_prints_its_set_up_link_keeps_its_key_and_stops_cleanly(site)
     assert key.read_text() == secret
 
 
+@pytest.mark.long
 def test_workers_do_the_work_and_one_killed_mid_round_loses_nothing(site):
     token = site.add_user("ana")
     site.start("--host=localhost")

@@ -50,6 +50,7 @@ def test_openstax_gives_a_new_learner_their_subject_and_then_follows_their_ratin
             assert of(school.cards(second).values(), "course").count(liked) >= 9
 
 
+@pytest.mark.long
 def test_lastfm_loads_and_its_users_get_lists(db, data):
     call_command("load_dataset", data / "lastfm")
     call_command("catch_up")

@@ -156,6 +156,7 @@ def test_unknown_ids_and_words_give_nothing(name, posts):
 @every_scorer
 @settings(max_examples=30)
 @given(posts=corpora, query=queries, data=st.data())
+@pytest.mark.long
 def test_correcting_a_fitted_model_equals_fitting_afresh(name, posts, query, data):
     fates = data.draw(st.tuples(*[st.sampled_from(["kept", "added", "removed", "edited"])] * len(posts)))
     before = [

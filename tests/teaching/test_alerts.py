@@ -5,6 +5,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from benchmarks.alerts import replay
 from crokodil.accounts.models import User
 from crokodil.library.activities import mark_done
 from crokodil.teaching import alerts, digests
@@ -384,3 +385,12 @@ def closed_port():
     with socket.socket() as bound:
         bound.bind(("127.0.0.1", 0))
         yield bound.getsockname()[1]
+
+
+@pytest.mark.django_db
+def test_real_searches_raise_alerts_about_most_topics_and_mostly_about_one(data):
+    outcome = replay(data / "lisp", every=30)
+
+    assert outcome.topics == 20
+    assert outcome.found >= 18
+    assert outcome.pure >= 0.85 * outcome.alerts

@@ -366,7 +366,7 @@ def classroom(school):
     return {
         "class": group,
         "ben": ben,
-        "log": group.log_imports.create(teacher=ana, name="a.csv", stage="imported"),
+        "log": group.log_imports.create(teacher=ana, name="a.csv", stage="failed"),
         "lesson": lesson,
         "homework": homework,
         "holiday": group.holidays.create(first_day=today, last_day=today),

@@ -9,8 +9,8 @@ from typing import TypeVar
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from crokodil.core.spreadsheets import unguard
 from crokodil.core.text import caseless, one_line
-from crokodil.exchange.formats.cells import unguard
 from crokodil.lms.moodle.descriptions import Deed, read_deed
 from crokodil.lms.moodle.log import BAD_DATE, NO_USER, SYSTEM_USER, Entry, Log, Module, Person
 from crokodil.lms.moodle.tables import Row, read_rows

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 import numpy as np
+from django.db.models import Q
 
 from crokodil.teaching.alerts.situation import LOOKS_BACK, Finding, Situation, midnight
 
@@ -33,8 +34,8 @@ def find(situation: Situation) -> Iterator[Finding]:
         last = own[learner]["second"][-1] if learner in own else joined_at.timestamp()
         missed = _of_most(was_active[:, starts > last].sum(axis=1))
         if missed >= DAYS_MISSED and class_at_work - last >= AT_LEAST.total_seconds():
-            events = situation.ledger.all_events.filter(user=learner).order_by("-at", "-pk")[:_EVENTS_SHOWN]
-            ids = list(events.values_list("pk", flat=True))
+            shown = own[learner] if learner in own else situation.ledger.trace_of(Q(user=learner))
+            ids = shown["id"][::-1][:_EVENTS_SHOWN].tolist()
             yield Finding(ids, missed, key=f"learner {learner}", learner=learner, facts={"days": missed})
 
 

@@ -60,8 +60,7 @@ class Report:
 def reports(ledger: Ledger, alerts: Iterable[Alert]) -> list[Report]:
     if not (alerts := list(alerts)):
         return []
-    seen = ledger.all_events.filter(id__among={pk for alert in alerts for pk in alert.events})
-    events = {event.pk: event for event in seen}
+    events = ledger.events({pk for alert in alerts for pk in alert.events})
     posts = ledger.posts_for({pk for alert in alerts for pk in alert.facts.get("path", ())})
     found = []
     for alert in alerts:

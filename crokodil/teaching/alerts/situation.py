@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from django.db.models import Q
 from django.utils import timezone
 
 from crokodil.teaching.ledger import Ledger
@@ -54,7 +55,7 @@ class Situation:
     def trace(self) -> Trace:
         """What members did here, holidays included. Imported logs are left out."""
         members = self.ledger.members
-        trace = Trace.of(self.ledger.all_events.filter(at__range=(self.now - LOOKS_BACK, self.now)))
+        trace = self.ledger.trace_of(Q(at__range=(self.now - LOOKS_BACK, self.now)))
         return trace.where(np.isin(trace["user"], list(members)))
 
     def in_term(self, trace: Trace) -> np.ndarray:

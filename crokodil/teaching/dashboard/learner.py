@@ -15,16 +15,19 @@ from crokodil.teaching.dashboard.routes import Routes
 from crokodil.teaching.dashboard.tables import Table, Value, link_cell
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Alert
+from crokodil.usage.models import Event
+from crokodil.usage.traces import Trace
 
 EVENTS = 2000
 
 
 def about(ledger: Ledger, learner: User) -> list[Table]:
-    events = list(ledger.events.filter(user=learner).order_by("-at", "-pk")[:EVENTS])
+    own = ledger.trace.where(ledger.trace["user"] == learner.pk)
+    events = list(Event.objects.filter(id__among=own["id"][-EVENTS:].tolist()).order_by("-at", "-pk"))
     hint = _("The latest %s.") % f"{EVENTS:,}" if len(events) == EVENTS else ""
     return [
         _alerts(ledger, learner),
-        _places(ledger, learner),
+        _places(ledger, own),
         _links(ledger, learner),
         _companies(ledger, learner),
         event_table(ledger, events, _("Events"), with_names=False, hint=hint),
@@ -49,8 +52,8 @@ def _alerts(ledger: Ledger, learner: User) -> Table:
     return Table("alerts", _("Alerts"), [_("Alert"), _("Raised"), _("State")], rows, empty=_("None."))
 
 
-def _places(ledger: Ledger, learner: User) -> Table:
-    counts = Counter(ledger.trace["activity"][ledger.trace["user"] == learner.pk].tolist())
+def _places(ledger: Ledger, own: Trace) -> Table:
+    counts = Counter(own["activity"].tolist())
     rows: list[list[Value]] = [[ledger.place(pk), count] for pk, count in counts.most_common()]
     columns = [_("Activity"), _("Events")]
     return Table("activities", _("Where they worked"), columns, rows, empty=_("Nowhere in this period."))

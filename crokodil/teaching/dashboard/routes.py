@@ -1,8 +1,10 @@
 """The ways that learners take through the material."""
 
 from functools import cached_property
+from itertools import chain
 from string import ascii_uppercase
 
+import numpy as np
 from django.utils.translation import gettext as _
 
 from crokodil.library.models import Post
@@ -31,12 +33,15 @@ class Routes:
     @cached_property
     def _groups(self) -> list[list[int]]:
         relations = relations_of(self._ledger.group)
-        return relations.groups()[:GROUPS] if relations else []
+        groups = relations.groups()[:GROUPS] if relations else []
+        members = np.array(list(chain.from_iterable(groups)), np.int64)
+        seen = set(members[self._ledger.are_open(members)].tolist())
+        return [kept for group in groups if len(kept := [pk for pk in group if pk in seen]) > 1]
 
     @cached_property
     def posts(self) -> dict[int, Post]:
-        lists = [*(p.resources for p in self.paths), *(c.resources for c in self.companies), *self._groups]
-        return self._ledger.posts_for({pk for resources in lists for pk in resources})
+        lists = [*(path.resources for path in self.paths), *(each.resources for each in self.companies)]
+        return self._ledger.posts_for([*chain(*lists, *(group[:GROUP_LINKS] for group in self._groups))])
 
     def titles(self, resources: tuple[int, ...] | list[int], between: str = "; ") -> str:
         return between.join(link_cell(self.posts.get(pk)).text for pk in resources)
@@ -74,11 +79,9 @@ class Routes:
         )
 
     def group_table(self) -> Table:
-        seen = ([pk for pk in group if pk in self.posts] for group in self._groups)
         rows: list[list[Value]] = [
-            [link_cell(self.posts[group[0]]), len(group), self.titles(group[1:GROUP_LINKS])]
-            for group in seen
-            if len(group) > 1
+            [link_cell(self.posts.get(group[0])), len(group), self.titles(group[1:GROUP_LINKS])]
+            for group in self._groups
         ]
         return Table(
             "topic-groups",

@@ -13,7 +13,7 @@ from crokodil.library import classes
 from crokodil.library.activities import share_activity
 from crokodil.library.forest import Forest
 from crokodil.library.groups import add_part
-from crokodil.library.models import Activity, Post
+from crokodil.library.models import Activity
 from crokodil.teaching import alerts, digests, goals, material, splitting, student_view
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Digest, Holiday, Watch
@@ -118,12 +118,11 @@ def goal(request: Request, pk: int, activity: int) -> HttpResponse:
     if activity not in ledger.forest:
         raise Http404
     place, now = ledger.forest[activity], ledger.goals.get(activity)
-    filed = Post.objects.filter(id__among={each.post for each in ledger.filed_below[activity]})
     initial = now and vars(now) | {"target": now.target_id}
     form = forms.GoalForm(
         submitted(request),
         initial=initial,
-        filed=ledger.posts_for(set(filed.values_list("resource", flat=True))),
+        filed=ledger.posts_for([each.resource for each in ledger.filed_below[activity]]),
     )
     if form.is_valid():
         goals.set_goal(teacher=request.user, group=ledger.group, activity=place, **form.cleaned_data)
