@@ -4,15 +4,12 @@ from allauth.account.adapter import DefaultAccountAdapter
 from django.http import HttpRequest
 from django.urls import reverse
 
-from crokodil.accounts.memberships import INVITATION
-from crokodil.accounts.models import Group, Site
+from crokodil.accounts import invitations
 
 
 class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        """What is shared with everyone reaches every account, so by default one needs an invitation."""
-        invited = Group.objects.live().filter(join_code=request.session.get(INVITATION, ""))
-        return Site.current().open_signup or invited.exists()
+        return invitations.may_sign_up(request)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("settings")

@@ -9,7 +9,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.memberships import seat_teachers
-from crokodil.accounts.models import Friendship, Membership, Site, User
+from crokodil.accounts.models import Block, Friendship, Membership, Notice, Site, User
+from crokodil.core.admin import ReadOnlyAdmin
 
 # Neither Django's permission groups nor allauth's addresses are used, and both would confuse.
 admin.site.unregister([PermissionGroup, EmailAddress])
@@ -18,13 +19,14 @@ admin.site.unregister([PermissionGroup, EmailAddress])
 @admin.register(User)
 class UserAdmin(BaseUserAdmin):
     fieldsets = [
-        (None, {"fields": ["username", "password", "name", "email", "is_teacher"]}),
+        (None, {"fields": ["username", "password", "name", "email", "is_teacher", "created_for"]}),
         (_("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser"]}),
         (_("Important dates"), {"fields": ["last_login", "date_joined"]}),
     ]
     list_display = ["username", "name", "is_teacher", "is_staff", "is_active"]
     list_filter = ["is_teacher", "is_staff", "is_active"]
     search_fields = ["username", "name"]
+    raw_id_fields = ["created_for"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return User.objects.people().order_by("username")
@@ -34,6 +36,9 @@ class UserAdmin(BaseUserAdmin):
 class FriendshipAdmin(admin.ModelAdmin):
     list_display = ["requester", "addressee", "accepted"]
     autocomplete_fields = ["requester", "addressee"]
+
+
+admin.site.register([Block, Notice], ReadOnlyAdmin)
 
 
 @admin.register(Membership)
@@ -51,7 +56,7 @@ class MembershipAdmin(admin.ModelAdmin):
 
 @admin.register(Site)
 class SiteAdmin(admin.ModelAdmin):
-    list_display = ["__str__", "open_signup", "event_days", "is_demo"]
+    list_display = ["__str__", "signup", "event_days", "is_demo"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

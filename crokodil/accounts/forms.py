@@ -2,8 +2,8 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from crokodil.accounts.memberships import INVITATION, join_group
-from crokodil.accounts.models import Group, User
+from crokodil.accounts import invitations
+from crokodil.accounts.models import User
 
 
 class SignupForm(forms.Form):
@@ -20,5 +20,4 @@ class SignupForm(forms.Form):
     def signup(self, request: HttpRequest, user: User) -> None:
         user.name = self.cleaned_data["name"]
         user.save(update_fields=["name"])
-        if group := Group.objects.live().filter(join_code=request.session.pop(INVITATION, "")).first():
-            join_group(user=user, group=group)
+        invitations.accept(request, user)

@@ -2,12 +2,10 @@
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from crokodil.accounts.models import Group, Membership, User, new_secret
-
-INVITATION = "invitation"
-"""The session key under which a visitor's join code waits while they sign up."""
+from crokodil.accounts.models import Block, Group, Membership, User, new_join_code
 
 
 def manages(user: User, group: Group) -> bool:
@@ -44,6 +42,11 @@ def managing_role(user: User) -> Membership.Role:
 
 
 def join_group(*, user: User, group: Group) -> Membership:
+    """No block stands between a learner and their teacher."""
+    teachers = group.memberships.filter(role=Membership.Role.TEACHER).values("user")
+    Block.objects.filter(
+        Q(blocker=user, blocked__in=teachers) | Q(blocked=user, blocker__in=teachers)
+    ).delete()
     return Membership.objects.get_or_create(group=group, user=user)[0]
 
 
@@ -90,5 +93,5 @@ def end_membership(*, user: User, membership: Membership) -> None:
 
 def replace_join_link(*, user: User, group: Group) -> None:
     require_manager(user, group)
-    group.join_code = new_secret()
+    group.join_code = new_join_code()
     group.save(update_fields=["join_code"])

@@ -7,6 +7,8 @@ from django.db import models
 from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
 from django.db.models.functions import Greatest, Least, Lower
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import get_random_string
 from django.utils.translation import gettext_lazy as _
 
 # Not a valid username, so nobody can sign up with it.
@@ -43,6 +45,17 @@ class User(auth.AbstractUser):
         related_name="guests",
         help_text=_("For somebody who is known only from a log of this class, and for a student view."),
     )
+    created_for = models.ForeignKey(
+        "Group",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="accounts",
+        verbose_name=_("class that made this account"),
+        help_text=_("Its teachers can reset the password."),
+    )
+    language = models.CharField(_("language"), max_length=10, blank=True)  # Empty follows the browser.
+    time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
     first_name = last_name = None  # type: ignore[assignment]
 
     objects: ClassVar[UserManager] = UserManager()
@@ -86,6 +99,7 @@ class User(auth.AbstractUser):
         """Friends and group-mates: the people with whom one can share an activity."""
         mates = Membership.objects.filter(group__in=Group.objects.of(self)).values("user")
         known = User.objects.filter(Q(pk__in=self.friend_ids()) | Q(pk__in=mates))
+        known = known.exclude(pk__in=self.blocks.values("blocked")).exclude(blocks__blocked=self)
         return known.filter(guest_of=None).exclude(pk=self.pk).order_by("name", "username")
 
 
@@ -118,8 +132,52 @@ class Friendship(models.Model):
         return f"{self.requester} and {self.addressee}"
 
 
+class Block(models.Model):
+    """The blocker sees no post of the other, and gets nothing from them."""
+
+    blocker = models.ForeignKey(User, models.CASCADE, related_name="blocks", db_index=False)
+    blocked = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["blocker", "blocked"], name="one_block_per_pair")]
+
+    def __str__(self) -> str:
+        return f"{self.blocker} blocks {self.blocked}"
+
+
+class Notice(models.Model):
+    """It holds only ids, and is worded from what its reader may see when it is shown."""
+
+    class Kind(models.TextChoices):
+        FRIEND_REQUEST = "request"
+        NEW_FRIEND = "friend"
+        SHARE = "share"
+        COMMENT = "comment"
+        NEW_PASSWORD = "password"
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    actor = models.ForeignKey(User, models.CASCADE, related_name="+")
+    subject = models.BigIntegerField(default=0, help_text=_("The shared activity, or the commented post."))
+    at = models.DateTimeField(default=timezone.now)
+    is_read = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "kind", "actor", "subject"], name="one_notice_per_thing")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} for {self.user}"
+
+
 def new_secret() -> str:
     return secrets.token_urlsafe(16)
+
+
+def new_join_code() -> str:
+    """Short enough to copy from a board, and without characters that look alike: 39 bits."""
+    return get_random_string(8, "ABCDEFGHJKMNPQRSTUVWXYZ23456789")
 
 
 class GroupQuerySet(models.QuerySet["Group"]):
@@ -157,7 +215,7 @@ class Group(models.Model):
     MAX_NAME = 200
 
     name = models.CharField(_("name"), max_length=MAX_NAME)
-    join_code = models.CharField(max_length=32, unique=True, default=new_secret)
+    join_code = models.CharField(max_length=32, unique=True, default=new_join_code)
     part_of = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, editable=False, related_name="parts"
     )  # The class that was split into it.
@@ -170,6 +228,10 @@ class Group(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("group", args=[self.pk])
+
+    @property
+    def spelt_code(self) -> str:
+        return f"{self.join_code[:4]}-{self.join_code[4:]}"
 
     def members(self) -> models.QuerySet["Membership"]:
         return self.memberships.filter(user__guest_of=None)
@@ -205,11 +267,12 @@ class Membership(models.Model):
 class Site(models.Model):
     """The one row of settings that belong to this site's data."""
 
-    open_signup = models.BooleanField(
-        _("anyone may sign up"),
-        default=False,
-        help_text=_("Otherwise people need a group's join link to make an account."),
-    )
+    class Signup(models.TextChoices):
+        OPEN = "open", _("Anybody who can reach this site")
+        INVITED = "invited", _("Whoever has a class’s or a group’s code")
+        CLOSED = "closed", _("Nobody: teachers and admins make the accounts")
+
+    signup = models.CharField(_("who may sign up"), max_length=10, choices=Signup, default=Signup.INVITED)
     event_days = models.PositiveSmallIntegerField(
         _("days for which events are kept"),
         default=365,

@@ -1,6 +1,7 @@
 from functools import partial
 
 from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
@@ -93,9 +94,8 @@ class Groups(Subject):
     @action(["post"], detail=False)
     def join(self, request: Request) -> Response:
         """Join a group."""
-        group = get_object_or_404(
-            Group.objects.joinable(), join_code=validated(JoinSerializer, request)["code"]
-        )
+        if not (group := invitations.group_with(request, validated(JoinSerializer, request)["code"])):
+            raise Http404
         memberships.join_group(user=self.user, group=group)
         return self.show(self.group(group.pk))
 

@@ -25,6 +25,8 @@ app.conf.task_routes = {
     "crokodil.operations.tasks.start_*": {"queue": KNOWLEDGE},
     "crokodil.exchange.tasks.*": {"queue": IMPORTS},
     "crokodil.teaching.tasks.send_digests": {"queue": NETWORK},
+    "crokodil.lti.tasks.*": {"queue": NETWORK},
+    "crokodil.feeds.tasks.*": {"queue": NETWORK},
     "crokodil.lms.tasks.*": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.read_upload": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.*": {"queue": NETWORK},

@@ -37,7 +37,7 @@ def load_demo() -> None:
             raise ValidationError(
                 "This data holds a real site. Choose another CROKODIL_DATA_DIR for the demo."
             )
-        site.is_demo = site.open_signup = True
+        site.is_demo, site.signup = True, Site.Signup.OPEN
         site.save()
         add_starter_catalogue()
         User.objects.catalogue().posts.update(saved_at=timezone.now() - timedelta(days=30))
@@ -113,9 +113,7 @@ def _add_goal(goal: cast.Goal, users: dict[str, User]) -> None:
             note=note,
             tags=found.tags[1:],  # The first is the school subject, which a learner would not type.
             activities=[activity.pk],
-            audience=Audience.ACTIVITY
-            if goal.path[0] in (cast.CLASS_NAME, *cast.TEAMS)
-            else Audience.FRIENDS,
+            audience=Audience.ACTIVITY if is_shared else Audience.FRIENDS,
             saved_at=timezone.now() - timedelta(weeks=goal.weeks_ago, hours=hours),
         )
         save_post(owner=users[username], draft=draft)

@@ -10,7 +10,8 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from crokodil.accounts.models import Group, User
+from crokodil.accounts import notices
+from crokodil.accounts.models import Group, Notice, User
 from crokodil.core.text import caseless, paragraphs
 from crokodil.library import writer
 from crokodil.library.forest import Forest
@@ -166,9 +167,14 @@ def let_in_by_move(activity: Activity, parent: Activity, viewer: User) -> list[U
 
 def share_activity(*, user: User, activity: Activity, recipient: User | Group) -> Share:
     _require_manager(user, activity)
-    if isinstance(recipient, Group):
-        return Share.objects.get_or_create(activity=activity, group=recipient)[0]
-    return Share.objects.get_or_create(activity=activity, user=recipient)[0]
+    to = {"group": recipient} if isinstance(recipient, Group) else {"user": recipient}
+    share, is_new = Share.objects.get_or_create(activity=activity, **to)
+    if is_new:
+        people = (
+            User.objects.filter(memberships__group=recipient) if isinstance(recipient, Group) else [recipient]
+        )
+        notices.send(people, Notice.Kind.SHARE, actor=user, subject=activity.pk)
+    return share
 
 
 def end_share(*, user: User, share: Share) -> None:

@@ -24,11 +24,15 @@ def create_group(*, user: User, name: str) -> Group:
     """Make a group that the user manages, or return the one of that name that they already manage."""
     writer.lock(user)
     name = _clean_name(name)
-    if group := Group.objects.managed_by(user).joinable().filter(name=name).first():
-        return group
-    group = Group.objects.create(name=name)
+    return Group.objects.managed_by(user).joinable().filter(name=name).first() or found_group(user, name)
+
+
+@transaction.atomic
+def found_group(user: User, name: str) -> Group:
+    """A new one, even if the user has another of that name."""
+    group = Group.objects.create(name=_clean_name(name))
     group.memberships.create(user=user, role=managing_role(user))
-    Activity.objects.create(group=group, name=name, created_by=user)
+    Activity.objects.create(group=group, name=group.name, created_by=user)
     return group
 
 

@@ -24,8 +24,8 @@ def is_setup_token(token: str) -> bool:
 
 
 @transaction.atomic
-def set_up(*, token: str, username: str, name: str, password: str, open_signup: bool, starter: bool) -> User:
-    if not Site.objects.filter(setup_token=token).update(setup_token="", open_signup=open_signup):
+def set_up(*, token: str, username: str, name: str, password: str, signup: str, starter: bool) -> User:
+    if not Site.objects.filter(setup_token=token).update(setup_token="", signup=signup):
         raise PermissionDenied(_("This set-up link has been used."))
     admin = create_user(username, password=password, name=name, teacher=True, admin=True)
     if starter:

@@ -376,12 +376,14 @@ def test_every_page_of_a_teacher_is_accessible_and_each_chart_has_a_table(visit,
     dashboard = address(re.compile(r"Class 9b \d+ alerts"))
     page.goto(dashboard)
     expect(page.locator(".suggested").first).to_be_visible()
-    urls = [address(re.compile("^Evidence")), address("Dev"), address("Rising seas")]
+    urls = [address(re.compile("^Evidence")), address("Dev")]
     urls += [
         dashboard + part
         for part in ("", "material/", "paths/", "groups/", "groups/members/", "settings/", "logs/")
     ]
-    page.goto(urls[2])
+    page.goto("/activities/")
+    urls.append(address(re.compile("^Greenhouse gases")))
+    page.goto(urls[-1])
     urls += [address(re.compile(f"^{name}")) for name in ("Comment", "Hide", "Goal and due date", "Details")]
     for url in urls:
         assert page.goto(url).ok

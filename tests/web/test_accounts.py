@@ -26,7 +26,7 @@ def test_sign_up_needs_a_working_join_link_and_joins_its_group(school):
 
 
 def test_the_admin_can_open_sign_up(school, client):
-    Site.objects.update_or_create(pk=1, defaults={"open_signup": True})
+    Site.objects.update_or_create(pk=1, defaults={"signup": "open"})
 
     assert "already exists" in client.post("/accounts/signup/", {**SIGNUP, "username": "ANA"}).text
     assert "Hello, New Bie" in client.post("/accounts/signup/", SIGNUP, follow=True).text

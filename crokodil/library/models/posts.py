@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from crokodil.accounts.models import Group, User
+from crokodil.accounts.models import Block, Group, User
 from crokodil.core.subqueries import compiled_once
 from crokodil.library import links
 from crokodil.library.models.activities import Activity
@@ -57,15 +57,15 @@ class PostQuerySet(models.QuerySet["Post"]):
         return self.addressed_to(viewer).unhidden(viewer)
 
     def addressed_to(self, viewer: User) -> Self:
-        """What the viewer would see if no teacher had hidden anything."""
+        """What the viewer would see if nothing were hidden from them."""
         return self.live().filter(Q(owner=viewer) | Q(audience=Audience.EVERYONE) | _shared_with(viewer))
 
     def hidden_from(self, viewer: User) -> Self:
-        """Others' posts that a teacher has hidden from a class of the viewer's."""
-        return self.filter(pk__in=_hidden(viewer.pk))
+        """Others' posts that a teacher has hidden from a class of the viewer's, or whose owner they block."""
+        return self.filter(Q(pk__in=_hidden(viewer.pk)) | Q(owner__in=_blocked(viewer.pk)))
 
     def unhidden(self, viewer: User) -> Self:
-        return self.exclude(pk__in=_hidden(viewer.pk))
+        return self.exclude(pk__in=_hidden(viewer.pk)).exclude(owner__in=_blocked(viewer.pk))
 
     def covered_by(self, hidings: models.QuerySet["Hiding"]) -> Self:
         theirs = Q(resource__hidings__owner=None) | Q(resource__hidings__owner=F("owner"))
@@ -139,6 +139,11 @@ def _circle(viewer_id: int) -> models.QuerySet:
 def _hidden(viewer_id: int) -> models.QuerySet:
     hidings = Hiding.objects.filter(group__memberships__user=viewer_id, group__deleted_at=None)
     return Post.objects.covered_by(hidings).exclude(owner=viewer_id).values("pk")
+
+
+@compiled_once
+def _blocked(viewer_id: int) -> models.QuerySet:
+    return Block.objects.filter(blocker=viewer_id).values("blocked")
 
 
 def new_revision() -> int:

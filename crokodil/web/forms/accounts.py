@@ -2,7 +2,7 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
-from crokodil.accounts.models import User
+from crokodil.accounts.models import Site, User
 
 
 class SetupForm(forms.Form):
@@ -26,10 +26,12 @@ class SetupForm(forms.Form):
             "on the first day. They come with CROKODIL: nothing is downloaded or sent."
         ),
     )
-    open_signup = forms.BooleanField(
-        label=_("Let anyone who can reach this site sign up"),
+    signup = forms.TypedChoiceField(
+        label=_("Who may sign up"),
+        choices=Site.Signup,
+        initial=Site.Signup.INVITED,
         required=False,
-        help_text=_("Otherwise people need a group's join link to make an account."),
+        empty_value=Site.Signup.INVITED,
     )
 
 

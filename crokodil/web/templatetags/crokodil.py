@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from functools import cache, lru_cache
 from typing import Any
 
+import segno
 from django import template
 from django.conf.locale import LANG_INFO
 from django.template.defaultfilters import date
@@ -53,6 +54,14 @@ def submission() -> str:
 
 register.simple_tag(tables.markup, name="cells")
 register.filter(links.is_placeholder)
+
+
+@register.simple_tag
+def qr_code(url: str, label: str) -> str:
+    """Dark on white in either colour scheme, as cameras want it."""
+    code = segno.make_qr(url, error="m")
+    drawn = code.svg_inline(omitsize=True, svgclass="qr", lineclass=None, light="#fff", border=3)
+    return format_html('<span role="img" aria-label="{}">{}</span>', label, mark_safe(drawn))
 
 
 @register.filter

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from crokodil.accounts import invitations
 from crokodil.accounts.models import Site, User
 from crokodil.demo import cast
 from crokodil.knowledge.forms import ServicesForm
@@ -23,7 +24,12 @@ from crokodil.web.views.knowledge import try_connections, wants_test
 
 class SignIn(LoginView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return {**super().get_context_data(**kwargs), "demo_people": cast.OFFERED}
+        ours = {"demo_people": cast.OFFERED, "may_sign_up": invitations.may_sign_up(self.request)}
+        return {**super().get_context_data(**kwargs), **ours}
+
+    def get_initial(self) -> dict[str, str]:
+        """A sign-in card's QR code brings the username."""
+        return {"login": self.request.GET.get("username", "")}
 
 
 @login_not_required

@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from crokodil.accounts import memberships
+from crokodil.accounts import invitations, memberships
 from crokodil.accounts.models import Group, Membership
 from crokodil.library import groups
 from crokodil.library.activities import post_counts
@@ -59,12 +59,12 @@ def detail(request: Request, pk: int) -> HttpResponse:
 
 @login_not_required
 def join(request: HttpRequest, code: str) -> HttpResponse:
-    group = Group.objects.joinable().filter(join_code=code).first()
+    group = invitations.group_with(request, code)
     if group is None:
         message = _("This join link does not work any more. Ask the group for a new one.")
         return render(request, "404.html", {"message": message}, status=404)
     if not request.user.is_authenticated:
-        request.session[memberships.INVITATION] = code
+        invitations.hold(request, group)
     elif request.method == "POST":
         memberships.join_group(user=request.user, group=group)
         confirm(request, _("You have joined %s.") % group)

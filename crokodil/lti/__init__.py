@@ -1,0 +1,1 @@
+"""LTI 1.3: the site as a tool inside a learning management system."""
