@@ -4,6 +4,7 @@ import gc
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
@@ -34,6 +35,12 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 DEBUG = env.bool("CROKODIL_DEBUG", False)
 SECRET_KEY = env.str("CROKODIL_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CROKODIL_HOSTS", default=[])]
+
+SITE_URL = env.str("CROKODIL_URL", "").strip().rstrip("/")
+if SITE_URL:
+    if not (_site_host := urlsplit(SITE_URL).hostname) or urlsplit(SITE_URL).path:
+        raise ImproperlyConfigured("CROKODIL_URL must be an address like https://crokodil.example.org.")
+    ALLOWED_HOSTS.append(f"[{_site_host}]" if ":" in _site_host else _site_host)
 
 INSTALLED_APPS = [
     "crokodil.accounts",

@@ -1,5 +1,6 @@
 """Small things that many views need."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
@@ -28,6 +29,11 @@ def submitted(request: HttpRequest) -> QueryDict | None:
 
 def local_url(request: HttpRequest, url: str | None, default: str = "/") -> str:
     return url if url and url_has_allowed_host_and_scheme(url, {request.get_host()}) else default
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    """An address to hand to others. Whoever runs the site may reach it by one that only they can."""
+    return settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path)
 
 
 def previous_page(request: HttpRequest) -> str:
