@@ -52,9 +52,11 @@ INSTALLED_APPS = [
     "crokodil.recommendations",
     "crokodil.teaching",
     "crokodil.lms",
+    "crokodil.rosters",
     "crokodil.lti",
     "crokodil.curation",
     "crokodil.feeds",
+    "crokodil.privacy",
     "crokodil.laboratory",
     "crokodil.operations",
     "crokodil.web",
@@ -82,9 +84,11 @@ MIDDLEWARE = [
     "crokodil.web.middleware.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "crokodil.web.middleware.PreferencesMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -131,7 +135,7 @@ if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-64000",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-64000; PRAGMA secure_delete=ON",
     }
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -207,6 +211,7 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
     for task, seconds in {
         **({} if OFFLINE else {"crokodil.enrichment.tasks.start_fetches": 1}),
+        **({} if OFFLINE else {"crokodil.feeds.tasks.start_checks": 5}),
         "crokodil.operations.tasks.start_chores": 1,
         "crokodil.operations.tasks.sweep": 3,
         "crokodil.operations.tasks.start_consultation": 20,
@@ -236,7 +241,26 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
 ACCOUNT_SIGNUP_FORM_CLASS = "crokodil.accounts.forms.SignupForm"
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 # A whole class shares one address; guesses at one account stay at five in five minutes.
-ACCOUNT_RATE_LIMITS = {"login": "200/m/ip", "signup": "100/m/ip", "login_failed": "60/m/ip,5/5m/key"}
+ACCOUNT_RATE_LIMITS = {"login": "200/m/ip", "signup": "100/m/ip", "login_failed": "60/m/ip,600/h/ip,5/5m/key"}
+
+_sso = {part: env.str(f"CROKODIL_OIDC_{part}", "").strip() for part in ("URL", "CLIENT_ID", "SECRET")}
+if any(_sso.values()) and not all(_sso.values()):
+    raise ImproperlyConfigured("Single sign-on needs CROKODIL_OIDC_URL, _CLIENT_ID and _SECRET together.")
+SSO_NAME = _sso["URL"] and (env.str("CROKODIL_OIDC_NAME", "") or str(urlsplit(_sso["URL"]).hostname))
+SSO_INVITES = env.bool("CROKODIL_OIDC_INVITES", False)
+SSO_APP = {
+    "provider_id": "sso",
+    "name": SSO_NAME,
+    "client_id": _sso["CLIENT_ID"],
+    "secret": _sso["SECRET"],
+    "settings": {
+        "server_url": _sso["URL"].rstrip("/"),
+        "scope": ["openid", "profile"],
+        "oauth_pkce_enabled": True,
+    },
+}
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [SSO_APP] if SSO_NAME else []}}
+SOCIALACCOUNT_ADAPTER = "crokodil.accounts.single_sign_on.Adapter"
 
 CSRF_FAILURE_VIEW = "crokodil.web.views.errors.csrf_failure"
 CONTENT_SECURITY_POLICY = {
@@ -290,6 +314,8 @@ SPECTACULAR_SETTINGS = {
 }
 
 LANGUAGE_CODE = "en-gb"
+LANGUAGES = [("en-gb", "English"), ("de", "Deutsch (von einem Sprachmodell übersetzt)")]
+LOCALE_PATHS = [_PACKAGE / "locale"]
 TIME_ZONE = "UTC"
 
 LOGGING = {

@@ -1,5 +1,7 @@
 from allauth.account import admin as _allauth_admin  # noqa: F401
 from allauth.account.models import EmailAddress
+from allauth.socialaccount import admin as _social_admin  # noqa: F401
+from allauth.socialaccount.models import SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as BaseUserAdmin
 from django.contrib.auth.models import Group as PermissionGroup
@@ -12,8 +14,8 @@ from crokodil.accounts.memberships import seat_teachers
 from crokodil.accounts.models import Block, Friendship, Membership, Notice, Site, User
 from crokodil.core.admin import ReadOnlyAdmin
 
-# Neither Django's permission groups nor allauth's addresses are used, and both would confuse.
-admin.site.unregister([PermissionGroup, EmailAddress])
+# These are not used, and would confuse.
+admin.site.unregister([PermissionGroup, EmailAddress, SocialApp, SocialToken])
 
 
 @admin.register(User)

@@ -26,17 +26,6 @@ def require_teacher(user: User, group: Group) -> None:
         raise PermissionDenied(_("Only the class's teachers can do that."))
 
 
-def heads(user: User, group: Group) -> bool:
-    """A class and its groups are run by its teachers, and any other group by its managers."""
-    teachers = group.memberships.filter(role=Membership.Role.TEACHER).values_list("user", flat=True)
-    return user.pk in teachers if teachers else manages(user, group)
-
-
-def require_head(user: User, group: Group) -> None:
-    if not heads(user, group):
-        raise PermissionDenied(_("Only the group's teachers, or without one its managers, can do that."))
-
-
 def managing_role(user: User) -> Membership.Role:
     return Membership.Role.TEACHER if user.is_teacher else Membership.Role.MANAGER
 
@@ -53,18 +42,25 @@ def join_group(*, user: User, group: Group) -> Membership:
 @transaction.atomic
 def make_manager(*, user: User, membership: Membership) -> None:
     group = membership.group
-    require_head(user, group)
-    if membership.role == Membership.Role.MEMBER:
-        membership.role = Membership.Role.MANAGER if group.part_of_id else managing_role(membership.user)
-        membership.save(update_fields=["role"])
-        seat_teachers(group)
+    require_manager(user, group)
+    role = managing_role(membership.user)
+    if group.part_of_id or (role != Membership.Role.TEACHER and teaches(user, group)):
+        raise ValidationError(_("A class and its groups are run by its teachers."))
+    membership.role = role
+    membership.save(update_fields=["role"])
+    seat_teachers(group)
 
 
 def seat_teachers(group: Group) -> None:
-    """A class's teachers, and no others, are teachers in each of its groups."""
+    """A class's teachers, and no others, run it and each of its groups."""
     teachers = group.memberships.filter(role=Membership.Role.TEACHER)
     seats = Membership.objects.filter(group__part_of=group, role=Membership.Role.TEACHER)
     seats.exclude(through__in=teachers).delete()
+    if teachers:
+        managers = Membership.objects.filter(
+            Q(group=group) | Q(group__part_of=group), role=Membership.Role.MANAGER
+        )
+        managers.update(role=Membership.Role.MEMBER)
     for part in group.parts.all():
         for teacher in teachers:
             part.memberships.update_or_create(
@@ -77,7 +73,7 @@ def end_membership(*, user: User, membership: Membership) -> None:
     """Leave a group or remove somebody from it. They keep their own posts."""
     group = Group.objects.select_for_update().get(pk=membership.group_id)
     if membership.user_id != user.pk:
-        require_head(user, group)
+        require_manager(user, group)
     others = group.memberships.exclude(pk=membership.pk)
     if membership.role == Membership.Role.TEACHER:
         if group.part_of_id:

@@ -17,7 +17,7 @@ CATALOGUE_USERNAME = "(catalogue)"
 
 class UserManager(auth.UserManager["User"]):
     def people(self) -> models.QuerySet["User"]:
-        return self.filter(guest_of=None).exclude(username=CATALOGUE_USERNAME)
+        return self.exclude(username__startswith="(")  # The catalogue, guests and closed accounts.
 
     def named(self, username: str) -> models.QuerySet["User"]:
         return self.people().filter(username__iexact=username)
@@ -56,6 +56,7 @@ class User(auth.AbstractUser):
     )
     language = models.CharField(_("language"), max_length=10, blank=True)  # Empty follows the browser.
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
+    searches_in = models.BigIntegerField(null=True, editable=False)  # A class, or 0 for none: the home page.
     first_name = last_name = None  # type: ignore[assignment]
 
     objects: ClassVar[UserManager] = UserManager()

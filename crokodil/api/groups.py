@@ -10,13 +10,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from crokodil.accounts import memberships
+from crokodil.accounts import invitations, memberships
 from crokodil.accounts.models import Group, Membership
 from crokodil.api.activities import DeletedSerializer
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.fields import Line
 from crokodil.api.paging import RankPagination
 from crokodil.api.people import SharedTagSerializer
+from crokodil.core.addresses import public_url
 from crokodil.library import groups
 from crokodil.recommendations.suggestions.rising import rising_in
 
@@ -40,7 +41,7 @@ class GroupSerializer(serializers.Serializer):
 
     def get_join_link(self, group: Group) -> str | None:
         code = self.get_join_code(group)
-        return code and str(self.context["request"].build_absolute_uri(reverse("join", args=[code])))
+        return code and public_url(self.context["request"], reverse("join", args=[code]))
 
 
 class MemberSerializer(serializers.Serializer):

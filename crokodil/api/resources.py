@@ -94,7 +94,7 @@ class Resources(Subject):
     def usage(self, request: Request, pk: int) -> Response:
         """What learners use with a resource, and what they open after it."""
         self.visible_face(pk)
-        return Response(HabitsSerializer(habits_around(self.user, pk, limit=10)).data)
+        return Response(HabitsSerializer(habits_around(self.user, pk)).data)
 
     @extend_schema(request=ContextSerializer, responses={200: PostSerializer, 201: PostSerializer})
     @action(["post"], detail=True)

@@ -1,8 +1,12 @@
 """The Celery application, and the queues that keep slow work away from rounds."""
 
 import os
+from typing import Any
 
-from celery import Celery
+from celery import Celery, Task
+from celery.signals import before_task_publish, task_prerun
+from django.conf import settings
+from django.utils import translation
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crokodil.settings")
 
@@ -31,3 +35,14 @@ app.conf.task_routes = {
     "crokodil.enrichment.tasks.read_upload": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.*": {"queue": NETWORK},
 }
+
+
+@before_task_publish.connect
+def _name_the_language(headers: dict[str, Any], **_: Any) -> None:
+    """So that what a task stores for a user, such as an import's remarks, is in their language."""
+    headers["user_language"] = translation.get_language()
+
+
+@task_prerun.connect
+def _use_that_language(task: Task, **_: Any) -> None:
+    translation.activate(task.request.get("user_language") or settings.LANGUAGE_CODE)

@@ -14,6 +14,7 @@ from crokodil.accounts import notices
 from crokodil.accounts.models import Group, Notice, User
 from crokodil.core.text import caseless, paragraphs
 from crokodil.library import writer
+from crokodil.library.classes import classes_with
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post, Share
 from crokodil.library.paths import check_depth, clean_name
@@ -35,8 +36,10 @@ def _require_manager(user: User, activity: Activity) -> None:
 
 
 def may_change(user: User, activity: Activity) -> bool:
-    author = activity.created_by
-    return not (author and author.is_teacher) or author == user or manages(user, activity)
+    if activity.created_by_id in (None, user.pk):
+        return True
+    taught = Group.objects.taught_by(User(pk=activity.created_by_id))
+    return not classes_with(user, activity.pk).filter(pk__in=taught).exists() or manages(user, activity)
 
 
 def _require_author(user: User, activity: Activity) -> None:

@@ -2,21 +2,22 @@
 
 from django.db.models import Q, QuerySet
 
-from crokodil.accounts.models import Group, Membership, User
-from crokodil.library.models import Activity, Audience, Filing, Post, Share
+from crokodil.accounts.models import Group, GroupQuerySet, Membership, User
+from crokodil.library.models import Activity, Audience, Filing, Hiding, Post, Share
 from crokodil.library.models.activities import ActivityQuerySet
 from crokodil.library.models.posts import PostQuerySet
 
 
-def classes_of(user: User) -> QuerySet[Group]:
+def classes_of(user: User) -> GroupQuerySet:
     return Group.objects.classes().of(user).order_by("pk")
 
 
-def classes_learnt_in(user: User) -> QuerySet[Group]:
-    return classes_of(user).exclude(pk__in=Group.objects.taught_by(user))
+def classes_learnt_in(user: User, activity: int | None = None) -> GroupQuerySet:
+    groups = classes_with(user, activity) if activity else classes_of(user)
+    return groups.exclude(pk__in=Group.objects.taught_by(user))
 
 
-def classes_with(user: User, activity: int) -> QuerySet[Group]:
+def classes_with(user: User, activity: int) -> GroupQuerySet:
     """The user's classes in which this is an activity."""
     above = Activity.objects.at_or_above(Activity.objects.filter(pk=activity))
     holders = Group.objects.live().filter(Q(root__in=above) | Q(shares__activity__in=above))
@@ -57,3 +58,13 @@ def published_in(group: Group) -> set[int]:
     teachers = group.memberships.filter(role=Membership.Role.TEACHER).values("user")
     theirs = filings_of(group).filter(Q(owner__in=teachers) | Q(pinned=True))
     return set(theirs.values_list("post__resource", flat=True))
+
+
+def follow_new_address(post: Post, old_resource: int) -> None:
+    """A hidden post stays hidden, and a teacher has pinned the old link only."""
+    for hiding in Hiding.objects.filter(resource=old_resource, owner=post.owner):
+        kept = {"reason": hiding.reason, "hidden_by_id": hiding.hidden_by_id}
+        hiding.group.hidings.get_or_create(resource_id=post.resource_id, owner=post.owner, defaults=kept)
+    for filing in post.filings.filter(pinned=True):
+        if not classes_with(post.owner, filing.activity_id).taught_by(post.owner).exists():
+            post.filings.filter(pk=filing.pk).update(pinned=False)

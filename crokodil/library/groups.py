@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from crokodil.accounts.memberships import managing_role, require_head, require_teacher, seat_teachers
+from crokodil.accounts.memberships import managing_role, require_manager, require_teacher, seat_teachers
 from crokodil.accounts.models import Group, User
 from crokodil.core.text import one_line, within
 from crokodil.library import writer
@@ -41,8 +41,8 @@ def add_part(*, user: User, whole: Group, name: str) -> Group:
     """Add a group to a class, or return the one of that name that it has."""
     require_teacher(user, whole)
     writer.lock(user)
-    part, is_new = whole.parts.get_or_create(name=_clean_name(name), deleted_at=None)
-    if is_new:
+    if not (part := whole.parts.filter(name=_clean_name(name), deleted_at=None).first()):
+        part = whole.parts.create(name=_clean_name(name))
         Activity.objects.create(group=part, name=part.name, created_by=user)
         seat_teachers(whole)
     return part
@@ -50,7 +50,7 @@ def add_part(*, user: User, whole: Group, name: str) -> Group:
 
 @transaction.atomic
 def rename_group(*, user: User, group: Group, name: str) -> None:
-    require_head(user, group)
+    require_manager(user, group)
     group.name = _clean_name(name)
     group.save(update_fields=["name"])
     Activity.objects.filter(group=group).update(name=group.name)
@@ -59,7 +59,7 @@ def rename_group(*, user: User, group: Group, name: str) -> None:
 @transaction.atomic
 def delete_group(*, user: User, group: Group) -> None:
     """A class goes with its groups."""
-    require_head(user, group)
+    require_manager(user, group)
     group.deleted_at = timezone.now()
     for each in (group, *group.parts.filter(deleted_at=None)):
         Group.objects.filter(pk=each.pk).update(deleted_at=group.deleted_at)
@@ -72,7 +72,7 @@ def restorable_groups(user: User) -> QuerySet[Group]:
 
 @transaction.atomic
 def restore_group(*, user: User, group: Group) -> None:
-    require_head(user, group)
+    require_manager(user, group)
     if group.part_of and group.part_of.deleted_at:
         raise ValidationError(_("Restore the class “%s” first.") % group.part_of)
     for each in (*group.parts.filter(deleted_at=group.deleted_at), group):

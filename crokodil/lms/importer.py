@@ -24,6 +24,7 @@ from crokodil.lms.material import MAX_MATERIAL, Item, Shelf, Source, follow_read
 from crokodil.lms.models import LogImport, Material
 from crokodil.lms.moodle.log import Entry, Log, Module
 from crokodil.lms.summaries import Summary, span_in_words
+from crokodil.usage import relations
 from crokodil.usage.models import Event
 
 _STORED_AT_ONCE = 2000
@@ -62,6 +63,7 @@ class Importer:
                 events.store(job.group, some, job.created_at)
             told(done, len(dated))
         bulk.analyse(Event)
+        relations.refresh_class(job.group)  # The summary leads to them.
         summary = self._summary(len(dated), users, len(material))
         self._row.update(stage=LogImport.Stage.IMPORTED, due_at=None, summary=asdict(summary))
 

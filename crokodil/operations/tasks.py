@@ -1,5 +1,9 @@
+from typing import Any
+
+from celery import signals
 from django.core.management import call_command
 
+from crokodil.accounts import notices
 from crokodil.core import jobs
 from crokodil.core.celery import app
 from crokodil.enrichment import uploads
@@ -8,12 +12,32 @@ from crokodil.exchange.models import Import
 from crokodil.knowledge import upkeep
 from crokodil.library import trash
 from crokodil.lms import removal
+from crokodil.operations.status import crashes, queues
+from crokodil.privacy import erasing
+from crokodil.teaching import student_view
 from crokodil.usage import expiry
 
 
 @app.task
 def sweep() -> None:
     jobs.resend_overdue()
+
+
+@app.task
+def heartbeat(queue: str) -> None:
+    queues.answer(queue)
+
+
+for _queue in filter(queues.is_used, queues.PURPOSES):
+    # It outlasts a backlog, so that a busy worker still answers.
+    app.add_periodic_task(
+        queues.BEAT_SECONDS, heartbeat.s(_queue), name=f"heartbeat {_queue}", queue=_queue, expires=600
+    )
+
+
+@signals.task_failure.connect
+def _record_crash(sender: Any, args: Any, exception: BaseException, **_others: Any) -> None:
+    crashes.record(sender.name, args, exception)
 
 
 @app.task
@@ -34,4 +58,7 @@ def clear_out() -> None:
     removal.remove_expired()
     imports.remove_expired()
     uploads.remove_orphans()
+    student_view.remove_abandoned()
+    notices.remove_expired()
+    erasing.retry_abandoned()
     call_command("clearsessions")

@@ -90,7 +90,7 @@ def finish_round(
     current.state = Round.State.CLOSED
     current.save(update_fields=["state"])
 
-    rated = list(current.items.exclude(stars=None).order_by("position"))
+    rated = list(current.items.exclude(stars=None).order_by("rated_at", "position"))
     exploration = current.exploration
     record(
         Event(
@@ -100,7 +100,6 @@ def finish_round(
             activity_id=exploration.activity_id or exploration.within_id,
             text=_public_title(item),
             value=item.stars,
-            at=item.rated_at or timezone.now(),
         )
         for item in rated
     )

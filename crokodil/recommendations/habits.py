@@ -22,8 +22,15 @@ class Habits(NamedTuple):
     opened_next: list[Step]
     topic_group: list[Face]
 
+    def without_repeats(self, length: int = 4) -> "Habits":
+        """For a page, on which the first two stand side by side."""
+        following = [step for step in self.opened_next if step.is_direct][: length - 1]
+        shown = {step.post.resource_id for step in following}
+        others = [face for face in self.used_with if face.post.resource_id not in shown]
+        return Habits(others[:length] or self.used_with[:length], following, self.topic_group)
 
-def habits_around(viewer: User, resource: int, limit: int = 5) -> Habits:
+
+def habits_around(viewer: User, resource: int, limit: int = 10) -> Habits:
     """Only resources that the viewer may see. What their classes did comes before what the site did."""
     learner = Learner(viewer)
     together = _distinct(pk for each in learner.usage for pk, _score in each.used_with(resource))
@@ -37,7 +44,7 @@ def habits_around(viewer: User, resource: int, limit: int = 5) -> Habits:
     return Habits(
         [seen[pk] for pk in together if pk in seen][:limit],
         [Step(seen[pk].post, pk in direct) for pk in following if pk in seen][:limit],
-        [seen[pk] for pk in group if pk in seen][: 2 * limit],
+        [seen[pk] for pk in group if pk in seen][:limit],
     )
 
 

@@ -8,10 +8,11 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from crokodil.accounts.models import Group, User
+from crokodil.accounts import notices
+from crokodil.accounts.models import Group, Notice, User
 from crokodil.core.text import paragraphs, within
 from crokodil.library import classes
-from crokodil.library.models import Post
+from crokodil.library.models import Audience, Post
 from crokodil.teaching.models import Comment
 
 
@@ -29,22 +30,17 @@ def comments_on(viewer: User, seen: Collection[Post]) -> dict[int, list[Comment]
     return dict(found)
 
 
-def unread(viewer: User) -> list[Comment]:
-    """The latest on each post."""
-    waiting = list(_readable(viewer).filter(unread_by=viewer).select_related("post", "author").order_by("pk"))
-    seen = Post.objects.visible_to(viewer).filter(pk__in=[comment.post_id for comment in waiting])
-    ids = set(seen.values_list("pk", flat=True))
-    return list({comment.post_id: comment for comment in waiting if comment.post_id in ids}.values())
-
-
 def mark_read(viewer: User, post: Post) -> None:
-    post.comments.filter(unread_by=viewer).update(unread_by=None)
+    viewer.notices.filter(kind=Notice.Kind.COMMENT, subject=post.pk).update(is_read=True)
 
 
 def class_for(teacher: User, post: Post) -> Group | None:
-    """A class of the teacher's in which the post's owner has filed it."""
+    """A class of the teacher's in which the post's owner has filed it. It may be hidden there."""
     taught = Group.objects.taught_by(teacher).filter(pk__in=Group.objects.of(post.owner)).order_by("pk")
-    return next((group for group in taught if classes.filings_of(group).filter(post=post).exists()), None)
+    filed = (
+        group for group in taught if post.filings.filter(activity__in=classes.activities_of(group)).exists()
+    )
+    return None if post.audience == Audience.PRIVATE else next(filed, None)
 
 
 def may_answer(user: User, post: Post) -> bool:
@@ -61,7 +57,7 @@ def add_comment(*, author: User, post: Post, text: str, for_class: bool = False)
     if not (text := within(Comment.MAX_LENGTH, paragraphs(text), gettext_noop("The comment"))):
         raise ValidationError(_("Write a comment first."))
     if group := class_for(author, post):
-        to = None if author == post.owner else post.owner
+        to = post.owner
     elif post.owner == author and (answered := _last_to_owner(post)):
         group, to, for_class = answered.group, answered.author, False
     else:
@@ -69,7 +65,8 @@ def add_comment(*, author: User, post: Post, text: str, for_class: bool = False)
     last = post.comments.order_by("pk").last()
     if last and (last.author_id, last.text, last.for_class) == (author.pk, text, for_class):
         return last
-    return post.comments.create(group=group, author=author, text=text, for_class=for_class, unread_by=to)
+    notices.send([to], Notice.Kind.COMMENT, actor=author, subject=post.pk)
+    return post.comments.create(group=group, author=author, text=text, for_class=for_class)
 
 
 def removable_by(user: User) -> QuerySet[Comment]:

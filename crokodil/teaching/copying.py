@@ -84,7 +84,7 @@ def _copy_links(
         title = post.title if is_theirs or post.title_found else ""
         draft = Draft.of(post.url, title=title, note=post.note if is_theirs else "", activities=activities)
         own = posts.own_post_at(teacher, draft.key)
-        if own == post or not (post.is_file or (own and would_give_away(own))):
+        if own == post or not (post.is_file or (own and would_give_away(own, title))):
             drafts.append(draft)
     posts.save_posts(owner=teacher, drafts=drafts)
     for filing in filings:

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.mail import send_mail
 from django.db.models import Q
 from django.template.loader import render_to_string
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import ngettext
 
 from crokodil.accounts.memberships import require_teacher
@@ -36,7 +36,8 @@ def send_due() -> None:
     rested = Q(sent_at=None) | Q(sent_at__lte=timezone.now() - PAUSE)
     teaching = Q(membership__role=Membership.Role.TEACHER, membership__group__deleted_at=None)
     for digest in Digest.objects.filter(rested, teaching, membership__user__is_active=True):
-        _send(digest)
+        with translation.override(digest.membership.user.language or settings.LANGUAGE_CODE):
+            _send(digest)
 
 
 def _send(digest: Digest) -> None:

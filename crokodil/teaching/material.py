@@ -12,12 +12,13 @@ from crokodil.accounts.models import Group, User
 from crokodil.core.text import one_line
 from crokodil.library import classes, posts
 from crokodil.library.drafts import Draft
+from crokodil.library.identities import resource_at
 from crokodil.library.models import Activity, Audience, Filing, Hiding, Post
 from crokodil.usage.actions import save_post
 
 
 def teaching_in(teacher: User, activity: Activity) -> QuerySet[Group]:
-    return classes.classes_with(teacher, activity.pk).filter(pk__in=Group.objects.taught_by(teacher))
+    return classes.classes_with(teacher, activity.pk).taught_by(teacher)
 
 
 def _require_teaching_in(teacher: User, activity: Activity) -> None:
@@ -29,12 +30,18 @@ def _require_teaching_in(teacher: User, activity: Activity) -> None:
 def publish(*, teacher: User, activity: Activity, links: Sequence[Draft], pinned: bool = False) -> list[Post]:
     """File links in a class's activity as the teacher's own posts."""
     _require_teaching_in(teacher, activity)
+    hidings = Hiding.objects.filter(group__in=teaching_in(teacher, activity), owner=None)
     published = []
     for link in links:
+        if hidings.filter(resource=resource_at(link.key)).exists():
+            raise ValidationError(
+                _("That link is hidden from the class. Show it again in the class’s settings.")
+            )
         earlier = posts.own_post_at(teacher, link.key)
-        if earlier and would_give_away(earlier):
+        if earlier and would_give_away(earlier, link.title):
             message = _(
-                "Your post of “%s” is private, or has a note that you have not shared. Edit it first."
+                "Your post of “%s” is private, or has words that no class has seen. "
+                "File it from your library."
             )
             raise ValidationError(message % earlier)
         published.append(
@@ -45,11 +52,10 @@ def publish(*, teacher: User, activity: Activity, links: Sequence[Draft], pinned
     return published
 
 
-def would_give_away(own: Post) -> bool:
-    """Whether filing a teacher's earlier post would show what none of their classes has seen."""
-    if own.audience == Audience.PRIVATE:
-        return True
-    return bool(own.note) and not classes_reached(own.owner, own)
+def would_give_away(own: Post, title: str) -> bool:
+    """Whether filing their post, for a link with this title, would show more than their classes see."""
+    has_own_words = own.note or own.taggings.exists() or not (own.title_found or own.title in ("", title))
+    return own.audience == Audience.PRIVATE or (bool(has_own_words) and not classes_reached(own.owner, own))
 
 
 def pin(*, teacher: User, filing: Filing, pinned: bool) -> None:

@@ -42,7 +42,6 @@ class Comment(models.Model):
     author = models.ForeignKey(User, models.CASCADE, related_name="+")
     text = models.TextField(max_length=MAX_LENGTH)
     for_class = models.BooleanField(default=False, help_text=_("Else for the post's owner and the teachers."))
-    unread_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -131,6 +130,11 @@ class Alert(models.Model):
     @property
     def is_showing(self) -> bool:
         return self.state == self.State.OPEN and not self.is_snoozed
+
+    @property
+    def can_be_brought_back(self) -> bool:
+        is_muted = self.state == self.State.WRONG and not self.ended_at
+        return self.is_snoozed or is_muted or self.state == self.State.HANDLED
 
     @property
     def wants_material(self) -> bool:

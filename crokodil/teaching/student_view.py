@@ -4,8 +4,11 @@ A guest with an empty library joins for the while. No real student is impersonat
 show their private posts.
 """
 
+from datetime import timedelta
+
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.memberships import require_teacher
@@ -33,6 +36,13 @@ def guest_for(teacher: User, pk: int) -> User | None:
 
 def end(teacher: User) -> None:
     _guests(teacher).delete()
+
+
+def remove_abandoned() -> None:
+    views = User.objects.filter(
+        guest_of__isnull=False, memberships__isnull=False
+    )  # No other guest is a member.
+    User.objects.filter(pk__in=views.filter(date_joined__lt=timezone.now() - timedelta(days=1))).delete()
 
 
 def _guests(teacher: User) -> QuerySet[User]:

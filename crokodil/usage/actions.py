@@ -11,6 +11,7 @@ from crokodil.accounts.models import User
 from crokodil.enrichment import uploads
 from crokodil.library import posts, writer
 from crokodil.library.changes import Change
+from crokodil.library.classes import follow_new_address
 from crokodil.library.drafts import Draft
 from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post
@@ -65,6 +66,8 @@ def save_new_links(*, owner: User, drafts: Sequence[Draft]) -> tuple[int, int]:
 def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
     before = Change.of(post)
     posts.edit_post(post, draft, keep_text=keep_text)
+    if post.resource_id != before.post.resource_id:
+        follow_new_address(post, before.post.resource_id)
     _record_growth(post, before)
 
 

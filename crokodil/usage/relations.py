@@ -16,7 +16,7 @@ from cachetools import LRUCache, cached
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from crokodil.accounts.models import Group, User
@@ -68,9 +68,15 @@ def refresh(*, patiently: bool = False) -> None:
     resting = RelationSet.objects.filter(rests_until__gt=timezone.now()) if patiently else ()
     for scope in sorted({RelationSet.SITE, *classes} - {each.scope for each in resting}):
         if group := classes.get(scope):
-            _refresh(scope, _usable().filter(group=group), published_in(group))
+            refresh_class(group)
         else:  # A teacher could make up any number of learners in a log.
             _refresh(scope, _usable().filter(imported_at=None), ())
+
+
+def refresh_class(group: Group) -> None:
+    people = User.objects.filter(Q(pk__in=group.memberships.values("user")) | Q(guest_of=group))
+    theirs = _usable().filter(group=group).alias(by=F("user") + 0)  # So that SQLite keeps to the class.
+    _refresh(group.pk, theirs.filter(by__in=people.values("pk")), published_in(group))
 
 
 def _usable() -> QuerySet[Event]:

@@ -1,12 +1,13 @@
 """Which class an event belongs to. Only that class's teachers may learn of it."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cache
 from typing import NamedTuple
 
 from crokodil.accounts.models import Group, User
-from crokodil.library.classes import classes_with, open_to
-from crokodil.library.models import Activity
+from crokodil.library.classes import classes_learnt_in, open_to
+from crokodil.library.models import Activity, Audience
 from crokodil.library.models.posts import PostQuerySet
 from crokodil.usage.models import Event
 
@@ -19,7 +20,7 @@ class Scope(NamedTuple):
 
     @classmethod
     def at(cls, user: User, activity: Activity | None) -> "Scope | None":
-        group = _class_at(user, activity.pk) if activity else None
+        group = classes_learnt_in(user, activity.pk).first() if activity else None
         return cls(group, activity) if activity and group else None
 
     @property
@@ -29,14 +30,26 @@ class Scope(NamedTuple):
 
 
 def record(events: Iterable[Event]) -> None:
-    """Store events, each for the class in whose activity it happened."""
-    events, class_at = list(events), cache(_class_at)
+    """Store each event for the class in whose activity it happened, or once for each of several."""
+
+    @cache
+    def classes_at(user: int, activity: int) -> list[Group]:
+        return list(classes_learnt_in(User(pk=user), activity))
+
+    stored = []
     for event in events:
-        if event.activity_id:
-            event.group = class_at(User(pk=event.user_id), event.activity_id)
-    Event.objects.bulk_create(events)
+        places = {group: place for place in _places(event) for group in classes_at(event.user_id, place)}
+        for group, place in places.items():
+            stored.append(copy(event))
+            stored[-1].group, stored[-1].activity_id = group, place
+        stored += [] if places else [event]
+    Event.objects.bulk_create(stored)
 
 
-def _class_at(user: User, activity: int) -> Group | None:
-    """One in which the user learns."""
-    return classes_with(user, activity).exclude(pk__in=Group.objects.taught_by(user)).first()
+def _places(event: Event) -> list[int]:
+    """What is done with a private post stays nobody's business, even if the post is shared later."""
+    if not event.activity_id or (event.post and event.post.audience == Audience.PRIVATE):
+        return []
+    if event.post and event.action == Event.Action.TAG:
+        return list(event.post.filings.order_by("-pk").values_list("activity", flat=True))
+    return [event.activity_id]

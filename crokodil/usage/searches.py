@@ -11,7 +11,7 @@ from crokodil.library.models import Activity
 from crokodil.usage.models import Event
 from crokodil.usage.scopes import Scope
 
-_STILL_TYPING = timedelta(seconds=8)
+_STILL_TYPING, _TAKEN_BACK_WITHIN = timedelta(seconds=8), timedelta(minutes=10)
 
 
 def record_search(
@@ -27,7 +27,7 @@ def record_search(
     Results come as the learner types, so a search that continues the last one takes its place.
     """
     now, words = timezone.now(), one_line(words)
-    last = user.events.filter(at__gt=now - _STILL_TYPING).order_by("at", "pk").last()
+    last = _last_search(user)
     event = Event(
         user=user,
         action=Event.Action.SEARCH,
@@ -37,11 +37,26 @@ def record_search(
         activity=scope.activity if scope else activity,
         group=scope.group if scope else None,
     )
-    if last and last.action == Event.Action.SEARCH:
-        before, after = caseless(last.text), caseless(words)
+    before, after = caseless(last.text if last else ""), caseless(words)
+    if last and last.group_id and not scope and before == after:  # The learner has left the class's scope.
+        event.pk = last.pk
+    elif last and now - last.at < _STILL_TYPING:
         if before != after and before.startswith(after):  # It is being rubbed out.
             return
         if after.startswith(before):
             event.pk = last.pk
-            event.value = last.value if found is None and before == after else event.value
+            if found is None and (before, last.group) == (after, event.group):  # A round on the same words.
+                event.value = last.value
     event.save()
+
+
+def withdraw_search(user: User, typed: str) -> None:
+    """What looked like a search has turned out to be the start of a link."""
+    if (last := _last_search(user)) and caseless(typed).startswith(caseless(last.text)):
+        last.delete()
+
+
+def _last_search(user: User) -> Event | None:
+    """If the user has just made one, and done nothing since."""
+    last = user.events.filter(at__gt=timezone.now() - _TAKEN_BACK_WITHIN).order_by("at", "pk").last()
+    return last if last and last.action == Event.Action.SEARCH else None

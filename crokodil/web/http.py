@@ -1,6 +1,5 @@
 """Small things that many views need."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
@@ -8,6 +7,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.middleware import HtmxDetails
 
 from crokodil.accounts.models import Group, User
+from crokodil.core.addresses import public_url as public_url
 from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Post
 from crokodil.recommendations.articles import faces_for
@@ -29,11 +29,6 @@ def submitted(request: HttpRequest) -> QueryDict | None:
 
 def local_url(request: HttpRequest, url: str | None, default: str = "/") -> str:
     return url if url and url_has_allowed_host_and_scheme(url, {request.get_host()}) else default
-
-
-def public_url(request: HttpRequest, path: str) -> str:
-    """An address to hand to others. Whoever runs the site may reach it by one that only they can."""
-    return settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path)
 
 
 def previous_page(request: HttpRequest) -> str:

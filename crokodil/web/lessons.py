@@ -37,6 +37,5 @@ class Lesson:
         if not (groups := list(classes_with(viewer, activity.pk))):
             return None
         taught = list(Group.objects.taught_by(viewer).filter(pk__in=[group.pk for group in groups]))
-        scope = next((Scope(group, activity) for group in groups if group not in taught), None)
-        progress = goals.progress_in(viewer, activity, groups)
+        scope, progress = Scope.at(viewer, activity), goals.progress_in(viewer, activity, groups)
         return cls(taught, scope, progress, list(material.pinned_in(viewer, activity)))

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 from django.contrib import messages
@@ -8,11 +8,13 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.utils import timezone, translation
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
+from crokodil.accounts.zones import zones
 from crokodil.enrichment.uploads import MAX_BYTES
 from crokodil.teaching import student_view
 from crokodil.web.http import Request, go_back, previous_page
@@ -62,6 +64,25 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         return HttpResponseClientRedirect(response["Location"]) if request.htmx else response
 
 
+class PreferencesMiddleware:
+    """The user's language and time zone. The zone is taken from their browser once, and then kept."""
+
+    def __init__(self, get_response: Callable[[Request], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: Request) -> HttpResponse:
+        user = request.user
+        if not user.is_authenticated:
+            return self.get_response(request)
+        if not user.time_zone and (zone := unquote(request.COOKIES.get("zone", ""))) in zones():
+            user.time_zone = zone
+            user.save(update_fields=["time_zone"])
+        if user.language:
+            translation.activate(user.language)  # As LocaleMiddleware does, which each request passes first.
+        with timezone.override(user.time_zone if user.time_zone in zones() else None):
+            return self.get_response(request)
+
+
 class StudentViewMiddleware(MiddlewareMixin):
     """While a teacher looks at a class as a student, a guest of that class stands in for them."""
 
@@ -77,6 +98,8 @@ class StudentViewMiddleware(MiddlewareMixin):
             del request.session[self.KEY]
             return None
         request.user = guest
+        if name == "class":
+            return redirect("group", guest.guest_of_id)
         if request.method in ("GET", "HEAD") or name in self._ALLOWED:
             return None
         return refusal(request, _("The student view is for looking. Leave it to change anything."))

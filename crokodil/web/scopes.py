@@ -7,8 +7,6 @@ from crokodil.library.models import Activity
 from crokodil.usage.scopes import Scope
 from crokodil.web.http import Request
 
-_CHOSEN = "search_in"
-
 
 def activity_in(request: Request, data: QueryDict) -> Activity | None:
     """An old address still opens, without its activity."""
@@ -21,10 +19,11 @@ def scope_in(request: Request, data: QueryDict) -> Scope | None:
 
 
 def remembered_scope(request: Request) -> Scope | None:
-    """For the home page's box, which keeps the learner's choice until they sign out."""
-    scope = scope_in(request, request.GET)
-    if "in" in request.GET and request.session.get(_CHOSEN) != (chosen := scope.group.pk if scope else 0):
-        request.session[_CHOSEN] = chosen
+    """For the home page's box, which keeps the learner's choice."""
+    user, scope = request.user, scope_in(request, request.GET)
+    if "in" in request.GET and user.searches_in != (chosen := scope.group.pk if scope else 0):
+        user.searches_in = chosen
+        user.save(update_fields=["searches_in"])
     return scope
 
 
@@ -32,6 +31,6 @@ def offered_scopes(request: Request) -> tuple[list[Scope], Scope | None]:
     """One for each of the learner's classes, and the chosen one: at first, that which they joined last."""
     groups = classes_learnt_in(request.user).select_related("root")
     scopes = {group.pk: Scope(group, group.root) for group in groups}
-    if (chosen := request.session.get(_CHOSEN)) is None and scopes:
+    if (chosen := request.user.searches_in) not in (0, *scopes) and scopes:
         chosen = request.user.memberships.filter(group__in=scopes).latest("pk").group_id
     return list(scopes.values()), scopes.get(chosen or 0)

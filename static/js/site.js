@@ -1,5 +1,8 @@
 // What every page gains from JavaScript. All of them work without it.
 
+// So that dates are shown in the user's own time zone without their saying which that is.
+document.cookie = `zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}; path=/; samesite=lax`;
+
 const toast = document.getElementById("toast");
 let toastTimer;
 

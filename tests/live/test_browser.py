@@ -337,7 +337,11 @@ def test_uploading_and_searching_as_one_types(visit):
 
 
 def test_from_learners_searches_to_the_alert_to_the_added_resource(visit):
-    for name, words in (("Ana", "sea level rise"), ("Ben", "rising sea level"), ("Chloe", "sea level")):
+    for name, words in (
+        ("Ana", "sea level dyke"),
+        ("Ben", "sea level dyke map"),
+        ("Chloe", "sea level dykes"),
+    ):
         learner = visit(PHONE, "light")
         click(learner, "button", name)
         expect(learner.get_by_label("In Class 9b")).to_be_checked()

@@ -51,6 +51,18 @@ def test_three_learners_with_like_searches_raise_one_alert_that_shows_them(cours
     assert course.group.alerts.get().state == Alert.State.CLEARED
 
 
+def test_a_topic_that_everybody_finds_raises_nothing(course):
+    [post] = course.material("School uniforms")
+    all_search(course, ["uniforms"] * 3, minutes=2)
+    assert course.check() == []
+    assert course.check(minutes=4) == ["3 learners searched for “uniforms”"]
+
+    for learner in course.learners:
+        course.open(learner, post)
+
+    assert course.check(minutes=5) == []
+
+
 def test_searches_outside_the_class_raise_nothing(course):
     for learner in course.learners:
         browser = course.school.browser(learner)
@@ -78,9 +90,9 @@ def test_one_click_adds_a_suggestion_where_they_worked_and_only_new_searches_rai
         course.press("alert_add", alert.pk, resource=wanted.resource_id, activity=alert.activity_id)
 
     assert course.cells.filings.filter(post__resource=wanted.resource).count() == 1
-    assert course.check() == []
+    assert course.check(minutes=6) == []
     all_search(course)
-    assert course.check() == [SAME]
+    assert course.check(minutes=7) == [SAME]
 
 
 def test_material_for_learners_of_several_groups_goes_where_all_of_them_see_it(course):
@@ -93,16 +105,35 @@ def test_material_for_learners_of_several_groups_goes_where_all_of_them_see_it(c
     assert course.alert().activity == course.root
 
 
-@pytest.mark.parametrize("kept", [{"audience": "private"}, {"note": "The answers"}])
+@pytest.mark.parametrize(
+    "kept", [{"audience": "private"}, {"note": "The answers"}, {"tags": "for Ben"}, {"title": "Answers"}]
+)
 def test_adding_a_link_never_shows_the_teachers_own_notes(course, kept):
-    own = course.school.post(course.tess, "Key", **kept)
+    own = course.school.post(course.tess, **kept)
     all_search(course)
     course.check()
 
     response = course.press("alert_add", course.alert().pk, url=own.url, activity=course.lava.pk)
 
-    assert "Edit it first" in notices(response)[0]
+    assert "File it from your library" in notices(response)[0]
     assert not own.filings.exists()
+    assert course.check() == [SAME]
+
+
+def test_a_hidden_link_answers_nothing_and_an_answered_alert_can_be_brought_back(course):
+    bad = course.school.publish("Bad")
+    course.press("post_hide", bad.pk, groups=course.group.pk, whole_link="on")
+    all_search(course)
+    course.check()
+    pk = course.alert().pk
+
+    assert (
+        "hidden from the class"
+        in notices(course.press("alert_add", pk, url=bad.url, activity=course.lava.pk))[0]
+    )
+    course.press("alert_add", pk, url="https://e.org/good", activity=course.lava.pk)
+    assert course.check() == []
+    course.press("alert_back", pk)
     assert course.check() == [SAME]
 
 

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
@@ -12,6 +13,8 @@ from crokodil.library.models import Activity, Hiding, Post
 from crokodil.recommendations import lists, snapshots
 from crokodil.teaching.models import Comment
 from crokodil.teaching.splitting import split
+from crokodil.usage.actions import amend_post
+from crokodil.usage.models import Event
 from tests.school import notices, titles
 
 
@@ -90,7 +93,7 @@ def test_a_class_is_deleted_and_restored_with_its_groups(course):
     assert second.root in Activity.objects.visible_to(course.tess)
 
 
-def test_learners_cannot_undo_what_a_teacher_set_even_as_managers(course):
+def test_learners_cannot_undo_what_a_teacher_set(course):
     ana = course.school.ana
     with pytest.raises(PermissionDenied):
         activities.mark_done(user=ana, activity=course.lava, done=True)
@@ -99,11 +102,32 @@ def test_learners_cannot_undo_what_a_teacher_set_even_as_managers(course):
     own = activities.add_activity(user=ana, name="Mine", parent=course.lava)
     activities.mark_done(user=ana, activity=own, done=True)
 
-    memberships.make_manager(user=course.tess, membership=ana.memberships.get(group=course.group))
-    with pytest.raises(PermissionDenied):
-        memberships.end_membership(user=ana, membership=course.tess.memberships.get())
+    with pytest.raises(ValidationError):
+        memberships.make_manager(user=course.tess, membership=ana.memberships.get(group=course.group))
     with pytest.raises(ValidationError):
         memberships.end_membership(user=course.tess, membership=course.tess.memberships.get())
+
+
+def test_a_group_that_gets_a_teacher_is_run_by_them_alone(school):
+    seat = memberships.join_group(user=school.user("tom", teacher=True), group=school.team)
+
+    memberships.make_manager(user=school.ana, membership=seat)
+
+    assert [memberships.manages(one, school.team) for one in (seat.user, school.ana)] == [True, False]
+
+
+def test_a_new_address_is_not_pinned_and_does_not_end_a_hiding(course):
+    pinned, hidden = (course.save(course.school.ana) for _ in range(2))
+    course.press("post_pin", pinned.pk, course.lava.pk)
+    course.press("post_hide", hidden.pk, groups=course.group.pk)
+    assert pinned.filings.get().pinned
+
+    for post in (pinned, hidden):
+        amend_post(post, url=f"{post.url}?a=1")
+
+    assert not pinned.filings.get().pinned
+    assert not sees(course.school.ben, hidden)
+    assert course.press("post_comments", hidden.pk, text="Why?").status_code == 200
 
 
 def test_a_teacher_shares_a_tree_pins_links_and_sets_a_goal(course):
@@ -139,7 +163,7 @@ def test_a_comment_reaches_the_owner_who_can_answer_and_the_class_only_if_asked(
     for _click in range(2):
         course.press("post_comments", post.pk, text="Is it reliable?")
     course.press("post_comments", post.pk, text="Everybody, read this.", for_class="on")
-    assert "Tess commented on “Basalt”" in school.browser(school.ana).get("/").text
+    assert "Tess commented on “Basalt”" in school.browser(school.ana).get("/notices/").text
     course.press("post_comments", post.pk, by=school.ana, text="I <think> so.", for_class="on")
 
     assert (
@@ -148,10 +172,9 @@ def test_a_comment_reaches_the_owner_who_can_answer_and_the_class_only_if_asked(
         == ["Is it reliable?", "Everybody, read this.", "I <think> so."]
     )
     assert reads(school.ben) == ["Everybody, read this."]
-    assert "commented" not in school.browser(school.ana).get("/").text
-    assert "Ana commented" in school.browser(course.tess).get("/").text
+    assert "Ana commented" in school.browser(course.tess).get("/notices/").text
     school.edit(post, audience="private")
-    assert "Basalt" not in school.browser(course.tess).get("/").text
+    assert "Basalt" not in school.browser(course.tess).get("/notices/").text
     assert Comment.objects.count() == 3
 
 
@@ -208,7 +231,7 @@ def test_the_student_view_shows_what_a_newcomer_sees_and_leaves_no_trace(course)
     assert titles(home.context["cards"]) == ["Start"]
     trees = teacher.get("/activities/").context["trees"]
     assert [root.name for root, _outline in trees] == ["9b", "Red"]
-    assert teacher.get(reverse("class", args=[course.group.pk])).status_code == 404
+    assert teacher.get(reverse("class_paths", args=[course.group.pk])).status_code == 404
     refused = teacher.post(reverse("resource_save", args=[start.resource_id]), follow=True)
     assert notices(refused) == ["The student view is for looking. Leave it to change anything."]
     teacher.get("/go/preview/", {"q": "start", "in": course.root.pk})
@@ -233,3 +256,20 @@ def test_the_home_box_shows_its_scope_and_remembers_leaving_it(course):
     assert browser.get("/").context["chosen_scope"] is None
     assert not course.group.events.exists()  # It took the place of the one just made.
     assert not course.school.browser(course.tess).get("/").context["scopes"]
+
+
+def test_what_was_typed_in_private_or_turns_out_to_be_a_link_never_reaches_the_class(course):
+    ana = course.school.ana
+
+    def type_in(words, scope, by="box"):
+        headers = {"HX-Request": "true", "HX-Trigger": by}
+        course.school.browser(ana).get("/go/preview/", {"q": words, "in": scope}, headers=headers)
+        Event.objects.update(at=F("at") - timedelta(minutes=1))
+        return list(course.group.events.values_list("text", flat=True))
+
+    assert type_in("worries", "") == type_in("worries", course.root.pk, by="scopes") == []
+    assert type_in("rash", course.root.pk) == ["rash"]
+    assert type_in("rash", "", by="scopes") == []
+    assert course.school.browser(ana).get("/").context["chosen_scope"] is None
+    assert type_in("clinic.org", course.root.pk) == ["clinic.org"]
+    assert type_in("clinic.org/rash", course.root.pk) == []

@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from crokodil.accounts.memberships import join_group
 from crokodil.accounts.models import Site
 from crokodil.demo.loader import load_demo
 from crokodil.library.activities import add_activity, move_activity, share_activity
@@ -47,14 +48,14 @@ def test_every_table_is_right_and_equal_to_its_file(course):
         return course.table(page, table)[1:]
 
     heading, ana, *_others = course.table("class", "heat-map")
-    assert heading == ["Learner", "In general", "Lava", "Cells", "All", "Last active"]
-    assert ana == ["Ana", "1", "6", "0", "7", today]
+    assert heading == ["Learner", "All", "In general", "Lava", "Cells", "Last active"]
+    assert ana == ["Ana", "7", "1", "6", "0", today]
     days = rows("class", "over-time")
     assert len(days) == 30
     assert [sum(int(day[at]) for day in days) for at in (1, 2, 3)] == [9, 3, 3]
     assert rows("class_material", "searches")[0][:4] == ["obsidian", "3", "3", "3"]
     assert rows("class_material", "empty-activities") == [["Cells", "", "0"]]
-    assert rows("class_material", "goals") == [["Lava", "", "", "1", "1 of 3"]]
+    assert rows("class_material", "goals") == [["Lava", "1 of 3", "", "1", ""]]
     assert rows("class_material", "liked") == [["Lava lakes", "1", "0", "5.0"]]
     assert rows("class_paths", "paths") == [["A", "Ash → Pumice → Tuff", "3", "3"]]
     assert rows("class_groups", "contributions")[0] == [
@@ -81,7 +82,7 @@ def test_thirty_students_make_thirty_rows_though_two_are_in_no_group_and_one_nev
     rows = course.table("class", "heat-map")[1:]
 
     assert [row[0] for row in rows] == list(map(str, course.learners))
-    assert rows[-1][-2:] == ["0", ""]
+    assert (rows[-1][1], rows[-1][-1]) == ("0", "")
     groups = [row[1] for row in course.table("class_groups", "contributions")[1:]]
     assert (groups.count("The whole class"), len(groups)) == (30, 58)
 
@@ -100,7 +101,7 @@ def test_a_search_that_led_somewhere_is_not_listed(course):
         course.search(learner, "ash")
     course.open(course.school.ana, ash)
 
-    assert course.table("class_material", "searches")[1][:4] == ["ash", "1", "1", "0"]
+    assert course.table("class_material", "searches")[1][:4] == ["ash", "1", "0", "1"]
 
 
 def test_nothing_private_and_nothing_from_elsewhere_changes_any_table(course):
@@ -146,7 +147,16 @@ def test_a_post_made_private_leaves_the_dashboard_at_once(course):
     course.school.edit(post, audience="private", activities=[course.lava.pk])
 
     assert not {"Basalt", "rock"} & set(str(everything(course)).replace("'", " ").split())
-    assert course.table("class", "heat-map")[1][-2] == "0"
+    assert course.table("class", "heat-map")[1][1] == "0"
+
+
+def test_what_was_done_with_a_post_while_it_was_private_stays_unseen(course):
+    post = course.save(course.school.ana, "Basalt", tags="diagnosis", audience="private")
+
+    course.school.edit(post, audience="activity", tags=[], activities=[course.lava.pk])
+
+    assert "Basalt" in str(everything(course))
+    assert "diagnosis" not in str(everything(course))
 
 
 def test_a_learner_sees_exactly_what_the_teacher_sees_about_them(course):
@@ -172,24 +182,35 @@ def test_a_tree_shared_with_two_classes_keeps_their_events_apart(course):
     assert [row[0] for row in course.table("class_material", "searches")[1:]] == ["ash"]
     assert other.events.get().text == "tuff"
 
+    join_group(user=school.ana, group=other)
+    school.post(school.ana, tags="rock", into=[add_activity(user=school.ana, name="Mine"), tree])
+    for group in (course.group, other):
+        assert {event.action for event in group.events.filter(user=school.ana)} >= {"save", "tag"}
+
 
 def test_a_wide_tree_is_summed_up_and_can_be_looked_into(course):
     parts = [add_activity(user=course.tess, name=f"Week {n}", parent=course.lava) for n in range(15)]
     course.open(course.school.ana, *course.material("Ash"), where=parts[3])
 
-    assert course.table("class", "heat-map")[:2][1][:3] == ["Ana", "1", "0"]
+    assert course.table("class", "heat-map")[1][:4] == ["Ana", "1", "1", "0"]
     heading, ana, *_others = course.table("class", "heat-map", **{"in": course.lava.pk})
     assert dict(zip(heading, ana, strict=True))["Week 3"] == "1"
+    assert course.table("class", "heat-map", **{"in": parts[3].pk})[0] == [
+        "Learner",
+        "All",
+        "Ash",
+        "Last active",
+    ]
 
 
 def test_a_period_bounds_the_events_and_a_course_that_is_over_shows_all_of_its(course):
     [post] = course.material("Ash")
     course.open(course.school.ana, post, days=200)
-    assert course.table("class", "heat-map")[1][-2] == "1"
+    assert course.table("class", "heat-map")[1][1] == "1"
 
     course.open(course.school.ana, post, days=10)
 
-    totals = [course.table("class", "heat-map", period=period)[1][-2] for period in ("7", "", "all")]
+    totals = [course.table("class", "heat-map", period=period)[1][1] for period in ("7", "", "all")]
     assert totals == ["0", "1", "2"]
     assert course.table("class", "over-time", period="all")[0][0] == "Week from"
 

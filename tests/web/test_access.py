@@ -22,6 +22,7 @@ from crokodil.library.models import Tag
 from crokodil.library.models.posts import new_revision
 from crokodil.lms.models import Course, StatementKey, Voiding
 from crokodil.operations.first_run import issue_setup_token
+from crokodil.privacy.models import Erasure
 from crokodil.recommendations import snapshots
 from crokodil.recommendations.models import Trial, Tuning
 from crokodil.teaching import alerts
@@ -47,6 +48,17 @@ TABLE = [
     ("GET", "account_change_password", "", SIGNED_IN),
     ("GET", "account_set_password", "", SIGNED_IN),
     ("POST", "demo_sign_in", "", NOBODY, {"username": "ana"}),
+    ("POST", "openid_connect_login", "provider", NOBODY),  # Unless it is set up; see people/.
+    ("GET", "openid_connect_callback", "provider", NOBODY),
+    ("GET", "socialaccount_login_cancelled", "", ANYBODY),
+    ("GET", "notices", "", SIGNED_IN),
+    ("POST", "my_data", "", SIGNED_IN),
+    ("POST", "account_close", "", SIGNED_IN),
+    ("POST", "block", "ana", TEAM | {"cy"}),
+    ("POST", "unblock", "ana", SIGNED_IN),
+    ("GET", "join_code", "", ANYBODY),
+    ("GET", "group_invitation", "team", ANA),
+    ("POST", "class_copy", "class", ANA, {"name": "Next"}),
     ("GET", "settings", "", SIGNED_IN),
     ("GET", "home", "", SIGNED_IN),
     ("GET", "go", "", SIGNED_IN),
@@ -143,6 +155,8 @@ TABLE = [
     ("POST", "class_new_part", "class", ANA, {"name": "Red"}),
     ("POST", "class_split", "class", ANA, {"count": 2}),
     ("POST", "class_goal", "class lesson", ANA, {"statement": "Know lava"}),
+    ("POST", "activity_edit", "lesson", ANA, {"name": "Renamed"}),
+    ("POST", "activity_done", "lesson", ANA, {"done": "yes"}),
     ("POST", "class_settings", "class", ANA, {"alerts_per_day": 3}),
     ("POST", "class_share", "class", ANA),
     ("POST", "holiday_new", "class", ANA),
@@ -341,6 +355,7 @@ def make_things(school):
         person.save()
     return {name: row.pk for name, row in rows.items()} | {
         "format": "csv",
+        "provider": "sso",
         "concept": "Lava",
         "digest": post.upload.digest,
         "anas_name": "ana",
@@ -446,6 +461,8 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     Removal.objects.create(title="Ash")
     snapshots.rebuild()
     relations.refresh()
+    Erasure.objects.create()
+    school.dee.blocks.create(blocked=school.cy)
     alerts.check_all()
     Digest.objects.create(membership=school.ana.memberships.last(), address="a@e.org", link="https://e.org")
     school.publish()

@@ -14,6 +14,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="user",
+            name="searches_in",
+            field=models.BigIntegerField(editable=False, null=True),
+        ),
         migrations.RemoveField(
             model_name='site',
             name='open_signup',

@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from crokodil.accounts.models import Group
+from crokodil.accounts.zones import zone_of
 from crokodil.teaching.alerts import dead_end, empty, quiet, same_search, searching
 from crokodil.teaching.alerts.situation import Finding, Situation
 from crokodil.teaching.ledger import Ledger
@@ -56,16 +57,20 @@ def limit(group: Group, per_day: int | None) -> None:
 
 
 def check(group: Group, now: datetime | None = None) -> None:
-    now = now or timezone.now()
+    with timezone.override(zone_of(group)):
+        _check(group, now or timezone.now())
+
+
+def _check(group: Group, now: datetime) -> None:
     handled = group.alerts.filter(state=Alert.State.HANDLED)
     answers = dict(handled.values_list("pk", "events"))
     situation = Situation(Ledger(group), now, list(chain.from_iterable(answers.values())))
     found = {kind: list(find(situation)) for kind, find in RULES.items()}
     with transaction.atomic():
         watch, _is_new = Watch.objects.select_for_update().get_or_create(group=group)
+        standing = list(group.alerts.select_for_update().filter(ended_at=None).order_by("pk"))
         if (watch.checked_at and watch.checked_at > now) or handled.count() != len(answers):
             return  # Another check, or a teacher, has been quicker.
-        standing = list(group.alerts.select_for_update().filter(ended_at=None).order_by("pk"))
         for kind, findings in found.items():
             _reconcile(group, kind, findings, [alert for alert in standing if alert.kind == kind], now)
         if not situation.is_holiday:
@@ -101,14 +106,14 @@ def _telling(finding: Finding, standing: list[Alert]) -> Alert | None:
 
 def _raise_held(group: Group, per_day: int | None, now: datetime) -> None:
     raised = group.alerts.filter(raised_at__date=timezone.localdate(now)).count()
-    held = in_turns(group.alerts.filter(state=Alert.State.HELD))
+    held = by_urgency(group.alerts.filter(state=Alert.State.HELD))
     chosen = held if per_day is None else held[: max(0, per_day - raised)]
     Alert.objects.filter(id__among=[alert.pk for alert in chosen]).update(
         state=Alert.State.OPEN, raised_at=now
     )
 
 
-def in_turns(alerts: Iterable[Alert]) -> list[Alert]:
+def by_urgency(alerts: Iterable[Alert]) -> list[Alert]:
     """The most urgent of each kind, then the next of each, so that no kind crowds the others out."""
     ranked = sorted(alerts, key=lambda alert: (-alert.urgency, alert.pk))
     turns = zip_longest(*([alert for alert in ranked if alert.kind == kind] for kind in RULES))

@@ -9,7 +9,8 @@ from datetime import timedelta
 import numpy as np
 from django.db.models import Q
 
-from crokodil.teaching.alerts.situation import LOOKS_BACK, Finding, Situation, midnight
+from crokodil.core.days import midnight
+from crokodil.teaching.alerts.situation import LOOKS_BACK, Finding, Situation
 
 DAYS_MISSED = 3
 AT_LEAST = timedelta(days=4)

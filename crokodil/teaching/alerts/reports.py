@@ -89,7 +89,7 @@ def _same_search(report: Report) -> Wording | None:
             "all": len(searches),
         }
     else:
-        detail = _("The class’s material has some matches, but they may need more.")
+        detail = _("Their searches had results, but not all of them opened or kept one.")
     return Wording(headline % {"count": count, "words": _quoted(searches[0].text)}, detail)
 
 
@@ -105,7 +105,7 @@ def _searching(report: Report) -> Wording | None:
     detail = [
         _("The latest: %s.") % get_text_list(tried, _("and")),
         _distance(**report.alert.facts),
-        _("That need not mean that they are stuck. They were offered a round."),
+        _("That need not mean that they are stuck, and the site offers a round first."),
     ]
     return Wording(
         headline % {"learner": report.learners[0], "count": len(searches)}, " ".join(filter(None, detail))
@@ -141,13 +141,13 @@ def _quiet(report: Report) -> Wording | None:
     if not report.events:
         return Wording(
             _("%(learner)s has not begun") % facts,
-            _("Nothing of theirs is on record in this class, while most of it has worked on %(days)d days.")
-            % facts,
+            _("They have no event in this class. Most classmates have been active on %(days)d days.") % facts,
         )
     facts["date"] = date_format(timezone.localdate(report.events[0].at), "MONTH_DAY_FORMAT")
     return Wording(
         _("%(learner)s has gone quiet") % facts,
-        _("Last at work in this class on %(date)s. Most of it has worked on %(days)d days since.") % facts,
+        _("Last active here on %(date)s. Since then, most classmates have been active on %(days)d days.")
+        % facts,
     )
 
 

@@ -16,6 +16,7 @@ from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.lists import filed_in, within
 from crokodil.recommendations.picks import Role, rank
 from crokodil.teaching import material
+from crokodil.teaching.alerts.checking import check_soon
 from crokodil.teaching.alerts.reports import Report
 from crokodil.teaching.models import Alert
 
@@ -78,9 +79,9 @@ def mark_wrong(alert: Alert) -> None:
 
 
 def bring_back(alert: Alert) -> None:
-    _row(alert).filter(ended_at=None).exclude(state=Alert.State.HELD).update(
-        state=Alert.State.OPEN, snoozed_until=None
-    )
+    if alert.can_be_brought_back:
+        _row(alert).update(state=Alert.State.OPEN, snoozed_until=None, ended_at=None)
+        check_soon(alert.group)
 
 
 def _row(alert: Alert) -> QuerySet[Alert]:

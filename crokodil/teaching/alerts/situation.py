@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from django.db.models import Q
 from django.utils import timezone
 
+from crokodil.core.days import midnight
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Holiday
 from crokodil.usage.models import Event
@@ -93,9 +94,3 @@ class Situation:
                 if is_part and learners <= ledger.assigned_to(activity):
                     return int(activity)
         return ledger.root.pk
-
-
-def midnight(day: date, days: int = 0) -> int:
-    """In the present time zone, as seconds since 1970."""
-    start = datetime.combine(day + timedelta(days=days), time(), timezone.get_current_timezone())
-    return int(start.timestamp())

@@ -45,7 +45,7 @@ def contributions(ledger: Ledger) -> Table:
         _("Who contributed what"),
         [_("Learner"), _("Group"), _("Links"), _("Share"), _("Tags"), _("Notes"), _("Latest link")],
         rows,
-        empty=_("Nobody has joined yet. Send the class’s join link to your learners."),
+        empty=_("Nobody has joined yet. Give the class’s join code to your learners."),
         hint=_("What is filed now, whenever it was saved. A learner’s page lists all of theirs."),
     )
 

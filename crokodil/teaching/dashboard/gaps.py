@@ -7,13 +7,14 @@ import numpy as np
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from crokodil.teaching.dashboard.tables import Cell, Table, Value, activity_cell, day_of, link_cell
+from crokodil.core.days import day_of
+from crokodil.teaching.dashboard.tables import Cell, Table, Value, activity_cell, link_cell
 from crokodil.teaching.ledger import Ledger
 from crokodil.usage.models import Event
 from recommender.explore import LIKED_FROM
-from recommender.usage.searches import terms
+from recommender.usage.searches import shared_searches
 
-ROWS = 50
+ROWS, SEARCHES = 50, 2000
 
 
 def goals(ledger: Ledger) -> Table:
@@ -26,13 +27,13 @@ def goals(ledger: Ledger) -> Table:
         rows.append(
             [
                 activity_cell(goal.activity),
-                goal.statement,
+                Cell(reached, percent=100 * met // (len(assigned) or 1)),
                 goal.due_on or "",
                 goal.links_each or 1,
-                Cell(reached, percent=100 * met // (len(assigned) or 1)),
+                goal.statement,
             ]
         )
-    columns = [_("Activity"), _("Goal"), _("Due"), _("Links each"), _("Learners who have filed so many")]
+    columns = [_("Activity"), _("Learners with enough links"), _("Due"), _("Links each"), _("Goal")]
     return Table(
         "goals",
         _("Goals"),
@@ -44,7 +45,7 @@ def goals(ledger: Ledger) -> Table:
 
 def empty_activities(ledger: Ledger) -> Table:
     rows: list[list[Value]] = []
-    for activity, _depth in ledger.forest.walk():
+    for activity, _depth in ledger.forest.walk() if ledger.members else ():
         pk = activity.pk
         if activity != ledger.root and ledger.is_empty(pk) and not ledger.is_done(pk):
             path = [step.name for step in ledger.forest.lineage(pk) if step != ledger.root]
@@ -54,45 +55,38 @@ def empty_activities(ledger: Ledger) -> Table:
     return Table(
         "empty-activities",
         _("Empty activities"),
-        [_("Activity"), _("Due"), _("Links from others")],
+        [_("Activity"), _("Due"), _("Starter links")],
         sorted(rows, key=lambda row: (not row[1], str(row[1]))),
-        empty=_("Learners have filed something in every open activity."),
+        empty=_("No open activity is waiting for its learners’ first link."),
         hint=_("No learner of this class has filed a link in these."),
     )
 
 
 def failed_searches(ledger: Ledger) -> Table:
-    trace = ledger.trace
-    is_search = trace.did(Event.Action.SEARCH)
-    is_taken_up = trace.is_success | trace.did(Event.Action.OPEN)
-    steps = trace.where(is_search | is_taken_up)
-    is_followed = np.append(~steps.did(Event.Action.SEARCH)[1:] & (np.diff(steps.sittings) == 0), False)
-    failed = steps.where(
-        steps.did(Event.Action.SEARCH) & ((steps["value"] == 0) | ~is_followed[: len(steps)])
-    )
-
+    """Grouped as the alert groups them."""
+    failed = ledger.trace.rows[ledger.trace.is_in_vain]
+    failed = failed[np.argsort(-failed["id"])[:SEARCHES]]
     texts = dict(Event.objects.filter(id__among=failed["id"].tolist()).values_list("pk", "text"))
-    keys = {text: terms(text) or text for text in set(texts.values())}
-    alike = defaultdict(list)
-    for pk, *facts in failed.rows[["id", "user", "value", "second"]].tolist():
-        if pk in texts:
-            alike[keys[texts[pk]]].append((texts[pk], *facts))
-    ranked = sorted(alike.values(), key=lambda each: (-len({one[1] for one in each}), -len(each), each[0]))
+    typed = [texts.get(pk, "") for pk in failed["id"].tolist()]
+    asked = list(zip(failed["user"].tolist(), typed, strict=True))
     rows: list[list[Value]] = []
-    for searches in ranked[:ROWS]:
-        typed, learners, found, seconds = zip(*searches, strict=True)
-        words = mode(typed)
+    for topic in shared_searches(asked, min_learners=1)[:ROWS]:
+        searches, words = (
+            failed[topic],
+            mode(typed[at] for at in sorted(topic)),
+        )  # Or else the latest spelling.
         again = reverse("library", query={"q": words, "scope": "all"})
-        rows.append(
-            [Cell(words, again), len(set(learners)), len(typed), found.count(0), day_of(max(seconds))]
-        )
+        counts = len(set(searches["user"])), int(np.sum(searches["value"] == 0)), len(topic)
+        rows.append([Cell(words, again), *counts, day_of(searches["second"].max())])
     return Table(
         "searches",
         _("Searched for without success"),
-        [_("Search"), _("Learners"), _("Times"), _("Found nothing"), _("Latest")],
+        [_("Search"), _("Learners"), _("Found nothing"), _("Times"), _("Latest")],
         rows,
         empty=_("No search in this class went unanswered in this period."),
-        hint=_("It found nothing, or nothing was opened, saved or liked after it. The %d commonest.") % ROWS,
+        hint=_(
+            "It found nothing, or nothing was opened, saved or liked after it. Like searches are one row."
+        ),
     )
 
 

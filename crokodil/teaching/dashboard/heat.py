@@ -1,19 +1,22 @@
 """How much each learner has done in each activity."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 from django.urls import reverse
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from crokodil.core.days import day_of
 from crokodil.library.models import Activity
-from crokodil.teaching.dashboard.tables import Cell, Table, Value, day_of, learner_cells
+from crokodil.teaching.dashboard.tables import Cell, Table, Value, learner_cells, link_cell
 from crokodil.teaching.ledger import Ledger
 from recommender.sparse import ABSENT, Ints
 
 COLUMNS = 12
 """Activities are split into their parts as long as that makes no more columns than this."""
-SHADES = 4
+LINKS, SHADES = 20, 4
 
 
 class Column(NamedTuple):
@@ -23,39 +26,67 @@ class Column(NamedTuple):
 
 
 def heat_map(ledger: Ledger, inside: Activity | None = None, period: str = "") -> Table:
+    """An activity without parts is split into its links. So is a course that is all that a class has."""
     trace, learners = ledger.trace, ledger.learners
-    columns = _columns(ledger, inside)
-    rows, places = (
-        _places(trace["user"], {pk: at for at, pk in enumerate(learners)}),
-        _columns_of(ledger, columns),
+    used = np.unique(trace["activity"]).tolist()
+    if not inside and not ledger.members and len(used) == 1 and used[0] in ledger.forest:
+        inside = ledger.forest[used[0]]
+    is_leaf = inside and not ledger.forest.children(inside)
+    headings, places = (
+        _by_link(ledger, inside) if inside and is_leaf else _by_activity(ledger, inside, period)
     )
-    if not inside:  # What was done in an activity that is gone counts for the class in general.
-        places[places == ABSENT] = 0
-    counted = places != ABSENT
-    counts = np.zeros((len(learners), len(columns)), np.int64)
-    np.add.at(counts, (rows[counted], places[counted]), 1)
-    latest = np.zeros(len(learners), np.int64)
-    np.maximum.at(latest, rows[counted], trace["second"][counted])
 
-    shown = [at for at, column in enumerate(columns) if column.is_whole or counts[:, at].any()]
-    cells = _shaded(counts[:, shown])
+    counted = places != ABSENT
+    rows = _places(trace["user"][counted], {pk: at for at, pk in enumerate(learners)})
+    counts = np.zeros((len(learners), len(headings)), np.int64)
+    np.add.at(counts, (rows, places[counted]), 1)
+    latest = np.zeros(len(learners), np.int64)
+    np.maximum.at(latest, rows, trace["second"][counted])
+
+    shown = [at for at, (_cell, is_kept) in enumerate(headings) if is_kept or counts[:, at].any()]
+    names, cells = learner_cells(ledger.group, learners).values(), _shaded(counts[:, shown])
     body: list[list[Value]] = [
-        [name, *map(cells.__getitem__, row), sum(row), day_of(second) if second else ""]
-        for name, row, second in zip(
-            learner_cells(ledger.group, learners).values(),
-            counts[:, shown].tolist(),
-            latest.tolist(),
-            strict=True,
-        )
+        [name, sum(row), *map(cells.__getitem__, row), day_of(second) if second else ""]
+        for name, row, second in zip(names, counts[:, shown].tolist(), latest.tolist(), strict=True)
     ]
     return Table(
         "heat-map",
         _("Who works where"),
-        [_("Learner"), *(_heading(ledger, columns[at], period) for at in shown), _("All"), _("Last active")],
+        [_("Learner"), _("All"), *(headings[at][0] for at in shown), _("Last active")],
         body,
-        empty=_("Nobody has joined yet. Send the class’s join link to your learners."),
-        hint=_("Searches, opened links, saves, tags and ratings. A stronger colour is more."),
+        empty=_("Nobody has joined yet. Give the class’s join code to your learners."),
+        hint=_("Events such as searching, opening, saving and rating. A stronger colour is more."),
     )
+
+
+Headings = list[tuple[Cell, bool]]
+"""Each with whether its column is shown even if it is empty."""
+
+
+def _by_activity(ledger: Ledger, inside: Activity | None, period: str) -> tuple[Headings, Ints]:
+    """Also each event's column."""
+    columns = _columns(ledger, inside)
+    places = _columns_of(ledger, columns)
+    if not inside:  # What was done in an activity that is gone counts for the class in general.
+        places[places == ABSENT] = 0
+    return [(_heading(ledger, column, period), column.is_whole) for column in columns], places
+
+
+def _by_link(ledger: Ledger, activity: Activity) -> tuple[Headings, Ints]:
+    """The most used, in the order of their first use."""
+    trace = ledger.trace
+    is_here = trace["activity"] == activity.pk
+    uses = trace.where(is_here & (trace["resource"] != ABSENT))
+    most = {pk for pk, _count in Counter(uses["resource"].tolist()).most_common(LINKS)}
+    links = [pk for pk in dict.fromkeys(uses["resource"][np.argsort(uses["id"])].tolist()) if pk in most]
+    places, posts = (
+        _places(trace["resource"], {pk: at for at, pk in enumerate(links)}),
+        ledger.posts_for(links),
+    )
+    places[places == ABSENT] = len(links)
+    cells = [link_cell(posts.get(pk)) for pk in links]
+    headings = [(cell._replace(text=Truncator(cell.text).chars(40)), True) for cell in cells]
+    return [*headings, (Cell(_("Everything else")), False)], np.where(is_here, places, ABSENT)
 
 
 def _columns(ledger: Ledger, inside: Activity | None) -> list[Column]:
@@ -105,9 +136,9 @@ def _shaded(counts: Ints) -> dict[int, Cell]:
 
 def _heading(ledger: Ledger, column: Column, period: str) -> Cell:
     activity = column.activity
-    if activity == ledger.root and not column.is_whole:
+    if activity == ledger.root:
         return Cell(_("In general"))
-    if not column.is_whole or not ledger.forest.children(activity):
-        return Cell(activity.name)
+    if not column.is_whole:
+        return Cell(_("%s, in general") % activity.name)
     query = {"in": activity.pk, "period": period}
     return Cell(activity.name, reverse("class", args=[ledger.group.pk], query=query, fragment="heat-map"))

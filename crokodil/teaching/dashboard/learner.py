@@ -82,4 +82,4 @@ def _companies(ledger: Ledger, learner: User) -> Table:
         if learner.pk in company.learners
     ]
     columns = [_("Goes through the material like"), _("What sets them apart")]
-    return Table("alike", _("Going alike"), columns, rows, empty=_("Like nobody in particular."))
+    return Table("alike", _("Similar paths"), columns, rows, empty=_("Like nobody in particular."))

@@ -71,7 +71,7 @@ class Routes:
         ]
         return Table(
             "alike",
-            _("Learners who go alike"),
+            _("Learners who take similar paths"),
             [_("Learners"), _("What sets them apart")],
             rows,
             empty=_("No learners stand out from the class by the ways that they take."),

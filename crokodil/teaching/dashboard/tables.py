@@ -1,11 +1,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from typing import NamedTuple
 
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import Group, User
@@ -65,7 +64,3 @@ def link_cell(post: Post | None, otherwise: str = "") -> Cell:
 
 def activity_cell(activity: Activity, text: str = "") -> Cell:
     return Cell(text or activity.name, activity.get_absolute_url())
-
-
-def day_of(second: int) -> date:
-    return datetime.fromtimestamp(second, timezone.get_current_timezone()).date()

@@ -8,8 +8,8 @@ from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from crokodil.teaching.alerts.situation import midnight
-from crokodil.teaching.dashboard.tables import Table, Value, day_of
+from crokodil.core.days import day_of, midnight
+from crokodil.teaching.dashboard.tables import Table, Value
 from crokodil.teaching.ledger import Ledger
 from crokodil.usage.models import Event
 from recommender.usage.sessions import count_distinct

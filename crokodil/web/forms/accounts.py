@@ -1,8 +1,14 @@
 from django import forms
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import Site, User
+from crokodil.accounts.zones import zones
+from crokodil.core.guesses import Guesses
+from crokodil.web.forms.base import LongSelect
 
 
 class SetupForm(forms.Form):
@@ -35,16 +41,57 @@ class SetupForm(forms.Form):
     )
 
 
-class NameForm(forms.ModelForm):
+class ProfileForm(forms.ModelForm):
+    language = forms.ChoiceField(
+        label=_("Language"), required=False, choices=[("", _("As my browser")), *settings.LANGUAGES]
+    )
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"),
+        required=False,
+        widget=LongSelect,
+        choices=lambda: [
+            ("", _("As my browser")),
+            *((zone, zone.replace("_", " ")) for zone in sorted(zones())),
+        ],
+    )
+
     class Meta:
         model = User
-        fields = ["name"]
+        fields = ["name", "language", "time_zone"]
         labels = {"name": _("Your name")}
         help_texts = {"name": _("Shown beside what you share.")}
 
 
+class ClosingForm(forms.Form):
+    """Somebody who signs in elsewhere has no password, and types their username."""
+
+    _GUESSES = Guesses("closing", allowed=5, seconds=300)
+
+    def __init__(self, data: QueryDict | None, user: User) -> None:
+        super().__init__(data)
+        self.user = user
+        self.fields["proof"] = (
+            forms.CharField(label=_("Your password"), strip=False, widget=forms.PasswordInput())
+            if user.has_usable_password()
+            else forms.CharField(label=_("Type your username, %s") % user.username)
+        )
+
+    def clean_proof(self) -> None:
+        user, given = self.user, self.cleaned_data["proof"]
+        if not user.has_usable_password():
+            if given.lower() != user.username.lower():
+                raise ValidationError(_("That is not your username."))
+        elif self._GUESSES.are_used_up(user.pk):
+            raise ValidationError(_("Too many wrong passwords were tried. Wait five minutes."))
+        elif not user.check_password(given):
+            self._GUESSES.count(user.pk)
+            raise ValidationError(_("That is not your present password."))
+
+
 class GroupForm(forms.Form):
-    name = forms.CharField(max_length=200, error_messages={"required": _("A group needs a name.")})
+    name = forms.CharField(
+        label=_("Name"), max_length=200, error_messages={"required": _("A group needs a name.")}
+    )
 
 
 class FriendForm(forms.Form):

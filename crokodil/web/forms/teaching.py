@@ -156,7 +156,9 @@ class HidingForm(forms.Form):
     whole_link = forms.BooleanField(
         label=_("Hide every post of this link"),
         required=False,
-        help_text=_("Also those saved later. Untick this if only the title, note or tags are unsuitable."),
+        help_text=_(
+            "If the page itself is unsuitable. That includes posts saved later, and the catalogue’s."
+        ),
     )
     reason = forms.CharField(
         label=_("Reason"),
@@ -165,8 +167,8 @@ class HidingForm(forms.Form):
         help_text=_("Learners whose posts it hides are told it."),
     )
 
-    def __init__(self, data: QueryDict | None, groups: list[Group], is_teachers_too: bool) -> None:
+    def __init__(self, data: QueryDict | None, groups: list[Group], whole_link: bool) -> None:
         by_id = {str(group.pk): group for group in groups}
-        super().__init__(data, initial={"groups": list(by_id), "whole_link": not is_teachers_too})
+        super().__init__(data, initial={"groups": list(by_id), "whole_link": whole_link})
         field: Any = self.fields["groups"]
         field.choices, field.coerce = list(by_id.items()), by_id.get

@@ -14,7 +14,6 @@ from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
-from django.utils.timesince import timesince
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
@@ -70,10 +69,19 @@ def when(moment: datetime) -> str:
     if timedelta(0) <= age < timedelta(minutes=1):
         text = _("just now")
     elif timedelta(0) <= age < timedelta(days=7):
-        text = _("%s ago") % timesince(moment, depth=1)
+        text = _ago(age)
     else:
-        text = date(moment, "DATE_FORMAT")
+        text = date(timezone.localtime(moment), "DATE_FORMAT")
     return format_html('<time datetime="{}">{}</time>', moment.isoformat(timespec="seconds"), text)
+
+
+def _ago(age: timedelta) -> str:
+    """Whole phrases, since German bends the unit after "vor"."""
+    if age.days:
+        return ngettext("%d day ago", "%d days ago", age.days) % age.days
+    if hours := age.seconds // 3600:
+        return ngettext("%d hour ago", "%d hours ago", hours) % hours
+    return ngettext("%d minute ago", "%d minutes ago", age.seconds // 60) % (age.seconds // 60)
 
 
 @register.filter

@@ -1,12 +1,14 @@
 from typing import Any
 
 from allauth.account.views import LoginView
+from allauth.socialaccount.models import SocialAccount
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -16,7 +18,7 @@ from crokodil.demo import cast
 from crokodil.knowledge.forms import ServicesForm
 from crokodil.knowledge.models import ConnectionTest
 from crokodil.operations import first_run
-from crokodil.web.forms.accounts import NameForm, SetupForm
+from crokodil.web.forms.accounts import ProfileForm, SetupForm
 from crokodil.web.forms.base import errors_on
 from crokodil.web.http import Request, confirm, local_url, submitted
 from crokodil.web.views.knowledge import try_connections, wants_test
@@ -59,7 +61,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         with errors_on(form, "username"), transaction.atomic():
             login(request, first_run.set_up(token=token, **form.cleaned_data))
             services.apply()
-            confirm(request, _("Your site is ready. Make a group, and send its join link to your class."))
+            confirm(request, _("Your site is ready. Make a class, and let your learners in."))
             if services.cleaned_data["build_pack"]:
                 messages.info(
                     request, _("Settings › Concepts and meaning shows how the knowledge pack is getting on.")
@@ -71,9 +73,16 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def settings(request: Request) -> HttpResponse:
-    form = NameForm(submitted(request), instance=request.user)
+    user = request.user
+    form = ProfileForm(submitted(request), instance=user)
     if form.is_valid():
         form.save()
-        confirm(request, _("Your name is saved."))
+        with translation.override(user.language or translation.get_language_from_request(request)):
+            confirm(request, _("Saved."))
         return redirect("settings")
-    return render(request, "account/settings.html", {"form": form})
+    context = {
+        "form": form,
+        "blocked": user.blocks.select_related("blocked").order_by("pk"),
+        "has_sso": SocialAccount.objects.filter(user=user).exists(),
+    }
+    return render(request, "account/settings.html", context)

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.library.drafts import Draft
 from crokodil.teaching.alerts import responses
-from crokodil.teaching.alerts.checking import in_turns
+from crokodil.teaching.alerts.checking import by_urgency
 from crokodil.teaching.alerts.reports import Report, reports
 from crokodil.teaching.dashboard.events import event_table
 from crokodil.teaching.ledger import Ledger
@@ -36,7 +36,7 @@ def index(request: Request, pk: int) -> HttpResponse:
     ledger = Ledger(taught_class(request, pk), request.user)
     raised = ledger.group.alerts.exclude(state=Alert.State.HELD)
     ended = raised.exclude(ended_at=None).order_by("-ended_at", "-pk")[:_ENDED_SHOWN]
-    found = reports(ledger, [*in_turns(raised.filter(ended_at=None)), *ended])
+    found = reports(ledger, [*by_urgency(raised.filter(ended_at=None)), *ended])
     context = {
         "group": ledger.group,
         "reports": [report for report in found if report.alert.is_showing],
@@ -82,7 +82,6 @@ def add(request: Request, pk: int) -> HttpResponse:
     confirm(
         request,
         _("Added “%(post)s” to “%(activity)s”.") % {"post": post, "activity": given["activity"]},
-        undo=reverse("post_unfile", args=[post.pk, given["activity"].pk]),
     )
     return redirect(alert)
 

@@ -9,17 +9,19 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from crokodil.accounts.models import Group
+from crokodil.core.addresses import public_url
 from crokodil.library import classes
 from crokodil.library.activities import share_activity
 from crokodil.library.forest import Forest
 from crokodil.library.groups import add_part
 from crokodil.library.models import Activity
-from crokodil.teaching import alerts, digests, goals, material, splitting, student_view
+from crokodil.teaching import alerts, digests, goals, holidays, material, splitting, student_view
+from crokodil.teaching.copying import copy_class
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Digest, Holiday, Watch
 from crokodil.web.forms import teaching as forms
 from crokodil.web.forms.accounts import GroupForm
-from crokodil.web.forms.base import cleaned
+from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.http import Request, confirm, submitted, taught_class
 from crokodil.web.middleware import StudentViewMiddleware
 
@@ -36,7 +38,7 @@ def settings(request: Request, pk: int) -> HttpResponse:
     if form.is_valid():
         alerts.limit(group, form.cleaned_data["alerts_per_day"])
         if "address" in form.fields:
-            link = request.build_absolute_uri(reverse("class", args=[pk]))
+            link = public_url(request, reverse("class", args=[pk]))
             digests.subscribe(teacher=user, group=group, address=form.cleaned_data["address"], link=link)
         confirm(request, _("Saved."))
         return redirect("class_settings", pk)
@@ -73,8 +75,7 @@ def share(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def add_holiday(request: Request, pk: int) -> HttpResponse:
     group = taught_class(request, pk)
-    group.holidays.get_or_create(**cleaned(forms.HolidayForm(request.POST)))
-    alerts.check_soon(group)
+    holidays.add_holiday(teacher=request.user, group=group, **cleaned(forms.HolidayForm(request.POST)))
     confirm(request, _("No alerts will be raised on those days."))
     return redirect("class_settings", pk)
 
@@ -82,8 +83,7 @@ def add_holiday(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def remove_holiday(request: Request, pk: int) -> HttpResponse:
     holiday = get_object_or_404(Holiday, pk=pk, group__in=Group.objects.taught_by(request.user))
-    holiday.delete()
-    alerts.check_soon(holiday.group)
+    holidays.remove_holiday(teacher=request.user, holiday=holiday)
     return redirect("class_settings", holiday.group_id)
 
 
@@ -128,6 +128,14 @@ def goal(request: Request, pk: int, activity: int) -> HttpResponse:
         goals.set_goal(teacher=request.user, group=ledger.group, activity=place, **form.cleaned_data)
         return redirect(place)
     return render(request, "teaching/goal.html", {"group": ledger.group, "activity": place, "form": form})
+
+
+def copy(request: Request, pk: int) -> HttpResponse:
+    group, form = taught_class(request, pk), GroupForm(submitted(request))
+    if form.is_valid():
+        with errors_on(form, "name"):
+            return redirect(copy_class(teacher=request.user, source=group, **form.cleaned_data))
+    return render(request, "teaching/copy.html", {"group": group, "form": form})
 
 
 @require_POST

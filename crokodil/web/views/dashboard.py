@@ -11,10 +11,10 @@ from django.views.decorators.http import require_safe
 
 from crokodil.accounts.memberships import teaches
 from crokodil.accounts.models import Group, Site
+from crokodil.core.days import midnight
 from crokodil.library.classes import classes_of
-from crokodil.teaching.alerts.checking import in_turns
+from crokodil.teaching.alerts.checking import by_urgency
 from crokodil.teaching.alerts.reports import reports
-from crokodil.teaching.alerts.situation import midnight
 from crokodil.teaching.dashboard import contributions, gaps, heat, learner, routes, timeline
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Alert
@@ -47,7 +47,7 @@ def overview(request: Request, pk: int) -> HttpResponse:
     wanted = request.GET.get("in", "")[:18]
     inside = ledger.forest[int(wanted)] if wanted.isdecimal() and int(wanted) in ledger.forest else None
     standing = list(ledger.group.alerts.filter(ended_at=None))
-    showing = in_turns(alert for alert in standing if alert.is_showing)
+    showing = by_urgency(alert for alert in standing if alert.is_showing)
     over_time = timeline.timeline(ledger)
     context |= {
         "reports": reports(ledger, showing[:ALERTS_SHOWN]),
@@ -72,7 +72,11 @@ def groups(request: Request, pk: int) -> HttpResponse:
     ledger = Ledger(taught_class(request, pk), request.user)
     parts = [(part, [ledger.members[pk] for pk in ledger.seats[part.pk]]) for part in ledger.parts]
     placed = {member for _part, members in parts for member in members}
-    context = {"group": ledger.group, "parts": parts, "unplaced": len(ledger.members) - len(placed)}
+    context = {
+        "group": ledger.group,
+        "parts": parts,
+        "unplaced": [member for member in ledger.members.values() if member not in placed],
+    }
     tables = [contributions.contributions(ledger)]
     return render_tables(request, "teaching/groups.html", context, tables, about=ledger.group)
 

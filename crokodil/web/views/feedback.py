@@ -18,15 +18,17 @@ from crokodil.web.http import Request, confirm, go_back, local_url, previous_pag
 from crokodil.web.middleware import keeps_input, kept_input
 
 
-def _visible_post(request: Request, pk: int) -> Post:
-    return get_object_or_404(Post.objects.visible_to(request.user).for_display(request.user), pk=pk)
+def _addressed_post(request: Request, pk: int) -> Post:
+    """Also one that is hidden from a class. Each view checks that the user is its owner or their teacher."""
+    return get_object_or_404(Post.objects.addressed_to(request.user).for_display(request.user), pk=pk)
 
 
 @keeps_input
 def thread(request: Request, pk: int) -> HttpResponse:
-    user, post = request.user, _visible_post(request, pk)
+    user, post = request.user, _addressed_post(request, pk)
     as_teacher = comments.class_for(user, post) is not None
-    if not as_teacher and not comments.may_answer(user, post):
+    said = comments.comments_on(user, [post]).get(pk, [])
+    if not as_teacher and not (said and post.owner == user):
         raise Http404
     form = CommentForm(submitted(request) or kept_input(request), as_teacher=as_teacher)
     if request.method == "POST" and form.is_valid():
@@ -34,7 +36,11 @@ def thread(request: Request, pk: int) -> HttpResponse:
             comments.add_comment(author=user, post=post, **form.cleaned_data)
             return redirect("post_comments", pk)
     comments.mark_read(user, post)
-    context = {"post": post, "comments": comments.comments_on(user, [post]).get(pk, []), "form": form}
+    context = {
+        "post": post,
+        "comments": said,
+        "form": (as_teacher or comments.may_answer(user, post)) and form,
+    }
     return render(request, "teaching/comments.html", context | {"as_teacher": as_teacher})
 
 
@@ -48,7 +54,7 @@ def delete_comment(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def pin(request: Request, pk: int, activity: int) -> HttpResponse:
-    post, place = _visible_post(request, pk), visible_activity(request, activity)
+    post, place = _addressed_post(request, pk), visible_activity(request, activity)
     filing = get_object_or_404(Filing, post=post, activity=place)
     material.pin(teacher=request.user, filing=filing, pinned="unpin" not in request.POST)
     return redirect(place)
@@ -64,11 +70,10 @@ def pin_links(request: Request, pk: int) -> HttpResponse:
 
 
 def hide(request: Request, pk: int) -> HttpResponse:
-    user, post = request.user, _visible_post(request, pk)
+    user, post = request.user, _addressed_post(request, pk)
     if not (groups := material.classes_reached(user, post)):
         raise Http404
-    is_teachers_too = user.posts.live().filter(resource=post.resource_id).exists()
-    form = HidingForm(submitted(request), groups=groups, is_teachers_too=is_teachers_too)
+    form = HidingForm(submitted(request), groups=groups, whole_link=post.owner.is_catalogue)
     origin = local_url(request, request.POST.get("next") or previous_page(request))
     if form.is_valid():
         [hiding, *others] = material.hide(teacher=user, post=post, **form.cleaned_data)

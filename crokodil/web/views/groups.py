@@ -1,12 +1,12 @@
-from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from crokodil.accounts import invitations, memberships
+from crokodil.accounts import memberships
 from crokodil.accounts.models import Group, Membership
+from crokodil.core.addresses import public_url
 from crokodil.library import groups
 from crokodil.library.activities import post_counts
 from crokodil.library.classes import classes_of
@@ -40,39 +40,21 @@ def detail(request: Request, pk: int) -> HttpResponse:
     user = request.user
     group = get_object_or_404(Group.objects.of(user), pk=pk)
     members = group.members().select_related("user").order_by("user__name", "user__username")
+    link = public_url(request, reverse("join", args=[group.join_code]))
     context = {
         "group": group,
         "members": sorted(members, key=lambda member: member.role not in Membership.MANAGING),
         "manages": memberships.manages(user, group),
-        "heads": memberships.heads(user, group),
         "teaches": memberships.teaches(user, group),
         "klass": classes_of(user).filter(pk=group.part_of_id or pk).first(),
-        "join_link": request.build_absolute_uri(reverse("join", args=[group.join_code])),
-        "is_local": request.get_host().startswith(("127.", "localhost", "[::1]")),
+        "join_link": link,
+        "is_local": link.partition("//")[2].startswith(("127.", "localhost", "[::1]")),
         "outline": Forest.visible_to(user).outline(group.root),
         "counts": post_counts(user),
         "rising": rising_in(user, group),
         "page": page_of_posts(request, narrow(Post.objects.visible_to(user), activity=group.root)),
     }
     return render(request, "people/group.html", context)
-
-
-@login_not_required
-def join(request: HttpRequest, code: str) -> HttpResponse:
-    group = invitations.group_with(request, code)
-    if group is None:
-        message = _("This join link does not work any more. Ask the group for a new one.")
-        return render(request, "404.html", {"message": message}, status=404)
-    if not request.user.is_authenticated:
-        invitations.hold(request, group)
-    elif request.method == "POST":
-        memberships.join_group(user=request.user, group=group)
-        confirm(request, _("You have joined %s.") % group)
-        return redirect(group)
-    elif group.memberships.filter(user=request.user).exists():
-        return redirect(group)
-    is_class = Group.objects.classes().filter(pk=group.pk).exists()
-    return render(request, "people/join.html", {"group": group, "is_class": is_class})
 
 
 @require_POST
@@ -86,7 +68,7 @@ def rename(request: Request, pk: int) -> HttpResponse:
 def new_link(request: Request, pk: int) -> HttpResponse:
     group = _own_group(request, pk)
     memberships.replace_join_link(user=request.user, group=group)
-    confirm(request, _("The group has a new join link, and the old one no longer works."))
+    confirm(request, _("The group has a new code and link, and the old ones no longer work."))
     return redirect(group)
 
 

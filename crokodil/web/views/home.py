@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from crokodil.accounts.models import Friendship, Site
+from crokodil.accounts.models import Site
 from crokodil.library.links import find_links
 from crokodil.library.listings import newest
 from crokodil.library.models import Post
@@ -14,15 +14,15 @@ from crokodil.recommendations import lists
 from crokodil.recommendations.explorations import rounds_of
 from crokodil.recommendations.models import Round
 from crokodil.recommendations.origins import origin_names
-from crokodil.teaching import comments, goals
+from crokodil.teaching import goals
 from crokodil.teaching.alerts.responses import classes_with_counts
 from crokodil.usage.recent import activities_to_continue, keeps_searching
-from crokodil.usage.searches import record_search
+from crokodil.usage.searches import record_search, withdraw_search
 from crokodil.web.http import Request
 from crokodil.web.pages import page_of, page_of_results
 from crokodil.web.scopes import offered_scopes, remembered_scope
 
-_PREVIEWED = _RECENT = 5
+_PREVIEWED = _RECENT = _STARTS = 5
 
 
 @require_safe
@@ -30,19 +30,21 @@ def home(request: Request) -> HttpResponse:
     user = request.user
     open_round = rounds_of(user).filter(state=Round.State.READY, items__position=1).order_by("pk").last()
     teammates = Post.objects.filter(owner__in=user.acquaintances().values("pk"))
+    unfinished = activities_to_continue(user)
     scopes, chosen = offered_scopes(request)
     context = {
         "scopes": scopes,
         "chosen_scope": chosen,
         "taught": classes_with_counts(user),
         "due": goals.due_soon(user) if scopes else [],
-        "comments": comments.unread(user),
+        "is_new": (bool(scopes) or not user.is_teacher)
+        and not (user.posts.exists() or user.explorations.exists()),
+        "starts": [activity for activity in unfinished if not activity.group_id][:_STARTS],
         "cards": lists.for_you(user),
-        "activities": activities_to_continue(user)[: 3 if open_round else 4],
+        "activities": unfinished[: 3 if open_round else 4],
         "open_round": open_round,
         "open_name": open_round and origin_names(user, [open_round.exploration])[open_round.exploration_id],
         "recent": page_of(request, newest(teammates, seen_by=user, window=_RECENT + 1), _RECENT),
-        "requests": Friendship.objects.filter(addressee=user, accepted=False).count(),
     }
     return render(request, "home.html", context)
 
@@ -65,12 +67,15 @@ def preview(request: Request) -> HttpResponse:
     """The best few results, shown under that box while the learner types."""
     user, typed = request.user, request.GET.get("q", "").strip()
     scope = remembered_scope(request)
-    if not typed or find_links(typed) or len(typed) > MAX_QUERY:
+    if is_link := bool(find_links(typed)):
+        withdraw_search(user, typed)
+    if not typed or is_link or len(typed) > MAX_QUERY:
         return HttpResponse()
     results = search(user, scope.posts if scope else Post.objects.all(), typed, typing=True).one_per_resource(
         user
     )
-    record_search(user=user, words=typed, found=results.listing, scope=scope)
+    if not (scope and request.htmx.trigger == "scopes"):  # What was typed in private stays so.
+        record_search(user=user, words=typed, found=results.listing, scope=scope)
     context = {
         "page": page_of_results(request, results, size=_PREVIEWED),
         "scope": scope,

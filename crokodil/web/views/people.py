@@ -9,6 +9,7 @@ from crokodil.accounts.people import find_user
 from crokodil.library.models import Post
 from crokodil.library.profiles import people_visible_to
 from crokodil.library.tag_uses import tags_in
+from crokodil.privacy.blocks import may_block
 from crokodil.recommendations.suggestions.learners import learners_like
 from crokodil.web.forms.accounts import FriendForm
 from crokodil.web.forms.base import cleaned
@@ -42,6 +43,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "person": person,
         "page": page,
+        "may_block": may_block(user, person),
+        "is_blocked": user.blocks.filter(blocked=person).exists(),
         "friendship": None if person == user else Friendship.objects.of(user).of(person).first(),
         "tags": tags_in(page.listing, user, limit=12),
     }

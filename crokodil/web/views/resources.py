@@ -54,7 +54,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "activity": activity,
         "scope": Scope.at(request.user, activity),
-        "habits": habits_around(request.user, pk),
+        "habits": habits_around(request.user, pk).without_repeats(),
         "marks": Marks.on(request.user, list(page)),
         "may_hide": not own and bool(material.classes_reached(request.user, face.post)),
         "concepts": concepts,

@@ -1,0 +1,36 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from crokodil.accounts.admin import UserAdmin
+from crokodil.accounts.models import User
+from crokodil.core.admin import PartAdmin
+from crokodil.privacy import closing
+from crokodil.privacy.models import Erasure
+
+admin.site.unregister(User)
+
+
+@admin.register(User)
+class ClosingUserAdmin(UserAdmin):
+    """An admin deletes an account in the same way as its owner does."""
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, Any, Any]:
+        going = [_("%s, with all their posts, uploads and events") % user.username for user in objs]
+        obstacles = [obstacle for user in objs for obstacle in closing.obstacles(user, among=list(objs))]
+        return going, {User._meta.verbose_name_plural: len(going)}, set(), obstacles
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        closing.close_account(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset.order_by("is_teacher"):  # Learners first, so that no class is left to them.
+            closing.close_account(user)
+
+
+@admin.register(Erasure)
+class ErasureAdmin(PartAdmin):
+    list_display = ["asked_at", "attempts"]

@@ -1,0 +1,48 @@
+"""Addresses, tags and search terms that no post has any more."""
+
+from django.db import connection, models, transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from crokodil.core.turns import taking_turns
+from crokodil.knowledge.models import Removal
+from crokodil.library.models import Resource, Tag
+from crokodil.recommendations.models import Dismissal, Exploration, RoundItem
+from crokodil.teaching.models import Goal
+from crokodil.usage.models import Event
+
+_MEANINGLESS_WITHOUT_A_POST = (Dismissal, Event, Exploration, Goal, Removal)
+_AT_ONCE = 500
+
+
+def remove_unused() -> None:
+    for model in (Resource, Tag):
+        ids = list(_unused(model).values_list("pk", flat=True))
+        for start in taking_turns(range(0, len(ids), _AT_ONCE)):
+            with transaction.atomic():
+                _wait_for_writers(model)
+                _unused(model).filter(id__among=ids[start : start + _AT_ONCE]).delete()
+    if connection.vendor == "sqlite":  # Its index only notes a deletion, and keeps the terms.
+        with connection.cursor() as cursor:
+            cursor.execute("INSERT INTO library_searchindex (library_searchindex) VALUES ('optimize')")
+
+
+def _unused(model: type[Resource | Tag]) -> QuerySet:
+    """A round's Wikipedia article needs no post, and what a teacher or an admin has ruled on stays."""
+    rows: QuerySet = model.objects.all()
+    for relation in model._meta.get_fields(include_hidden=True):
+        if (
+            isinstance(relation, models.ManyToOneRel)
+            and relation.related_model not in _MEANINGLESS_WITHOUT_A_POST
+        ):
+            users = relation.field.model._default_manager.filter(**{relation.field.name: OuterRef("pk")})
+            if relation.related_model is RoundItem:
+                users = users.filter(article__isnull=False)
+            rows = rows.exclude(Exists(users))
+    return rows
+
+
+def _wait_for_writers(model: type[Resource | Tag]) -> None:
+    """One who has found the row may not have committed its post yet."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"LOCK TABLE {model._meta.db_table} IN SHARE ROW EXCLUSIVE MODE")

@@ -1,0 +1,9 @@
+from crokodil.core.celery import app
+from crokodil.privacy import erasing
+from crokodil.privacy.models import Erasure
+
+
+@app.task
+def erase(erasure_id: int) -> None:
+    if job := Erasure.claim(erasure_id):
+        erasing.run(job)

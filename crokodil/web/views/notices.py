@@ -1,0 +1,60 @@
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from crokodil.accounts.models import Notice, User
+from crokodil.library.models import Activity, Post
+from crokodil.web.http import Request
+
+_SHOWN = 100
+
+
+class Line(NamedTuple):
+    notice: Notice
+    text: str
+    url: str
+
+
+@require_safe
+def index(request: Request) -> HttpResponse:
+    user = request.user
+    notices = list(user.notices.select_related("actor").order_by("-at", "-pk")[:_SHOWN])
+    if notices:
+        user.notices.filter(is_read=False, at__lte=notices[0].at).update(is_read=True)
+    return render(request, "account/notices.html", {"lines": list(_lines(user, notices))})
+
+
+def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
+    """One about something that the user no longer sees is left out."""
+    subjects = [notice.subject for notice in notices]
+    activities = Activity.objects.visible_to(user).in_bulk(subjects)
+    posts = Post.objects.addressed_to(user).in_bulk(subjects)
+    for notice in notices:
+        person, pk = notice.actor, notice.subject
+        match notice.kind:
+            case Notice.Kind.FRIEND_REQUEST:
+                yield Line(
+                    notice,
+                    _("%s wants to be friends.") % person.distinct_name,
+                    f"{reverse('people')}#friends",
+                )
+            case Notice.Kind.NEW_FRIEND:
+                yield Line(notice, _("You and %s are friends.") % person, person.get_absolute_url())
+            case Notice.Kind.NEW_PASSWORD:
+                yield Line(
+                    notice, _("%s gave you a new password.") % person, reverse("account_change_password")
+                )
+            case Notice.Kind.SHARE if pk in activities:
+                text = _("%(person)s shared “%(activity)s” with you.") % {
+                    "person": person,
+                    "activity": activities[pk],
+                }
+                yield Line(notice, text, activities[pk].get_absolute_url())
+            case Notice.Kind.COMMENT if pk in posts:
+                text = _("%(person)s commented on “%(post)s”.") % {"person": person, "post": posts[pk]}
+                yield Line(notice, text, reverse("post_comments", args=[pk]))

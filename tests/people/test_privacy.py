@@ -1,0 +1,171 @@
+import io
+import json
+import zipfile
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.urls import reverse
+
+from crokodil.accounts.friends import befriend
+from crokodil.accounts.memberships import manages
+from crokodil.accounts.models import Group, User
+from crokodil.library.activities import add_activity, share_activity
+from crokodil.library.groups import create_group
+from crokodil.library.models import Activity, Post
+from crokodil.privacy import blocks
+from crokodil.privacy.archive import tables
+from crokodil.privacy.closing import close_account
+from crokodil.recommendations import lists, snapshots
+from crokodil.teaching.comments import add_comment
+from tests.exchange.helpers import import_file
+from tests.school import CAPTIONS, titles
+
+
+def told(school, user):
+    return [line.text for line in school.browser(user).get("/notices/").context["lines"]]
+
+
+def test_notices_tell_of_requests_shares_and_comments_once_and_only_while_they_hold(school):
+    ana, dee = school.ana, school.dee
+    group, trip = school.klass(dee), add_activity(user=ana, name="Trip")
+    befriend(user=ana, other=dee)
+    assert school.browser(dee).get("/").context["unread"]() == 1
+    assert told(school, dee) == ["Ana wants to be friends."]
+    assert school.browser(dee).get("/").context["unread"]() == 0
+
+    befriend(user=dee, other=ana)
+    share = share_activity(user=ana, activity=trip, recipient=dee)
+    post = school.post(dee, "Lava", into=[group.root])
+    for text in ("Good", "Very good"):
+        add_comment(author=school.tess, post=post, text=text)
+
+    assert told(school, dee) == ["Tess commented on “Lava”.", "Ana shared “Trip” with you."]
+    assert told(school, ana)[0] == "You and Dee are friends."
+    share.delete()
+    assert "Trip" not in str(told(school, dee))
+
+
+def test_a_blocked_person_shapes_nothing_and_can_send_nothing(school):
+    ana, ben = school.ana, school.ben
+    school.post(ana, "Lava flows", tags="lava")
+    school.publish("Lava lakes", tags="lava")
+
+    def seen():
+        return [(str(card.face.post), card.score) for card in lists.for_you(ana)], school.found(ana, "lava")
+
+    before, his = seen(), add_activity(user=ben, name="His")
+    school.befriend(ana, ben)
+    share_activity(user=ben, activity=his, recipient=ana)
+    for audience in ("activity", "everyone"):
+        school.post(ben, "Rude lava", tags="lava", into=[school.project], audience=audience)
+    snapshots.rebuild()
+
+    school.browser(ana).post(reverse("block", args=[ben.pk]))
+
+    assert seen() == before
+    assert ben not in ana.friends()
+    assert ana not in ben.acquaintances()
+    assert his not in Activity.objects.visible_to(ana)
+    with pytest.raises(ValidationError):
+        befriend(user=ben, other=ana)
+    share_activity(user=ben, activity=his, recipient=school.team)
+    assert "Ben" not in str(told(school, ana))
+    school.browser(ana).post(reverse("unblock", args=[ben.pk]))
+    assert "Rude lava" in titles(lists.for_you(ana))
+
+
+def test_no_block_stands_between_a_learner_and_their_teacher(school):
+    group = school.klass(school.ana)
+    for user, other in ((school.ana, school.tess), (school.tess, school.ana)):
+        with pytest.raises(ValidationError):
+            blocks.block(user=user, other=other)
+
+    blocks.block(user=school.ben, other=school.tess)
+    school.browser(school.ben).post(reverse("join", args=[group.join_code]))
+
+    assert not school.ben.blocks.exists()
+
+
+def test_the_download_has_everything_about_me_and_nothing_private_of_others(school):
+    ana, group = school.ana, school.klass(school.ana)
+    post = school.post(ana, "Basalt", note="Dark", tags="rock", into=[group.root])
+    school.upload(ana, "talk.srt", CAPTIONS)
+    school.post(school.ben, "His secret", url=post.url, audience="private")
+    add_comment(author=school.tess, post=post, text="Well found")
+    school.publish("Lava lakes")
+    school.rate(school.explore(ana, topic="lava"), {"Lava lakes": 4}, more=False)
+    blocks.block(user=school.dee, other=ana)
+
+    answer = school.browser(ana).post(reverse("my_data"))
+
+    with zipfile.ZipFile(io.BytesIO(answer.getvalue())) as zipped:
+        files = {name: zipped.read(name) for name in zipped.namelist()}
+    lists_ = {name[:-5]: json.loads(content) for name, content in files.items() if name.endswith(".json")}
+    assert lists_["account"][0]["username"] == "ana"
+    assert {event["text"] for event in lists_["events"]} >= {"lava", "rock"}
+    assert [(row["text"], row["by"]) for row in lists_["comments-received"]] == [("Well found", "tess")]
+    assert [row["stars"] for row in lists_["ratings"]] == [4]
+    assert not any(word in b"".join(files.values()) for word in (b"His secret", b'"dee"', b'password"'))
+    assert import_file(school.cy, files["library.json"]).added == 2
+
+
+def test_every_table_that_points_to_a_person_is_in_the_download_or_left_out_on_purpose(school):
+    pointing = {
+        relation.related_model._meta.label
+        for relation in User._meta.get_fields(include_hidden=True)
+        if relation.auto_created and not relation.concrete and not relation.related_model._meta.auto_created
+    }
+    secrets = {"authtoken.Token", "lms.StatementKey"}
+    unused_or_passing = {"account.EmailAddress", "privacy.Erasure"}
+
+    included = {rows.model._meta.label for rows in tables(school.ana).values()}
+
+    assert pointing - included == secrets | unused_or_passing
+
+
+def test_shared_activities_and_teammates_work_stay_and_nobody_new_sees_them(school):
+    ana, ben, cy = school.ana, school.ben, school.cy
+    mine = add_activity(user=ana, name="Mine")
+    for_cy, for_team = (add_activity(user=ana, name=name, parent=mine) for name in ("Trip", "Project"))
+    add_activity(user=cy, name="trip")
+    share_activity(user=ana, activity=for_cy, recipient=cy)
+    share_activity(user=ana, activity=for_team, recipient=school.team)
+    kept = [
+        school.post(cy, into=[for_cy]),
+        school.post(ben, into=[for_team]),
+        school.post(ben, into=[school.project]),
+    ]
+    school.post(ana, "Hers", into=[school.project], audience="everyone")
+    create_group(user=ana, name="Alone")
+
+    close_account(ana)
+    assert school.found(ben, "hers") == []
+    school.work()
+
+    def names(viewer):
+        return sorted(Activity.objects.visible_to(viewer).values_list("name", flat=True))
+
+    assert (names(ben), names(cy)) == (["Project", "Project (2)", "Team"], ["Trip (2)", "trip"])
+    assert list(Post.objects.filter(filings__isnull=False).order_by("pk")) == kept
+    assert manages(ben, school.team)
+    assert list(Group.objects.all()) == [school.team]
+    assert not User.objects.filter(pk=ana.pk).exists()
+    assert not Activity.objects.filter(name="Mine").exists()
+
+
+def test_deleting_needs_the_password_and_leaves_no_class_or_site_without_a_head(school):
+    sam, root = school.user("sam", password="a long enough one"), school.user("root", admin=True)
+    school.klass(school.ana)
+
+    def close(user, proof):
+        return school.browser(user).post(reverse("account_close"), {"proof": proof}, follow=True).text
+
+    assert "not your present password" in close(sam, "sam")
+    assert "has no other teacher" in close(school.tess, "tess")
+    assert "only admin" in close(root, "root")
+    assert User.objects.people().count() == 7
+    assert "Your account is deleted" in close(sam, "a long enough one")
+    assert not User.objects.named("sam").exists()
+
+    school.browser(root).post(reverse("admin:accounts_user_delete", args=[school.ana.pk]), {"post": "yes"})
+    assert manages(school.ben, school.team)
