@@ -98,7 +98,7 @@ def import_now(
 ) -> Summary:
     """Into the teacher's class of that name, which is made if need be. What fails midway is taken back."""
     earlier = set(Group.objects.taught_by(teacher).values_list("pk", flat=True))
-    group = _class_named(class_name, teacher)
+    group = class_named(class_name, teacher)
     job = LogImport.objects.create(group=group, teacher=teacher, stage=Stage.IMPORTING, **fields)
     try:
         Importer(job, log).run(told)
@@ -112,7 +112,8 @@ def import_now(
 
 
 @transaction.atomic
-def _class_named(name: str, teacher: User) -> Group:
+def class_named(name: str, teacher: User) -> Group:
+    """The teacher's class of that name, made if need be."""
     if not teacher.is_teacher:
         raise ValidationError(_("“%s” is not a teacher. An admin can make them one.") % teacher.username)
     if not one_line(name):

@@ -1,19 +1,15 @@
 """Finding the log's columns in a CSV file or a workbook."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from charset_normalizer import from_bytes
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from crokodil.core.text import searchable
-from crokodil.exchange import archives
-from crokodil.exchange.formats import xlsx
+from crokodil.exchange import sheets
 from crokodil.exchange.values import unpack
 
 _HEADERS = {
@@ -24,8 +20,6 @@ _HEADERS = {
 }
 _COLUMNS = {header: column for column, headers in _HEADERS.items() for header in headers}
 _HEADER_WITHIN = 50
-_HEAD_SIZE = 2**16
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 class Row(NamedTuple):
@@ -40,69 +34,30 @@ class Row(NamedTuple):
 
 def read_rows(content: bytes) -> Iterator[Row]:
     content = unpack(content)
-    return _workbook_rows(content) if content.startswith(b"PK\x03\x04") else _text_rows(content)
+    return _workbook_rows(content) if sheets.is_zip(content) else _text_rows(content)
 
 
 def _text_rows(content: bytes) -> Iterator[Row]:
-    text = _decode(content)
-    for separator in ",;\t|":
-        head = csv.reader(_lines(text[:_HEAD_SIZE]), delimiter=separator, skipinitialspace=True)
-        if _has_header(head):
-            return _below_header(_cells(text, separator))
-    raise _no_log()
-
-
-def _decode(content: bytes) -> str:
-    # With so short a sample to judge by, the first of these that fits the whole file is taken.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    best = from_bytes(
-        content, steps=1, chunk_size=4, cp_isolation=encodings, preemptive_behaviour=False
-    ).best()
-    if best is None:
+    if (text := sheets.decode(content)) is None:
         raise ValidationError(
             _("This is not a Moodle log: it is neither text nor an Excel workbook (.xlsx).")
         )
-    return str(best)
-
-
-def _lines(text: str) -> Iterator[str]:
-    """`StringIO` would hold a copy at four bytes a character."""
-    return (line[0] for line in _LINE.finditer(text))
-
-
-def _cells(text: str, separator: str) -> Iterator[list[str]]:
-    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 0
-    try:
-        for cells in reader:
-            line = reader.line_num
-            yield cells
-    except csv.Error:
-        message = _("Line %d has a quotation mark that does not close its cell.")
-        raise ValidationError(message % (line + 1)) from None
+    for separator in sheets.SEPARATORS:
+        if _has_header(sheets.first_rows(text, separator)):
+            return _below_header(sheets.text_rows(text, separator))
+    raise _no_log()
 
 
 def _workbook_rows(content: bytes) -> Iterator[Row]:
-    from openpyxl import load_workbook  # Slow to import, and seldom needed.
-
-    with archives.opened(content) as archive:
-        if "xl/workbook.xml" not in archive.names:
-            raise _no_log()
-    with xlsx.guarded(content):
-        sheets = load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
-        logs = [sheet for sheet in sheets if sheet.sheet_state == "visible" and _has_header(_texts(sheet))]
+    with sheets.workbook(content) as visible:
+        logs = [sheet for sheet in visible if _has_header(sheets.sheet_rows(sheet))]
         if not logs:
             raise _no_log()
         if len(logs) > 1:
             raise ValidationError(
                 _("The workbook has a log on several sheets. Save each as a file of its own.")
             )
-        yield from _below_header(_texts(logs[0]))
-
-
-def _texts(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # Some writers state them wrongly.
-    return (["" if value is None else str(value) for value in values] for values in sheet.values)
+        yield from _below_header(sheets.sheet_rows(logs[0]))
 
 
 def _columns(cells: Sequence[str]) -> dict[str, int] | None:
