@@ -16,6 +16,7 @@ from crokodil.core.celery import IMPORTS, KNOWLEDGE, NETWORK, REBUILDS, ROUNDS
 from crokodil.core.commands import SiteCommand
 from crokodil.demo.loader import load_demo
 from crokodil.enrichment.schedule import AT_ONCE
+from crokodil.operations import lan
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.operations.supervisor import CrashLoopError, supervise
 
@@ -27,13 +28,19 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.allow_abbrev = False  # `crokodil.cli` looks for --demo by name.
-        parser.add_argument("--host", default="127.0.0.1")
+        where = parser.add_mutually_exclusive_group()
+        where.add_argument("--host", default="127.0.0.1")
+        where.add_argument(
+            "--lan", action="store_true", help="let phones on this network in, and show them the address"
+        )
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument(
             "--demo", action="store_true", help="run a demo class, in a data folder of its own"
         )
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        if options["lan"]:
+            options["host"] = _EVERY_ADDRESS[0]
         options["address"] = _free_address(options["host"], options["port"])
         return super().execute(*args, **options)
 
@@ -54,17 +61,31 @@ class Command(SiteCommand):
         # The matrices are sparse, and several processes share the cores.
         environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "CROKODIL_HOSTS": ",".join(hosts)}
         environment["CELERY_SKIP_CHECKS"] = "1"  # They would load every page's code into each worker.
-        announce = partial(self._announce, f"{shown}:{address[1]}", token)
+        invitation = self._invite(address[1], environment, demo) if options["lan"] else ""
+        announce = partial(self._announce, f"{shown}:{address[1]}", token, invitation)
         try:
             supervise(_programs(*address), environment, announce)
         except CrashLoopError as error:
             raise CommandError(error) from error
         self.progress("Stopped.")
 
-    def _announce(self, authority: str, token: str) -> bool:
+    def _invite(self, port: int, environment: dict[str, str], demo: bool) -> str:
+        """The teacher browses localhost, so the site is told the address for its links and cards."""
+        urls = [settings.SITE_URL] if settings.SITE_URL else [f"http://{ip}:{port}" for ip in lan.addresses()]
+        if urls:
+            environment["CROKODIL_URL"] = urls[0]
+        return "\n".join(lan.invitation(urls, demo=demo, terminal=self.stdout.isatty()))
+
+    def _announce(self, authority: str, token: str, invitation: str) -> bool:
         if not _is_healthy(authority):
             return False
         self.stdout.write(f"CROKODIL is running at http://{authority}/ (Ctrl-C stops it)")
+        if invitation:
+            self.stdout.write(f"\n{invitation}\n\n")
+        if token and invitation:
+            self.stdout.write(
+                "Whoever sees the next link can take the site: use it before showing this screen."
+            )
         if token:
             self.stdout.write(f"Create the first admin at http://{authority}{reverse('setup', args=[token])}")
         self.stdout.flush()
