@@ -47,6 +47,8 @@ class Link(StrEnum):
     """Learners went straight from `anchor`, which is in the current sitting, to it."""
     POPULAR = "popular"
     """It is saved often."""
+    FEATURED = "featured"
+    """The site's admins feature it, or its domain."""
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,14 @@ from crokodil.core import jobs
 from crokodil.enrichment.models import Fetch
 from crokodil.library import links
 from crokodil.library.models import Post
+from crokodil.library.models.posts import Restriction
 
 AT_ONCE = 12
 SPACING = timedelta(seconds=1)
 
 _TAKEN_IN = 1000
 _LOOKED_AT = 200
-_PUT_OFF = timedelta(days=10)  # For a deleted post, which may yet be restored.
+_PUT_OFF = timedelta(days=10)  # For a deleted or blocked post, which may yet come back.
 
 
 def start_due() -> None:
@@ -31,12 +32,16 @@ def start_due() -> None:
     resting = Fetch.objects.filter(quiet_until__gt=timezone.now())
     hosts = {host for fetches in (under_way, resting) for host in fetches.values_list("host", flat=True)}
     while room > 0 and (due := list(_due().exclude(host__in=hosts).select_related("post")[:_LOOKED_AT])):
-        if deleted := [job.pk for job in due if job.post.deleted_at]:
-            Fetch.objects.filter(pk__in=deleted).update(next_at=timezone.now() + _PUT_OFF)
+        if unwanted := [job.pk for job in due if not _is_wanted(job.post)]:
+            Fetch.objects.filter(pk__in=unwanted).update(next_at=timezone.now() + _PUT_OFF)
         for job in due:
-            if room > 0 and job.host not in hosts and not job.post.deleted_at:
+            if room > 0 and job.host not in hosts and _is_wanted(job.post):
                 hosts.add(job.host)
                 room -= _start(job)
+
+
+def _is_wanted(post: Post) -> bool:
+    return not post.deleted_at and post.restriction != Restriction.BLOCKED
 
 
 def _due() -> QuerySet[Fetch]:

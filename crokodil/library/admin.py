@@ -18,10 +18,12 @@ from crokodil.library.models import (
     PostText,
     PublicChange,
     Resource,
+    Ruling,
     SearchEntry,
     Share,
     Tag,
     Tagging,
+    Withholding,
 )
 from crokodil.library.tags import format_tags, parse_tags, tags_of
 
@@ -37,6 +39,7 @@ class PostForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["tags"] = format_tags(tags_of(self.instance))
+        self.initial["audience"] = self.instance.chosen_audience
 
     def clean_tags(self) -> object:
         return parse_tags(self.cleaned_data["tags"])
@@ -124,6 +127,14 @@ class FilingAdmin(ReadOnlyAdmin):
 @admin.register(Hiding)
 class HidingAdmin(ReadOnlyAdmin):
     list_display = ["resource", "owner", "group", "hidden_by", "hidden_at"]
+
+
+@admin.register(Ruling, Withholding)
+class RulingAdmin(PartAdmin):
+    """They are made and lifted under Curation."""
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return False
 
 
 admin.site.register(PublicChange, PartAdmin)

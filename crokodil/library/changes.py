@@ -56,6 +56,7 @@ class Change:
     def _stored(cls, post: Post, tags: tuple[TypedTag, ...], activities: set[int]) -> "Change":
         change = cls(post, tags, activities, {}, tags, frozenset(activities))
         change.was_public, change.stored_words = post.audience == Audience.EVERYONE, change.words
+        post.audience = post.chosen_audience  # The writer holds it back again, if it must.
         return change
 
     @classmethod

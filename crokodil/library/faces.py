@@ -35,7 +35,7 @@ def faces(viewer: User, resources: Collection[int]) -> dict[int, Face]:
             own=Min("pk", filter=Q(owner=viewer)),
             best=Coalesce(
                 Min("pk", filter=titled & Q(owner=viewer)),
-                Min("pk", filter=curated),
+                Min("pk", filter=titled & curated),
                 Min("pk", filter=titled),
                 Min("pk"),
             ),

@@ -19,17 +19,26 @@ _ID_DIGITS = 11  # Hexadecimal ones. JavaScript can hold such a number.
 
 
 def resource_at(key: str) -> int | None:
-    """The id of the resource with this match key, if there is one."""
+    """The id of the resource with this match key, or of the one that it was merged into, if there is one."""
     for attempt in itertools.count():
         pk = hashed_id(attempt, (key,))
-        stored = Resource.objects.filter(pk=pk).values_list("key", flat=True).first()
-        if stored in (key, None):
+        stored = Resource.objects.filter(pk=pk).first()
+        if stored is None or stored.key == key:
             break
-    return pk if stored else None
+    return (stored.merged_into_id or pk) if stored else None
 
 
 def resources_for(keys: Iterable[str]) -> dict[str, int]:
-    return {key: pk for (key,), pk in _ensure(Resource, ("key",), set(zip(keys))).items()}
+    """Keys whose resources were merged give the same id."""
+    ids = _ensure(Resource, ("key",), set(zip(keys)))
+    merged = survivors_of(ids.values())
+    return {key: merged.get(pk, pk) for (key,), pk in ids.items()}
+
+
+def survivors_of(resources: Iterable[int]) -> dict[int, int]:
+    """For those of them that were merged, the resource that stands for each."""
+    merged = Resource.objects.filter(merged_into__isnull=False, id__among=resources)
+    return dict(merged.values_list("pk", "merged_into"))
 
 
 def tags_for(identities: Iterable[Row]) -> dict[Row, int]:

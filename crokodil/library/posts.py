@@ -114,7 +114,12 @@ def changing(post: Post, *, by_owner: bool = True) -> Iterator[Change]:
 
 
 def change_many(
-    owner: User, among: PostQuerySet, ids: Sequence[int], edit: Callable[[list[Change]], None]
+    owner: User,
+    among: PostQuerySet,
+    ids: Sequence[int],
+    edit: Callable[[list[Change]], None],
+    *,
+    by_owner: bool = True,
 ) -> int:
     """Edit those with these ids among some of the owner's posts, a batch at a time. Return how many."""
     count = 0
@@ -123,7 +128,7 @@ def change_many(
             writer.lock(owner)
             changes = Change.load(among.filter(id__among=ids[start : start + _CHANGED_AT_ONCE]))
             edit(changes)
-            writer.write(owner, changes)
+            writer.write(owner, changes, by_owner=by_owner)
         count += len(changes)
     return count
 

@@ -25,12 +25,14 @@ from crokodil.library.models import (
     Tag,
     Tagging,
 )
-from crokodil.library.models.posts import new_revision
+from crokodil.library.models.posts import Restriction, new_revision
+from crokodil.library.rulings import judge
 from crokodil.library.search import entries
 from recommender.words import gist
 
 _COLUMNS = [field.attname for field in Post._meta.concrete_fields if not field.primary_key]
 _ENTRIES_AT_ONCE = 1000
+_NARROWED = Restriction.NARROWED.value
 
 
 def lock(owner: User) -> None:
@@ -46,6 +48,9 @@ def write(owner: User, changes: Collection[Change], *, by_owner: bool = True) ->
         change.post.revision = revision
         if by_owner:
             change.post.edited_at = now
+            if change.post.restriction == _NARROWED:
+                change.post.restriction = ""
+    judge([change.post for change in changes])
     earlier = [change for change in changes if change.post.id]
     new = [change for change in changes if not change.post.id]
     for change in earlier:

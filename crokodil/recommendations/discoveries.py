@@ -17,6 +17,7 @@ from crokodil.knowledge.texts import may_leave, shared_activities
 from crokodil.library.identities import hashed_id, resources_for
 from crokodil.library.links import match_key
 from crokodil.library.models import Post
+from crokodil.library.rulings import blocked_among
 from crokodil.recommendations.articles import Article, articles_among
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Pick, Role, ground_for
@@ -77,8 +78,9 @@ class Excursion:
             return []
         removed = Removed().everywhere
         findings = [found for found in self._findings(seconds) if found.avoids(removed)]
+        blocked = self._blocked({finding.title for finding in findings})
         found = self.explorer.discoveries(
-            findings, exclude, lambda title: self._ids(title).isdisjoint(exclude)
+            findings, exclude, lambda title: title not in blocked and self._ids(title).isdisjoint(exclude)
         )
         keys = {each.finding.title: self._key(each.finding.title) for each in found if each.resource is None}
         ids, picks = resources_for(keys.values()), dict[int, Pick]()
@@ -87,7 +89,7 @@ class Excursion:
             pk = resource or ids[keys[finding.title]]
             grounds = (ground_for(self.learner, self.query, evidence, seed_role),)
             picks.setdefault(pk, Pick(pk, round(finding.score, 6), grounds, {METHOD: 1.0}, article))
-        return list(picks.values())
+        return [pick for pk, pick in picks.items() if pk not in exclude]  # An article may have been merged.
 
     def _findings(self, seconds: float) -> list[Finding]:
         """The endpoint is asked while the pack is. If it gets no further, its first hop counts."""
@@ -129,13 +131,19 @@ class Excursion:
 
         return {title: start for title, start in starts.items() if is_open(start)}
 
+    def _blocked(self, titles: Collection[str]) -> set[str]:
+        by_url = {url: title for title in titles for url in self._urls(title)}
+        return {by_url[url] for url in blocked_among(by_url)}
+
     def _key(self, title: str) -> str:
         return match_key(self.learner.tools.url_of(title))
 
-    def _ids(self, title: str) -> set[int]:
+    def _urls(self, title: str) -> set[str]:
         """Of the article in the pack's Wikipedia, and in the main one of its language."""
-        in_main = match_key(article_url(self.learner.tools.edition.site, title))
-        return {hashed_id(0, (key,)) for key in (self._key(title), in_main)}
+        return {self.learner.tools.url_of(title), article_url(self.learner.tools.edition.site, title)}
+
+    def _ids(self, title: str) -> set[int]:
+        return {hashed_id(0, (match_key(url),)) for url in self._urls(title)}
 
     def _article(self, finding: Finding) -> Article:
         summary, url = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from math import ceil
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -19,10 +20,23 @@ from recommender.graph.hierarchy import ActivityScorer
 from recommender.methods import SCORERS
 from recommender.query import Query
 
+_TOP_UPS = (
+    (newcomers.featured, 0.5),
+    (newcomers.shared_material, 1),
+    (newcomers.from_friends, 1),
+    (newcomers.featured, 1),
+    (newcomers.popular, 1),
+)
+
 
 def for_you(viewer: User, limit: int = 10) -> list[Card]:
     learner = Learner(viewer)
     return cards(viewer, profile_picks(learner, exclude=learner.known, limit=limit))
+
+
+def featured(viewer: User, limit: int = 5) -> list[Card]:
+    """What admins feature, less what the viewer is not interested in."""
+    return cards(viewer, newcomers.featured(viewer, exclude=Learner(viewer).dismissed, limit=limit))
 
 
 def for_activity(viewer: User, activity: Activity, limit: int = 10) -> list[Card]:
@@ -64,12 +78,15 @@ def filed_in(viewer: User, activity: Activity) -> set[int]:
 def profile_picks(
     learner: Learner, *, exclude: Collection[int], limit: int, surprise: float = 0
 ) -> list[Pick]:
-    """Where the profile finds too little, the class's material follows, then friends', then the popular."""
+    """Where the profile finds too little: what is featured, the class's, friends', and then the popular.
+
+    What is featured takes half of those places at first, so that it cannot crowd a class's material out.
+    """
     query, picks = learner.profile(), []
     if learner.owned or query.seeds or query.sitting:
         picks = rank(learner, query, seed_role=Role.RATED, exclude=exclude, limit=limit, surprise=surprise)
-    for source in (newcomers.shared_material, newcomers.from_friends, newcomers.popular):
+    for source, share in _TOP_UPS:
         if len(picks) < limit:
             taken = {*exclude, *(pick.resource for pick in picks)}
-            picks += source(learner.user, exclude=taken, limit=limit - len(picks))
+            picks += source(learner.user, exclude=taken, limit=ceil(share * (limit - len(picks))))
     return picks

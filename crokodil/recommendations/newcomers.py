@@ -13,6 +13,20 @@ from recommender.scoring import Link
 _FRIENDS_POSTS = 200
 
 
+def featured(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
+    """Of what is public, the links that admins feature, and then those on the domains that they do."""
+    rows = (
+        Post.objects.public()
+        .unhidden(viewer)
+        .filter(featured__isnull=False)
+        .values_list("featured", "resource")
+        .annotate(first=Min("pk"))
+        .order_by("featured", "resource")
+    )
+    chosen = [(pk, first) for _, pk, first in rows[: limit + len(exclude)] if pk not in exclude][:limit]
+    return [Pick(resource, 0, (Ground(Link.FEATURED, (first,)),)) for resource, first in chosen]
+
+
 def shared_material(viewer: User, *, exclude: Collection[int], limit: int) -> list[Pick]:
     """What others filed in the viewer's activities: what is not done first, pinned or often filed."""
     visible = Post.objects.visible_to(viewer).filter(pk=OuterRef("post"))

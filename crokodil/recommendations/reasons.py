@@ -13,6 +13,7 @@ from crokodil.accounts.models import User
 from crokodil.knowledge.studies import Removed, concepts_by_post
 from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Filing, Post, PostText, Tagging
+from crokodil.library.models.posts import Featured
 from crokodil.library.search.terms import terms_in
 from crokodil.recommendations import paths
 from crokodil.recommendations.interests import Learner
@@ -40,6 +41,10 @@ _SENTENCES: dict[str, Promise] = {
     Link.FILED: gettext_lazy("Filed by %(person)s in your shared activity “%(activity)s”."),
     Link.USED_WITH: gettext_lazy("Learners use it together with %(anchor)s."),
     Link.OPENED_NEXT: gettext_lazy("Learners went on to it from %(anchor)s."),
+}
+_FEATURED: dict[int | None, Promise] = {
+    Featured.LINK: gettext_lazy("Featured by this site’s admins."),
+    Featured.DOMAIN: gettext_lazy("From a website that this site’s admins feature."),
 }
 _ANCHORS: dict[str, Promise] = {
     Role.SAVED: gettext_lazy("“%(title)s” from your library"),
@@ -100,6 +105,7 @@ class Explainer:
             all(pk in self.posts for pk in ground.posts)
             and all(tag is None or (pk, tag) in self.labels for pk, tag in tagged)
             and (ground.link not in self.people or ground.user in self.people[ground.link])
+            and (ground.link != Link.FEATURED or self.posts[ground.posts[0]].featured in _FEATURED)
             and (ground.anchor is None or ground.anchor in self.faces)
             and all(
                 self.posts[pk].resource_id in (resource, ground.anchor)
@@ -179,6 +185,8 @@ class Explainer:
                 "Shares the concepts %(concepts)s with %(anchor)s.",
                 len(ground.concepts),
             )
+        if ground.link == Link.FEATURED:
+            return str(_FEATURED[self.posts[ground.posts[0]].featured])
         if ground.link == Link.POPULAR and savers > 1:
             return _("Saved by %(savers)d people.")
         if ground.link == Link.POPULAR:

@@ -1,5 +1,6 @@
 from crokodil.library.models.activities import Activity, Share
 from crokodil.library.models.posts import Audience, Filing, Hiding, Post, PostText, PublicChange, Resource
+from crokodil.library.models.rulings import Ruling, Withholding
 from crokodil.library.models.search import SearchEntry
 from crokodil.library.models.tags import Tag, Tagging, TagType
 
@@ -12,9 +13,11 @@ __all__ = [
     "PostText",
     "PublicChange",
     "Resource",
+    "Ruling",
     "SearchEntry",
     "Share",
     "Tag",
     "TagType",
     "Tagging",
+    "Withholding",
 ]

@@ -30,6 +30,22 @@ class Audience(models.TextChoices):
         return next(audience for audience in cls if audience in audiences)
 
 
+class Restriction(models.TextChoices):
+    """Why fewer people see a post than its owner chose, as they are told."""
+
+    BLOCKED = "blocked", _("An admin has blocked this link, so only you see your post of it.")
+    WITHHELD = "withheld", _("An admin has withheld this post, so only you see it.")
+    NARROWED = (
+        "narrowed",
+        _("An admin merged two of your links, so fewer people see this. Edit it to share it."),
+    )
+
+
+class Featured(models.IntegerChoices):
+    LINK = 1
+    DOMAIN = 2
+
+
 class Resource(models.Model):
     """What posts of the same page have in common.
 
@@ -37,6 +53,14 @@ class Resource(models.Model):
     """
 
     key = models.TextField(help_text=_("The address without what does not identify the page."))
+    merged_into = models.ForeignKey(  # Never one that has been merged itself.
+        "self", models.SET_NULL, null=True, editable=False, related_name="duplicates", **UNCHECKED
+    )
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["merged_into"], condition=Q(merged_into__isnull=False), name="merged_links")
+        ]
 
     def __str__(self) -> str:
         return self.key
@@ -180,6 +204,11 @@ class Post(models.Model):
     minutes = models.PositiveIntegerField(default=0, editable=False)
     unstudied = models.BooleanField(default=True, editable=False)  # Its words are newer than its concepts.
 
+    # These follow from admins' rulings. While it is blocked or withheld, `audience` is private.
+    held_audience = models.CharField(max_length=10, choices=Audience, blank=True, editable=False)
+    restriction = models.CharField(max_length=10, choices=Restriction, blank=True, editable=False)
+    featured = models.PositiveSmallIntegerField(choices=Featured, null=True, editable=False)
+
     objects = PostQuerySet.as_manager()
 
     labels: list[Tagging]  # These two come from `for_display`.
@@ -205,6 +234,11 @@ class Post(models.Model):
             ),
             models.Index(fields=["id"], condition=Q(unread=True, deleted_at=None), name="unread_posts"),
             models.Index(fields=["id"], condition=Q(unstudied=True, deleted_at=None), name="unstudied_posts"),
+            models.Index(
+                fields=["audience", "featured", "resource"],
+                condition=Q(featured__isnull=False),
+                name="featured_posts",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -212,6 +246,11 @@ class Post(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("resource", args=[self.resource_id])
+
+    @property
+    def chosen_audience(self) -> str:
+        """Its owner's choice, which counts again once it is no longer blocked or withheld."""
+        return self.held_audience or self.audience
 
     @property
     def site(self) -> str:

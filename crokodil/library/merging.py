@@ -1,0 +1,108 @@
+"""The posts' part in merging two resources. The caller holds a transaction and their owners' locks."""
+
+from collections.abc import Collection
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from crokodil.core import bulk
+from crokodil.library import posts, writer
+from crokodil.library.changes import Change, Text
+from crokodil.library.drafts import Draft
+from crokodil.library.models import Activity, Audience, Post, PostText, PublicChange
+from crokodil.library.models.posts import Restriction, new_revision
+
+
+def move_posts(duplicate: int, survivor: int) -> int:
+    """Deleted ones too. Each keeps its address."""
+    moving = Post.objects.filter(resource=duplicate)
+    bulk.insert(PublicChange, ["post_id"], list(moving.public().values_list("pk")))
+    return moving.update(resource=survivor, revision=new_revision())
+
+
+def combine(kept: Post, other: Post) -> bool:
+    """Put all of one person's other post into the kept one, and delete it. Return whether fewer see that.
+
+    Raises ValidationError if they do not fit into one.
+    """
+    change, given_up = Change.of(kept), Change.of(other)
+    chosen = {change.post.audience, given_up.post.audience}
+    audience = _discreet_audience(change, given_up)
+    _add_words(change, given_up)
+    _add_texts(change, given_up)
+    _move_filings(kept, other)
+    post = change.post
+    post.audience, post.saved_at = audience, min(post.saved_at, given_up.post.saved_at)
+    # As if edited, so that undoing the import which made it leaves it alone.
+    post.edited_at = given_up.post.deleted_at = timezone.now()
+    if is_narrowed := chosen != {audience}:
+        post.held_audience, post.restriction = "", Restriction.NARROWED
+    writer.write(kept.owner, [change, given_up], by_owner=False)
+    return is_narrowed
+
+
+def _discreet_audience(first: Change, second: Change) -> str:
+    """The narrower one, or private if the filings of one would show what only the other says."""
+    for one, other in ((first, second), (second, first)):
+        is_secret = one.post.audience != Audience.EVERYONE and _says_more(one, other)
+        if is_secret and _any_shared(one.post, other.activities - one.activities):
+            return Audience.PRIVATE
+    return Audience.narrowest(first.post.audience, second.post.audience)
+
+
+def _says_more(one: Change, other: Change) -> bool:
+    return (
+        one.post.note not in other.post.note
+        or _own_title(one.post) not in ("", other.post.title)
+        or not {tag.identity for tag in one.tags} <= {tag.identity for tag in other.tags}
+        or bool(one.post.excerpt)
+        or hasattr(one.post, "upload")
+    )
+
+
+def _own_title(post: Post) -> str:
+    return "" if post.title_found else post.title
+
+
+def _any_shared(post: Post, activities: Collection[int]) -> bool:
+    """Whether anybody but the post's owner sees one of them."""
+    if not activities:
+        return False
+    above = Activity.objects.at_or_above(Activity.objects.filter(id__among=activities))
+    others_roots = Q(parent=None) & ~Q(owner=post.owner_id)
+    return above.filter(others_roots | Q(shares__isnull=False)).exists()
+
+
+def _add_words(change: Change, given_up: Change) -> None:
+    """A second title of the owner's goes into the note."""
+    title, note = _own_title(given_up.post), given_up.post.note
+    if title and _own_title(change.post) not in ("", title):
+        note = f"{title}\n{note}".strip()
+    url = change.post.url
+    try:
+        posts.merge(change, Draft(url, "", title, note, "", given_up.tags, frozenset(), None, None))
+    except ValidationError:
+        raise ValidationError(
+            _("Somebody has saved both links, with more notes or tags than one post can hold.")
+        ) from None
+    if not change.post.title:
+        change.post.title, change.post.title_found = given_up.post.title, given_up.post.title_found
+    change.post.description = change.post.description or given_up.post.description
+
+
+def _add_texts(change: Change, given_up: Change) -> None:
+    if len({post.upload.digest for post in (change.post, given_up.post) if hasattr(post, "upload")}) > 1:
+        raise ValidationError(_("Somebody has saved both links, each with other captions."))
+    for text in given_up.post.texts.exclude(origin__in=change.post.texts.values("origin")):
+        if text.origin == PostText.Origin.GIVEN:
+            change.give_text(text.text)
+        else:
+            change.texts[text.origin] = Text(text.text, text.cues)
+
+
+def _move_filings(kept: Post, other: Post) -> None:
+    """As rows, which keeps their dates and pins."""
+    kept.filings.filter(activity__in=other.filings.filter(pinned=True).values("activity")).update(pinned=True)
+    other.filings.exclude(activity__in=kept.filings.values("activity")).update(post=kept)
