@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from crokodil.web.views import reports
+
+urlpatterns = [path("posts/<int:pk>/report/", reports.report, name="post_report")]

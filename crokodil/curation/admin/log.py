@@ -1,0 +1,61 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.utils.translation import gettext_lazy
+
+from crokodil.core.admin import PartAdmin
+from crokodil.core.text import caseless, storable
+from crokodil.curation.admin.base import CurationAdmin
+from crokodil.curation.models import Deed, HeldArticle, Retagging, Review
+from crokodil.library.models import Resource, Tag
+
+_AT_FIRST = 3
+
+
+@admin.register(Deed)
+class DeedAdmin(CurationAdmin):
+    list_display = ["at", "actor", "action", "count", "posts", "subjects"]
+    list_filter = ["action", ("actor", admin.RelatedOnlyFieldListFilter), "at"]
+    list_select_related = ["actor"]
+    search_fields = ["domains"]
+    search_help_text = gettext_lazy("A part of an address, a domain or a tag.")
+    ordering = ["-pk"]
+    introduction = gettext_lazy("What admins have done under Curation. Nobody can change or delete an entry.")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet, search_term: str
+    ) -> tuple[QuerySet, bool]:
+        if not (typed := storable(search_term)):
+            return queryset, False
+        links = set(Resource.objects.filter(key__icontains=typed).values_list("pk", flat=True))
+        tags = set(Tag.objects.filter(key__contains=caseless(typed)).values_list("pk", flat=True))
+        rows = queryset.values_list("pk", "resources", "tags")
+        ids = [
+            pk for pk, of_links, of_tags in rows if links.intersection(of_links) or tags.intersection(of_tags)
+        ]
+        return queryset.filter(Q(id__among=ids) | Q(domains__icontains=typed)), False
+
+    def describe(self, rows: list[Any]) -> None:
+        links = {
+            row.pk: row for row in Resource.objects.filter(id__among=[pk for d in rows for pk in d.resources])
+        }
+        tags = {row.pk: row for row in Tag.objects.filter(id__among=[pk for d in rows for pk in d.tags])}
+        for deed in rows:
+            named = [*deed.domains, *map(links.get, deed.resources), *map(tags.get, deed.tags)]
+            deed.named = list(filter(None, named))
+
+    @admin.display(description=gettext_lazy("what"))
+    def subjects(self, deed: Any) -> str:
+        context = {"first": deed.named[:_AT_FIRST], "rest": deed.named[_AT_FIRST:]}
+        return render_to_string("admin/curation/subjects.html", context)
+
+
+@admin.register(Retagging, Review, HeldArticle)
+class WorkAdmin(PartAdmin):
+    """The site's own bookkeeping, which is left out of the index."""
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return False
