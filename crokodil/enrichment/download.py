@@ -1,8 +1,9 @@
 """Fetching an address that a user gave, within limits of reach, size and time."""
 
 import re
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from enum import Enum
@@ -22,6 +23,7 @@ MAX_REDIRECTS = 10
 
 _CHUNK = 64 * 1024
 _ACCEPT = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8"}
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class Download:
     content_type: str
     content: bytes
     """Empty for a type that has no text to read."""
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    """The headers that ask for it again only if it has changed."""
+    is_unchanged: bool = False
 
 
 class Outcome(Enum):
@@ -50,7 +55,13 @@ class DownloadError(Exception):
 
 
 def download(
-    url: str, *, allowed: Networks = (), max_bytes: int = 50_000_000, seconds: float = 30
+    url: str,
+    *,
+    allowed: Networks = (),
+    max_bytes: int = 50_000_000,
+    seconds: float = 30,
+    headers: Mapping[str, str] = _ACCEPT,
+    any_type: bool = False,
 ) -> Download:
     """Fetch from a public address, or from one in an `allowed` range, or raise DownloadError."""
     session = GuardedSession(allowed, seconds)
@@ -58,7 +69,7 @@ def download(
     thread = ThreadPoolExecutor(1, "download")
     follow = translation.override(translation.get_language())(_follow)
     try:
-        return thread.submit(follow, session, url, max_bytes).result(seconds)
+        return thread.submit(follow, session, url, max_bytes, headers, any_type).result(seconds)
     except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
         raise _failure(error) from error
     finally:
@@ -66,25 +77,33 @@ def download(
         thread.shutdown(wait=False)
 
 
-def _follow(session: GuardedSession, url: str, max_bytes: int) -> Download:
+def _follow(
+    session: GuardedSession, url: str, max_bytes: int, headers: Mapping[str, str], any_type: bool
+) -> Download:
     with session:
         for _hop in range(MAX_REDIRECTS + 1):
             if not url.lower().startswith(("http://", "https://")):
                 raise DownloadError(_("The link leads to something other than a web address."), Outcome.FINAL)
-            with session.get(url, headers=_ACCEPT, stream=True) as response:
+            with session.get(url, headers=headers, stream=True) as response:
                 if not (target := session.get_redirect_target(response)):
-                    return _receive(response, max_bytes)
+                    return _receive(response, max_bytes, any_type)
                 url = urljoin(response.url, target)
     raise DownloadError(_("The link redirects too many times."), Outcome.FINAL)
 
 
-def _receive(response: requests.Response, max_bytes: int) -> Download:
+def _receive(response: requests.Response, max_bytes: int, any_type: bool) -> Download:
+    if response.status_code == 304 and any(name in response.request.headers for name in _VALIDATORS.values()):
+        return Download(response.url, "", b"", is_unchanged=True)
     if not 200 <= response.status_code < 300:
         raise _refusal(response.status_code, response.headers.get("Retry-After", ""))
     content_type = response.headers.get("Content-Type", "")
-    media_type = MediaType.parse(content_type)
+    media_type = MediaType.parse("" if any_type else content_type)
     content = _body(response, media_type, max_bytes) if media_type.may_have_text else b""
-    return Download(response.url, content_type, content)
+    validators = {condition: response.headers.get(name, "") for name, condition in _VALIDATORS.items()}
+    conditions = {
+        name: value for name, value in validators.items() if re.fullmatch("[!-~][ -~]{,300}", value)
+    }
+    return Download(response.url, content_type, content, conditions)
 
 
 def _body(response: requests.Response, media_type: MediaType, max_bytes: int) -> bytes:

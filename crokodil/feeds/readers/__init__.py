@@ -1,0 +1,1 @@
+"""One format a file. A reader takes a document, and fetches nothing."""
