@@ -8,6 +8,7 @@ from django.apps import apps
 from django.db import models, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
 
 MAX_ATTEMPTS = 5
 _MAX_DOUBLINGS = 5
@@ -59,6 +60,32 @@ class Job(models.Model):
         """Set the fields that tell the user that the work failed."""
         raise NotImplementedError
 
+    @classmethod
+    def given_up(cls) -> models.QuerySet[Self]:
+        """The jobs that have failed. The count of attempts is the record, until the job is begun again."""
+        return cls._default_manager.filter(due_at=None, attempts__gt=MAX_ATTEMPTS)
+
+    def failure_cause(self) -> str:
+        """For admins, so it must not quote what a user wrote."""
+        return getattr(self, "error", "") or _("Every attempt broke off.")
+
+    def why_no_retry(self) -> str:
+        """Empty if `try_again` can do the work that was given up."""
+        return ""
+
+    def try_again(self) -> None:
+        """Take back what `give_up` did, and have the work done. This clears an `error` or `failed` field."""
+        for field in self._meta.concrete_fields:
+            if field.name in ("error", "failed"):
+                setattr(self, field.name, field.get_default())
+        self.enqueue()
+
+    @classmethod
+    def silent_since(cls, due_at: datetime, resends: int) -> datetime:
+        """When a job was enqueued or last made progress, at the latest."""
+        doubling = min(resends, _MAX_DOUBLINGS)
+        return due_at - cls.patience * ((2 << doubling) - 1 + ((resends - doubling) << _MAX_DOUBLINGS))
+
     def _row(self) -> models.QuerySet:
         return type(self)._default_manager.filter(pk=self.pk)
 
@@ -66,8 +93,12 @@ class Job(models.Model):
         transaction.on_commit(lambda: import_string(self.task).delay(self.pk), robust=True)
 
 
+def kinds() -> list[type[Job]]:
+    return [model for model in apps.get_models() if issubclass(model, Job)]
+
+
 def _unfinished(kind: type[Job] = Job, **conditions: object) -> Iterator[Job]:
-    for model in apps.get_models():
+    for model in kinds():
         if issubclass(model, kind):
             yield from model._default_manager.filter(due_at__isnull=False, **conditions).order_by("pk")
 

@@ -41,6 +41,13 @@ class Fetch(Job):
     def give_up(self) -> None:
         self.error, self.next_at = _("Reading the page kept failing."), timezone.now() + RECHECK
 
+    def why_no_retry(self) -> str:
+        return _("Its post is deleted.") if self.post.deleted_at else ""
+
+    def try_again(self) -> None:
+        """It waits its turn, so that its host is not asked for many pages at once."""
+        self._row().update(attempts=0, error="", next_at=timezone.now())
+
 
 def _stored_name(upload: "Upload", name: str) -> str:
     return f"{UPLOADS}/{uuid.uuid4().hex}"
@@ -67,3 +74,7 @@ class Upload(Job):
 
     def give_up(self) -> None:
         self.error = _("Reading the file kept failing.")
+
+    def why_no_retry(self) -> str:
+        is_stored = self.file and self.file.storage.exists(self.file.name)
+        return "" if is_stored else _("The file is no longer stored. Its owner has to upload it again.")

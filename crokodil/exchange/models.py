@@ -53,6 +53,9 @@ class Import(Job):
     def give_up(self) -> None:
         self.fail(_("The work on this file kept failing. Importing it again adds only what is missing."))
 
+    def why_no_retry(self) -> str:
+        return _("The file of a failed import is deleted. Its owner can import it again.")
+
     def fail(self, error: str) -> None:
         self.stage, self.error, self.preview = self.Stage.FAILED, error, {}
         self.file.delete(save=False)

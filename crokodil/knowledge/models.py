@@ -152,6 +152,10 @@ class Chore(Job):
     def give_up(self) -> None:
         self.error, self.ended_at = _now("It was interrupted too often."), timezone.now()
 
+    def try_again(self) -> None:
+        self.ended_at = None
+        super().try_again()
+
 
 class PackBuild(Chore):
     task = "crokodil.knowledge.tasks.build_pack"
@@ -166,12 +170,24 @@ class PackBuild(Chore):
     def is_wanted(self) -> bool:
         return bool(self.dump) and self.ended_at is None
 
+    @classmethod
+    def given_up(cls) -> models.QuerySet[Self]:
+        return cls._default_manager.filter(due_at=None).exclude(error="")
+
+    def try_again(self) -> None:
+        """It is then wanted, and begins as soon as it can."""
+        self._row().update(attempts=0, error="", ended_at=None)
+
 
 class ModelDownload(Chore):
     task = "crokodil.knowledge.tasks.get_model"
     patience = timedelta(minutes=5)
 
     name = models.CharField(max_length=300)
+
+    @classmethod
+    def given_up(cls) -> models.QuerySet[Self]:
+        return cls._default_manager.filter(due_at=None).exclude(error="")
 
 
 class StudyRun(Chore):
@@ -199,3 +215,6 @@ class ConnectionTest(Chore):
     def give_up(self) -> None:
         super().give_up()
         self.chosen = {}
+
+    def why_no_retry(self) -> str:
+        return _now("What was to be tested is not kept. Test it again where the services are set.")

@@ -63,6 +63,9 @@ class LogImport(Job):
     def give_up(self) -> None:
         self.fail(_("The work on this file kept failing. Importing it again adds only what is missing."))
 
+    def why_no_retry(self) -> str:
+        return _("The file of a failed import is deleted. A teacher can upload the log again, or remove it.")
+
     def fail(self, error: str) -> None:
         self.stage, self.error, self.due_at = self.Stage.FAILED, error, None
         self.file.delete(save=False)

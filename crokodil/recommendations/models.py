@@ -109,6 +109,13 @@ class Round(Job):
     def give_up(self) -> None:
         self.state, self.failed = self.State.CLOSED, True
 
+    def why_no_retry(self) -> str:
+        return str(_("The learner has gone on to the next round.")) if self.following() else ""
+
+    def try_again(self) -> None:
+        self.state = self.State.PENDING
+        super().try_again()
+
     def following(self) -> "Round | None":
         return Round.objects.filter(exploration=self.exploration_id, number=self.number + 1).first()
 
