@@ -12,7 +12,7 @@ from recommender.view import View
 
 __all__ = ["FORMAT", "Model", "UnreadableModelError"]
 
-FORMAT = 3
+FORMAT = 4
 """Raise this when something else is stored. Older files are then rebuilt."""
 
 

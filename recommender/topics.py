@@ -12,6 +12,7 @@ import numpy as np
 from recommender.blend import Recommender
 from recommender.corpus import Kind
 from recommender.sparse import Floats, Ints
+from recommender.words import without_parts
 
 MOST_RESOURCES, MOST_TOPICS = 120, 12
 SPACING = 0.068
@@ -124,10 +125,10 @@ def _names(
         )
         terms = sorted(shared.tolist(), key=lambda at: (-lead[at], likeness.names[at]))
         if likeness is content.words:
-            holders = [int(nodes[is_member][vectors[is_member][:, [at]].argmax()]) for at in terms[:_NAMES]]
-            return [
-                corpus.uses_of([at], node)[at][1] for at, node in zip(terms, holders, strict=False)
-            ], False
+            best = terms[: 2 * _NAMES]
+            holders = [int(nodes[is_member][vectors[is_member][:, [at]].argmax()]) for at in best]
+            words = [corpus.uses_of([at], node)[at][1] for at, node in zip(best, holders, strict=True)]
+            return without_parts(words)[:_NAMES], False
         if titles := [corpus.terms[at] for at in terms if corpus.terms[at] not in without]:
             return titles[:_NAMES], True
     return [], False

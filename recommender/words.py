@@ -4,15 +4,19 @@ import re
 import threading
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from Stemmer import Stemmer
+
+from recommender.languages import chinese, german
 
 _WORD = re.compile(r"\w\w+(?:\+\+|#)?|\w(?:\+\+|#)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _MAX_WORD = 40
 _GIST_WORDS = 150
+_WORDS_JUDGED = 30
 _stemmers = threading.local()  # A stemmer must not be used by two threads at once.
 
 # Function words only. Longer lists drop words that are school subjects, such as "fire" and "computer".
@@ -32,11 +36,43 @@ STOP_WORDS = frozenset(
     com htm html http https org php wiki www
     """.split()  # noqa: SIM905
 )
+_GERMAN_STOP_WORDS = german.FUNCTION_WORDS - STOP_WORDS | {"daß", "muß"}
 
 
 def split_words(text: str) -> list[str]:
-    """In lower case."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text).replace("_", " ").lower())
+    """In lower case, with the parts of compounds, and without German or Chinese function words."""
+    text = unicodedata.normalize("NFKC", text).replace("_", " ").lower()
+    if text.isascii():
+        return _spaced_words(text)
+    runs = chinese.HAN.findall(text)
+    return _spaced_words(chinese.HAN.sub(" ", text)) + [w for run in runs for w in chinese.telling_words(run)]
+
+
+def _spaced_words(text: str) -> list[str]:
+    words = _WORD.findall(text)
+    if not _GERMAN_STOP_WORDS.isdisjoint(words):
+        words = [
+            word for line in text.split("\n") for word in _without_german_stop_words(_WORD.findall(line))
+        ]
+    long = [word for word in words if len(word) >= german.SHORTEST_COMPOUND]
+    return [*words, *chain.from_iterable(map(german.parts, long))]
+
+
+def _without_german_stop_words(line: list[str]) -> list[str]:
+    """Whether "die" and "war" say something depends on the language of their line."""
+    if _GERMAN_STOP_WORDS.isdisjoint(line) or not german.is_german(line[:_WORDS_JUDGED]):
+        return line
+    return [word for word in line if word not in _GERMAN_STOP_WORDS]
+
+
+def without_parts(words: Sequence[str]) -> list[str]:
+    """For naming them: beside "vulkanausbruch", "vulkan" says nothing."""
+    inside = {stem(part) for word in words for part in parts_of(word)}
+    return [word for word in words if stem(word) not in inside]
+
+
+def parts_of(word: str) -> tuple[str, ...]:
+    return chinese.parts(word) if chinese.HAN.fullmatch(word) else german.parts(word)
 
 
 def is_telling(word: str) -> bool:
@@ -52,7 +88,9 @@ def gist(text: str) -> dict[str, int]:
 
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
-    """Without accents or English endings."""
+    """Without accents, or English or German endings."""
     if not hasattr(_stemmers, "english"):
-        _stemmers.english = Stemmer("english")
-    return str(_stemmers.english.stemWord(_ACCENTS.sub("", unicodedata.normalize("NFD", word))))
+        _stemmers.english = Stemmer("english", 0)  # Its own cache would only be in the way.
+    if not (base := german.base_form(word.replace("ß", "ss"))).isascii():
+        base = _ACCENTS.sub("", unicodedata.normalize("NFD", base.replace("ß", "ss")))
+    return str(_stemmers.english.stemWord(base))

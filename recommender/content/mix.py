@@ -44,6 +44,7 @@ CLEAR_WORDS = 0.17
 """Below this cosine, the words that two texts share are chance if the sentence model sees nothing in it."""
 SAME_SITE = 0.7
 CANDIDATES, NEIGHBOURS, SHARPNESS, ALPHA = 100, 6, 4, 0.6
+_BEST, _MOST_GUESSED = 10, 4
 
 
 class Content(Scorer):
@@ -61,6 +62,7 @@ class Content(Scorer):
         mixed = np.sum(
             [weight * match.cosines for weight, match in zip(weights, matches, strict=True)], axis=0
         )
+        mixed += weights[-1] * self._guessed_meaning(words, meaning, interest)
         # A name that was asked for is no chance, however little it means to the model.
         is_chance = meaning.is_unrelated & (words.cosines < CLEAR_WORDS) & bool(len(interest.anchors))
         is_related = concepts.is_related | meaning.is_related | (words.is_related & ~is_chance)
@@ -87,6 +89,18 @@ class Content(Scorer):
     def _among(self, nodes: Ints, weights: Sequence[float]) -> Floats:
         used = (pair for pair in zip(weights, self._parts, strict=True) if pair[0])
         return np.sum([weight * part.among(nodes) for weight, part in used], axis=0)
+
+    def _guessed_meaning(self, words: Match, meaning: Match, interest: Interest) -> Floats | float:
+        """For texts that the model cannot read, if the query has such: their words, on the others' scale.
+
+        Else all that is like a learner's English links would come before what is like their German ones.
+        """
+        known = self.meaning.directions.known
+        if known[interest.anchors].all():
+            return 0
+        others = known & (interest.resources == 0)
+        by_meaning, by_words = (np.sort(match.cosines[others])[-_BEST:].sum() for match in (meaning, words))
+        return words.cosines * ~known * min(by_meaning / (by_words or 1), _MOST_GUESSED)
 
     def _setting(self, nodes: Ints) -> Setting:
         stems = max(self.words.tf.rows(nodes).nnz / (len(nodes) or 1), TITLE_STEMS)

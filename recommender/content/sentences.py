@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from recommender.languages import chinese, german
+
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 """Where in its folder a model is looked for, best first."""
 TOKENIZER = "tokenizer.json"
@@ -15,6 +17,7 @@ TOKENIZER = "tokenizer.json"
 _TOKENS, _CHUNKS = 200, 4
 _CHARACTERS = 6 * _TOKENS  # About enough for one chunk.
 _ONE_LANGUAGE, _LEAST_WORDS, _BROKEN_UP = 60_000, 12, 0.42
+_WORDS_JUDGED = 40
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -63,7 +66,14 @@ class SentenceModel:
         encoding = self._tokenizer.encode(" ".join(_WORD.findall(sample)), add_special_tokens=False)
         pieces = Counter(encoding.word_ids)
         is_broken_up = len(pieces) >= _LEAST_WORDS and np.mean([n > 1 for n in pieces.values()]) > _BROKEN_UP
-        return not is_broken_up and sum(map(str.isascii, letters)) > len(letters) / 2
+        # A Chinese character says as much as several letters, such as those of the address.
+        foreign = sum(1 + 2 * bool(chinese.HAN.match(letter)) for letter in letters if not letter.isascii())
+        is_latin = sum(map(str.isascii, letters)) > foreign
+        return (
+            is_latin
+            and not is_broken_up
+            and not german.is_german(_WORD.findall(sample)[:_WORDS_JUDGED], by=2)
+        )
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """One row for each text. A blank one gets zeros."""

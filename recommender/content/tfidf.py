@@ -17,12 +17,13 @@ from scipy.sparse import csr_array, vstack
 from recommender.content.likeness import Likeness, Match
 from recommender.corpus import Kind, concept_counts
 from recommender.counts import Counts
+from recommender.languages import german
 from recommender.query import Interest, Query
 from recommender.scoring import Evidence, Link
 from recommender.sparse import Floats, Index, Ints, reciprocal, summed, with_values
 from recommender.table import ints
 from recommender.view import View
-from recommender.words import is_telling, split_words, stem
+from recommender.words import is_telling, split_words, stem, without_parts
 
 _NAMED = 3
 
@@ -108,8 +109,9 @@ class TfIdf(_Terms):
         """Prefer words that both texts have, plurals aside: "passes" and "passing" share only a stem."""
         ours = self.corpus.uses_of(shared, resource)
         theirs = ours if anchor is None else self.corpus.uses_of(shared, anchor)
-        alike = [at for at in shared if ours[at][1].rstrip("es") == theirs[at][1].rstrip("es")]
-        named = (alike or shared)[:_NAMED]
+        alike = [at for at in shared if _singular(ours[at][1]) == _singular(theirs[at][1])]
+        whole = without_parts([ours[at][1] for at in alike or shared])
+        named = [at for at in alike or shared if ours[at][1] in whole][:_NAMED]
         return Evidence(
             Link.WORDS,
             posts=tuple(sorted({uses[at][0] for uses in (ours, theirs) for at in named})),
@@ -157,6 +159,10 @@ class Concepts(_Terms):
             concepts=tuple(self.names[at] for at in named),
             anchor=None if anchor is None else self.corpus.id_of(anchor),
         )
+
+
+def _singular(word: str) -> str:
+    return german.base_form(word).rstrip("es")
 
 
 def _stems_in(topic: str) -> set[str]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from recommender.suggestions.saving import Saving
 from recommender.view import View
-from recommender.words import is_telling, split_words, stem
+from recommender.words import is_telling, split_words, stem, without_parts
 
 LEAST_SCORE = 0.25
 RUNNER_UP = 0.6
@@ -60,7 +60,7 @@ def _fit(view: View, page: Mapping[str, float], cosines: Mapping[int, float], ca
     score = round(words + pages, 8)
     if pages > words:
         return Fit(candidate.id, score, (), filed[0][1])
-    named = sorted(shared, key=lambda word: (-round(shared[word], 8), word))[:_WORDS_NAMED]
+    named = without_parts(sorted(shared, key=lambda word: (-round(shared[word], 8), word)))[:_WORDS_NAMED]
     return Fit(candidate.id, score, tuple(named), None)
 
 

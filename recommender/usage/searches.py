@@ -12,6 +12,7 @@ import numpy as np
 import regex
 from scipy.sparse import csr_array
 
+from recommender.languages import chinese, german
 from recommender.sparse import ABSENT, Index, Ints, binary, summed
 from recommender.usage.nearest import blocks
 
@@ -26,13 +27,23 @@ _RUNS = regex.compile(rf"([[{_LETTER}]&&[{_UNSPACED}]]+)|([[{_LETTER}]--[{_UNSPA
 
 def terms(query: str) -> frozenset[str]:
     """The beginning of each word. A script without spaces gives every two adjacent characters instead."""
-    found = set()
-    for unspaced, word in _RUNS.findall(unicodedata.normalize("NFKC", query).casefold()):
-        if unspaced:
-            found |= {unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))}
-        elif word not in STOP_WORDS:
-            found.add(word[:TERM_LENGTH])
-    return frozenset(found)
+    runs = _RUNS.findall(unicodedata.normalize("NFKC", query).casefold())
+    words = [word for _unspaced, word in runs if word and word not in STOP_WORDS]
+    if german.is_german(words):
+        words = [german.plain(german.base_form(word)) for word in words if word not in german.FUNCTION_WORDS]
+    pairs = (
+        piece[at : at + 2]
+        for unspaced, _word in runs
+        for piece in _telling_pieces(unspaced)
+        for at in range(max(1, len(piece) - 1))
+    )
+    return frozenset([*(word[:TERM_LENGTH] for word in words), *pairs])
+
+
+def _telling_pieces(run: str) -> list[str]:
+    if chinese.HAN.fullmatch(run):
+        return [word.text for word in chinese.words(run) if not word.is_function]
+    return [run] if run else []
 
 
 def shared_searches(searches: Sequence[tuple[int, str]], min_learners: int = 3) -> list[list[int]]:

@@ -45,6 +45,10 @@ def test_the_end_of_a_long_text_counts(model):
         ("Die Zellatmung findet in den Mitochondrien statt, wo Zucker mit Sauerstoff abgebaut wird", False),
         ("Почта", False),
         ("光合作用", False),
+        ("光合作用的过程\nwiki article", False),
+        ("Aufbau der Zelle", False),
+        ("Vulkanausbruch", False),
+        ("Stanford lectures on YouTube", True),
         ("1234", False),
     ],
 )

@@ -6,13 +6,12 @@ from urllib.parse import unquote
 
 from crokodil.library import links
 from crokodil.library.models import Post, TagType
-from crokodil.library.search.terms import MAX_WORD, keywords_of, label_words, mark, terms_in, words_in
+from crokodil.library.search.terms import BREAK, MAX_WORD, keywords_of, label_words, mark, terms_in, words_in
 from crokodil.library.tags import TypedTag
 
 HEAD = ("title", "tags", "notes", "marks")
 BODY = ("keywords", "body")
 
-_BREAK = "~"  # Between two tags or texts, so that no phrase runs from one into the next.
 _MAX_DOMAINS = 10
 # PostgreSQL indexes a megabyte of distinct terms for a row. So that both databases find the same,
 # a field ends where it has passed its share of bytes, which no prose does.
@@ -30,7 +29,7 @@ def head_of(post: Post, tags: Iterable[TypedTag]) -> tuple[str, ...]:
         marks += tag_marks
     address = links.readable_path(url) if links.is_file(url) else unquote(url.partition("://")[2])
     title, notes = terms_in(post.title), _joined([post.note, post.description])
-    notes += [_BREAK, *(term for term in terms_in(address.removeprefix("www.")) if term not in title)]
+    notes += [BREAK, *(term for term in terms_in(address.removeprefix("www.")) if term not in title)]
     return _field(title), _field(tag_terms[:-1]), _field(notes), _field(marks)
 
 
@@ -39,14 +38,14 @@ def body_of(texts: Sequence[str]) -> tuple[str, str]:
     if not texts:
         return "", ""
     terms = _joined(texts)
-    return " ".join(keywords_of(terms)), _field(terms, _BODY_BYTES)
+    return " ".join(keywords_of(terms, texts)), _field(terms, _BODY_BYTES)
 
 
 def _joined(texts: Sequence[str]) -> list[str]:
     terms: list[str] = []
     for text in filter(None, texts):
         terms += terms_in(text)
-        terms.append(_BREAK)
+        terms.append(BREAK)
     return terms[:-1]
 
 
@@ -63,7 +62,7 @@ def _field(terms: list[str], budget: int = _FIELD_BYTES) -> str:
 def _tag_terms(label: str, type: str) -> tuple[list[str], list[str]]:
     words = label_words(label)
     typed = [] if type == TagType.TOPIC else [mark(type, [word]) for word in words]
-    return [*terms_in(label), _BREAK], [mark("tag", words), *typed]
+    return [*terms_in(label), BREAK], [mark("tag", words), *typed]
 
 
 @lru_cache(maxsize=20_000)

@@ -33,6 +33,7 @@ def search(
 
     Best first or, with no words to rank by, newest first. If nothing is found, the last word is
     taken to be unfinished. With `typing` it is also if little is, and what that adds comes last.
+    If little is found, posts that have the halves of a compound apart follow.
     """
     query, seen_by = parse(typed), None if own else viewer
     posts = posts.live().filter(owner=viewer) if own else posts
@@ -43,13 +44,17 @@ def search(
         typing and len(listing.first) < _LITTLE and bool(query.ranked) and len(query.clauses[-1].word) > 2
     )
     if (may_go_on or not listing.first) and (completed := query.completed()):
-        more = _listing(posts, completed, seen_by)
-        first = list(dict.fromkeys(listing.first + more.first))
-        rest = None if more.rest is None else more.rest.exclude(id__among=listing.first)
-        return Results(Listing(first, rest), completed)
+        listing, query = _followed_by(listing, _listing(posts, completed, seen_by)), completed
+    if len(listing.first) < _LITTLE and (apart := query.taken_apart()):
+        listing, query = _followed_by(listing, _listing(posts, apart, seen_by)), apart
     if typed.strip() and query == Query():  # Only punctuation.
         return Results(Listing([]), query)
     return Results(listing, query)
+
+
+def _followed_by(listing: Listing, more: Listing) -> Listing:
+    rest = None if more.rest is None else more.rest.exclude(id__among=listing.first)
+    return Listing(list(dict.fromkeys(listing.first + more.first)), rest)
 
 
 def _listing(posts: PostQuerySet, query: Query, seen_by: User | None) -> Listing:

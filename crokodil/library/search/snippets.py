@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, islice
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from crokodil.core.text import searchable
 from crokodil.library.models import Post, PostText
 from crokodil.library.search.syntax import Phrase, Query
-from crokodil.library.search.terms import WORD, term
+from crokodil.library.search.terms import WORD, folded, part_terms, term
 
 _BEFORE, _LENGTH = 50, 220  # Characters.
 _CHUNK, _OVERLAP = 1500, 300
@@ -100,8 +100,8 @@ class Highlighter:
         later = []
         for start in range(0, len(text), _CHUNK):
             chunk = text[start : start + _CHUNK + _OVERLAP]
-            folded = searchable(chunk)
-            likely = {n for n, _phrase, sieve in self._phrases if sieve.search(folded)}
+            bare = searchable(chunk)
+            likely = {n for n, _phrase, sieve in self._phrases if sieve.search(bare)}
             if len(likely) == self._wanted:
                 yield start, chunk
             elif likely:
@@ -109,16 +109,17 @@ class Highlighter:
         yield from ((start, chunk) for _likely, start, chunk in sorted(later)[:3])
 
     def _hits(self, text: str) -> list[Hit]:
-        folded = searchable(text)
-        phrases = [(n, phrase) for n, phrase, sieve in self._phrases if sieve.search(folded)]
+        bare = searchable(text)
+        phrases = [(n, phrase) for n, phrase, sieve in self._phrases if sieve.search(bare)]
         if not phrases:
             return []
-        words = list(WORD.finditer(folded))
+        words = list(WORD.finditer(folded(text)))
         terms = tuple(term(word[0]) for word in words)
+        parts = {at: found for at, word in enumerate(words) if (found := part_terms(word[0]))}
         spans = sorted(
             (words[at].start(), words[at + len(phrase.terms) - 1].end(), clause)
             for clause, phrase in phrases
-            for at in _places(terms, phrase)
+            for at in _places(terms, parts, phrase)
         )
         if text.isascii():
             return list(map(Hit._make, spans))
@@ -128,17 +129,26 @@ class Highlighter:
 
 def _sieve(phrase: Phrase) -> re.Pattern[str]:
     """Finds wherever the phrase may be in folded text. A stem starts its word, but for its last letters."""
-    first, *others = (re.escape(root[: max(2, len(root) - 2)]) for root in phrase.terms[:3])
-    if first.isascii():  # Looked for after the letters, which are far quicker to find.
-        first += f"(?<![a-z0-9]{first})"
-    return re.compile(r"[^ ]{0,12}?[\W_]*".join([first, *others]))
+    first, *others = (root[: max(2, len(root) - 2)] for root in phrase.terms[:3])
+    start = _written_out(first)
+    if first.isascii() and not phrase.may_be_a_part:
+        # Looked for after the first letter, which is far quicker to find.
+        start = f"{re.escape(first[:1])}(?<![a-z0-9].)e?{_written_out(first[1:])}"
+    return re.compile(r"[^ ]{0,12}?[\W_]*".join([start, *map(_written_out, others)]))
 
 
-def _places(terms: tuple[str, ...], phrase: Phrase) -> list[int]:
+def _written_out(letters: str) -> str:
+    """A pattern in which a may be ae."""
+    return re.sub("([aou])", r"\1e?", re.escape(letters))
+
+
+def _places(terms: tuple[str, ...], parts: Mapping[int, list[str]], phrase: Phrase) -> list[int]:
+    """A compound is marked as a whole."""
     first, length = phrase.terms[0], len(phrase.terms)
     if phrase.is_prefix:
         return [at for at, root in enumerate(terms) if root.startswith(first)]
-    return [at for at, root in enumerate(terms) if root == first and terms[at : at + length] == phrase.terms]
+    whole = [at for at, root in enumerate(terms) if root == first and terms[at : at + length] == phrase.terms]
+    return whole + [at for at, roots in parts.items() if length == 1 and first in roots]
 
 
 @lru_cache(maxsize=20_000)

@@ -10,22 +10,24 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from crokodil.core.text import one_line, within
+from crokodil.core.text import one_line, searchable, within
 from crokodil.library.links import Kind
 from crokodil.library.models import TagType
 from crokodil.library.search.conditions import STATES, Condition
-from crokodil.library.search.terms import UNSPACED, label_words, mark, term, words_in
+from crokodil.library.search.terms import UNSPACED, folded, label_words, mark, spelt_words, term, words_in
+from recommender.languages import chinese, german
 
 MAX_QUERY = 300
 
 _OPERATORS = "|".join([*TagType.values, "tag", "site", "by", "is"])
-_TOKEN = re.compile(
-    rf"(?P<minus>[-−])?(?:(?P<hash>#)|(?P<operator>{_OPERATORS}): ?)?"
-    r'(?:["“”„«»](?P<quoted>[^"“”„«»]*)(?P<closed>["“”„«»])?|(?P<bare>[^\s"“”„«»]+))',
+_QUOTES = '"“”„«»「」『』\uff02'
+_TOKEN = re.compile(  # Signs may be full-width, as a Chinese keyboard types them.
+    rf"(?P<minus>[-−\uff0d])?(?:(?P<hash>[#\uff03])|(?P<operator>{_OPERATORS})[:\uff1a] ?)?"
+    rf"(?:[{_QUOTES}](?P<quoted>[^{_QUOTES}]*)(?P<closed>[{_QUOTES}])?|(?P<bare>[^\s{_QUOTES}]+))",
     re.IGNORECASE,
 )
 _ADDRESS_START = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
-_IS_UNSPACED = regex.compile(UNSPACED).fullmatch
+_UNSPACED_RUN = regex.compile(rf"((?:{UNSPACED}|ー)+)")
 # A question should find a page whose title is only the answer's subject.
 _FILLERS = frozenset(
     "a an and are at do does for how in is of on or the to was what when where which why".split()  # noqa: SIM905
@@ -41,6 +43,7 @@ class Phrase:
 
     terms: tuple[str, ...]
     is_prefix: bool = False  # Only for a single term.
+    may_be_a_part: bool = False  # Of a German compound.
 
     @property
     def is_mark(self) -> bool:
@@ -54,6 +57,8 @@ class Clause:
     phrases: tuple[Phrase, ...]
     excluded: bool = False
     word: str = ""  # If it is one unquoted word.
+    is_filler: bool = False
+    halves: tuple[Phrase, ...] = ()  # If it is a compound.
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ class Query:
 
     @property
     def required(self) -> list[Clause]:
-        telling = [clause for clause in self.clauses if clause.excluded or clause.word not in _FILLERS]
+        telling = [clause for clause in self.clauses if clause.excluded or not clause.is_filler]
         return telling if any(map(_is_text, telling)) else list(self.clauses)
 
     @property
@@ -79,12 +84,19 @@ class Query:
         *others, last = self.clauses or [Clause((), excluded=True)]
         if last.excluded or not (last.word or last.phrases[-1].is_mark):
             return None
-        start = last.word or last.phrases[-1].terms[-1]
+        start = searchable(last.word) or last.phrases[-1].terms[-1]
         phrases = [*last.phrases, Phrase((start,), is_prefix=True)]
         if len(last.word) > 3:
-            shorter = {term(start + ending) for ending in _ENDINGS}
+            shorter = {term(last.word + ending) for ending in _ENDINGS}
             phrases += [Phrase((root,)) for root in sorted(shorter) if not root.startswith(start)]
-        return replace(self, clauses=(*others, Clause(tuple(phrases))))
+        return replace(self, clauses=(*others, Clause(tuple(phrases), halves=last.halves)))
+
+    def taken_apart(self) -> "Query | None":
+        """With each compound also met by its two halves, if it has any."""
+        clauses: list[Clause] = []
+        for clause in self.clauses:
+            clauses += [Clause((*clause.phrases, half)) for half in clause.halves] or [clause]
+        return replace(self, clauses=tuple(clauses)) if len(clauses) > len(self.clauses) else None
 
 
 def _is_text(clause: Clause) -> bool:
@@ -115,7 +127,15 @@ def parse(typed: str) -> Query:
             clauses.append(_either(cast(list[Clause], group)))
     tokens = _TOKEN.finditer(typed)
     is_plain = not conditions and all(token[0] == token["bare"] != "OR" for token in tokens)
-    return Query(tuple(clauses), tuple(conditions), one_line(typed) if is_plain and clauses else "")
+    return Query(_with_fillers(clauses), tuple(conditions), one_line(typed) if is_plain and clauses else "")
+
+
+def _with_fillers(clauses: list[Clause]) -> tuple[Clause, ...]:
+    """Words such as "die" and "war" are fillers only among German ones."""
+    words = [clause.word for clause in clauses]
+    is_german = not german.FUNCTION_WORDS.isdisjoint(words) and german.is_german(words)
+    fillers = _FILLERS | german.FUNCTION_WORDS if is_german else _FILLERS
+    return tuple(replace(clause, is_filler=True) if clause.word in fillers else clause for clause in clauses)
 
 
 def _either(clauses: list[Clause]) -> Clause:
@@ -136,10 +156,37 @@ def _parts(token: re.Match[str]) -> Iterator[Clause | Condition]:
 def _clauses(operator: str, value: str, *, is_whole: bool) -> Iterator[Clause]:
     if operator and value:
         yield Clause((Phrase(_marks(operator, value)),))
-    elif words := words_in(_ADDRESS_START.sub("", value) or value):
-        for run in [words] if is_whole else _runs(words):
-            is_word = len(run) == 1 and not is_whole
-            yield Clause((Phrase(tuple(map(term, run))),), word=run[0] if is_word else "")
+    elif words := spelt_words(value := _ADDRESS_START.sub("", value) or value):
+        if is_whole:
+            yield Clause(_spellings(words[0]) if len(words) == 1 else (_phrase(value),))
+            return
+        for at, piece in enumerate(_UNSPACED_RUN.split(folded(value))):
+            yield from _unspaced(piece) if at % 2 else map(_word, spelt_words(piece))
+
+
+def _phrase(text: str) -> Phrase:
+    words = spelt_words(text)
+    return Phrase(tuple(map(term, words)), may_be_a_part=len(words) == 1 and german.may_be_a_part(words[0]))
+
+
+def _spellings(word: str) -> tuple[Phrase, ...]:
+    roots = dict.fromkeys(map(term, [word, *german.spellings(word)]))
+    return tuple(Phrase((root,), may_be_a_part=german.may_be_a_part(word)) for root in roots)
+
+
+def _word(word: str) -> Clause:
+    halves = german.halves(word)
+    return Clause(_spellings(word), word=word, halves=tuple(map(_phrase, halves)) if len(halves) > 1 else ())
+
+
+def _unspaced(run: str) -> Iterator[Clause]:
+    """Chinese is cut into words. In another script without spaces, the run is a phrase."""
+    if len(run) <= 2 or not chinese.HAN.fullmatch(run):
+        yield Clause((_phrase(run),), is_filler=len(run) <= 2 and chinese.is_function(run))
+        return
+    for word in chinese.words(run):
+        halves = tuple(map(_phrase, chinese.halves(word.text)))
+        yield Clause((_phrase(word.text),), is_filler=word.is_function, halves=halves)
 
 
 def _marks(operator: str, value: str) -> tuple[str, ...]:
@@ -150,14 +197,3 @@ def _marks(operator: str, value: str) -> tuple[str, ...]:
     if operator == "is":
         return (mark("is", label_words(_KINDS.get(value.lower(), value))),)
     return tuple(mark(operator, [word]) for word in label_words(value))
-
-
-def _runs(words: list[str]) -> list[list[str]]:
-    """Each word alone, but characters of a script without spaces together."""
-    runs: list[list[str]] = []
-    for word in words:
-        if runs and _IS_UNSPACED(word) and _IS_UNSPACED(runs[-1][-1]):
-            runs[-1].append(word)
-        else:
-            runs.append([word])
-    return runs

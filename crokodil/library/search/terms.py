@@ -3,22 +3,41 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache
 
 import regex
 
 from crokodil.core.text import searchable
+from recommender.languages import chinese, german
 from recommender.words import STOP_WORDS, is_telling, stem
 
 MAX_WORD = 60
 KEYWORDS = 40
+_REMEMBERED = 200_000  # Words.
+_JUDGED = 500  # Characters from which the language of a full text is told.
 
 # These scripts are written without spaces, so each character is a word, and a run of them a phrase.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]"
 WORD = regex.compile(rf"{UNSPACED}|{_LETTER}+(?:(?:\+\+|#)(?!{_LETTER}))?", regex.V1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:\+\+|#)(?![a-z0-9]))?")  # The same, and twice as fast.
-_STOP_TERMS = frozenset(map(stem, STOP_WORDS))
+_BETWEEN_UMLAUTS = re.compile("[^äöüÄÖÜ]+|.")
+BREAK = "~"  # Between two tags, texts or parts of words, so that no phrase runs from one into the next.
+
+
+class _Terms(dict[str, str]):
+    """A word's term and those of its parts, with spaces between. An import asks millions of times."""
+
+    def __missing__(self, word: str) -> str:
+        if word.isdecimal():
+            return word[:MAX_WORD]
+        if len(self) > _REMEMBERED:
+            self.clear()
+        self[word] = found = " ".join(map(stem, [word[:MAX_WORD], *german.parts(word)]))
+        return found
+
+
+_TERMS = _Terms()
 
 
 def words_in(text: str) -> list[str]:
@@ -26,13 +45,41 @@ def words_in(text: str) -> list[str]:
     return _ASCII_WORD.findall(text.lower()) if text.isascii() else WORD.findall(searchable(text))
 
 
-@lru_cache(maxsize=200_000)
+def folded(text: str) -> str:
+    """Without case or accents, but with the umlauts by which a German word is looked up."""
+    if text.isascii():
+        return text.lower()
+    return _BETWEEN_UMLAUTS.sub(
+        lambda run: run[0].lower() if run[0] in "äöüÄÖÜ" else searchable(run[0]), text
+    )
+
+
+def spelt_words(text: str) -> list[str]:
+    """As `words_in`, with umlauts."""
+    return _ASCII_WORD.findall(text.lower()) if text.isascii() else WORD.findall(folded(text))
+
+
 def term(word: str) -> str:
-    return stem(word[:MAX_WORD])
+    return _TERMS[word].partition(" ")[0]
+
+
+def part_terms(word: str) -> list[str]:
+    return _TERMS[word].split(" ")[1:]
 
 
 def terms_in(text: str) -> list[str]:
-    return list(map(term, words_in(text)))
+    """One for each word, and then those of the parts of compounds."""
+    found = list(map(_TERMS.__getitem__, spelt_words(text)))
+    if " " not in "".join(found):
+        return found
+    parts = (part for each in found if " " in each for part in each.split(" ")[1:])
+    return [each.partition(" ")[0] for each in found] + [each for part in parts for each in (BREAK, part)]
+
+
+def terms_said(text: str) -> set[str]:
+    """A text names a tag if it has all of the tag's. Chinese characters must be side by side."""
+    pairs = (run[at : at + 2] for run in chinese.HAN.findall(text) for at in range(len(run) - 1))
+    return {*terms_in(text), *pairs} - {BREAK}
 
 
 def mark(operator: str, words: Sequence[str]) -> str:
@@ -45,7 +92,16 @@ def label_words(label: str) -> list[str]:
     return words_in(label) or [label.encode().hex()]
 
 
-def keywords_of(terms: Sequence[str]) -> list[str]:
-    """What a text is about: the terms that it repeats most, commonest first."""
-    repeated = (root for root, count in Counter(terms).most_common() if count > 1)
-    return [root for root in repeated if root not in _STOP_TERMS and is_telling(root)][:KEYWORDS]
+def keywords_of(terms: Sequence[str], texts: Sequence[str]) -> list[str]:
+    """What texts are about: the terms, or Chinese words, that they repeat most, commonest first."""
+    counts, idle = Counter(terms), _stop_terms(german.is_german(spelt_words(texts[0][:_JUDGED])))
+    if runs := [run for text in texts if not text.isascii() for run in chinese.HAN.findall(text)]:
+        counts = Counter({root: count for root, count in counts.items() if not chinese.HAN.match(root)})
+        counts.update(word for run in runs for word in chinese.telling_words(run))
+    repeated = (root for root, count in counts.most_common() if count > 1)
+    return [root for root in repeated if root not in idle and is_telling(root)][:KEYWORDS]
+
+
+@cache
+def _stop_terms(are_german: bool) -> frozenset[str]:
+    return frozenset([BREAK, *map(stem, german.FUNCTION_WORDS if are_german else STOP_WORDS)])

@@ -15,7 +15,11 @@ from recommender.usage.searches import shared_searches, terms
         ("should the", ""),
         ("Фотосинтез растений", "фотос расте"),
         ("प्रकाश क्या", "प्रका क्या"),
-        ("植物的光合作用", "植物 物的 的光 光合 合作 作用"),
+        ("植物的光合作用", "植物 光合 合作 作用"),
+        ("什么是光合作用？", "光合 合作 作用"),
+        ("Was ist die Photosynthese", "photo"),
+        ("Warum hat man Häuser aus Holz", "haus holz"),
+        ("Why did the man die in the war", "why did man die war"),
         ("DNAの複製 水", "dna の複 複製 水"),
     ],
 )
