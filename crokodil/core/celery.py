@@ -29,7 +29,7 @@ app.conf.task_routes = {
     "crokodil.operations.tasks.start_*": {"queue": KNOWLEDGE},
     "crokodil.exchange.tasks.*": {"queue": IMPORTS},
     "crokodil.teaching.tasks.send_digests": {"queue": NETWORK},
-    "crokodil.lti.tasks.*": {"queue": NETWORK},
+    "crokodil.lti.tasks.*": {"queue": IMPORTS if settings.OFFLINE else NETWORK},  # Offline, it has no worker.
     "crokodil.feeds.tasks.*": {"queue": NETWORK},
     "crokodil.lms.tasks.*": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.read_upload": {"queue": IMPORTS},
