@@ -19,7 +19,7 @@ class SuperuserAdmin(admin.ModelAdmin):
         return bool(getattr(request.user, "is_superuser", False))
 
 
-class DeploymentInline(admin.TabularInline):
+class DeploymentInline(admin.StackedInline):
     model = models.Deployment
     extra = 1
 
@@ -65,7 +65,8 @@ class IdentityAdmin(SuperuserAdmin):
 
 @admin.register(models.ToolKey)
 class ToolKeyAdmin(ReadOnlyAdmin):
-    list_display = fields = ["kid", "created_at"]
+    list_display = ["kid", "created_at"]
+    exclude = ["pem"]
 
 
 @admin.register(models.Course)

@@ -42,9 +42,10 @@ def entrance(view: Callable) -> Callable:
             return render(request, "lti/refused.html", {"reason": str(error)}, status=400)
 
     framed = xframe_options_exempt(csp_replace({**_TO_THE_LMS, "frame-ancestors": None})(wrapped))
-    return login_not_required(csrf_exempt(keeps_opener(framed)))  # type: ignore[no-any-return]
+    return login_not_required(csrf_exempt(keeps_opener(framed)))
 
 
-@csp_replace(_TO_THE_LMS)
 def send_to_lms(request: HttpRequest, url: str, fields: dict[str, str]) -> HttpResponse:
-    return render(request, "lti/forward.html", {"url": url, "fields": fields, "is_answer": True})
+    response = render(request, "lti/forward.html", {"url": url, "fields": fields, "is_answer": True})
+    csp_replace(_TO_THE_LMS)(lambda request: response)(request)  # It marks the response.
+    return response

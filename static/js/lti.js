@@ -5,10 +5,7 @@ const opening = document.querySelector("form[data-opens]");
 const forward = document.querySelector("form[data-forwards]");
 const closing = document.querySelector("[data-closes]");
 
-if (opening && !framed) {
-  opening.target = "_self";
-  opening.submit();
-}
+if (opening && !framed) opening.submit();
 
 // An LMS expects a deep link's answer in its own frame, so the tab hands it back to be sent from there.
 if (opening && framed) {
