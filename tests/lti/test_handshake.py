@@ -152,6 +152,7 @@ def test_keys_are_cached_and_an_unknown_one_is_looked_for_once_in_a_while(site):
         (lambda request: {"keys": [1, {"kid": "first", "kty": "RSA"}]}, "signature"),
     ],
 )
+@pytest.mark.long
 def test_trouble_with_the_keys_is_explained(site, monkeypatch, answer, reason):
     if reason == "too long":
         monkeypatch.setattr(transport, "SECONDS", 0.1)

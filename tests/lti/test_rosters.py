@@ -80,6 +80,7 @@ def linking_to(url):
         ("members", linking_to("/members"), "come to an end"),
     ],
 )
+@pytest.mark.long
 def test_a_bad_answer_removes_nobody(site, sync, path, answer, reason):
     sync(TINA, member("lea"))
     site.lms.overrides[path] = answer
