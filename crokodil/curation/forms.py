@@ -113,7 +113,10 @@ class EntryForm(forms.Form):
         super().__init__(data, initial=initial)
 
     def draft(self) -> Draft:
-        return Draft.of(**self.cleaned_data | {"tags": parse_tags(self.cleaned_data["tags"])})
+        given = self.cleaned_data
+        return Draft.of(
+            given["url"], title=given["title"], note=given["note"], tags=parse_tags(given["tags"])
+        )
 
 
 class AddressesForm(forms.Form):

@@ -69,13 +69,13 @@ class Deed(models.Model):
     actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", verbose_name=_("who"))
     action = models.CharField(_("action"), max_length=20, choices=Action)
     count = models.PositiveIntegerField(_("how many"))
-    posts = models.PositiveIntegerField(_("posts affected"), default=0)
+    posts = models.PositiveIntegerField(_("posts"), default=0)
     resources = models.JSONField(default=list)
     tags = models.JSONField(default=list)
     domains = models.JSONField(default=list)
 
     class Meta:
-        verbose_name, verbose_name_plural = _("log entry"), _("log")
+        verbose_name, verbose_name_plural = _("log entry"), _("log entries")
 
     def __str__(self) -> str:
         return str(self.get_action_display())
@@ -157,19 +157,19 @@ class UsedTag(Tag):
 class CatalogueEntry(Post):
     class Meta:
         proxy = True
-        verbose_name, verbose_name_plural = _("catalogue entry"), _("catalogue")
+        verbose_name, verbose_name_plural = _("catalogue entry"), _("catalogue entries")
 
 
 class Blocking(Ruling):
     class Meta:
         proxy = True
-        verbose_name, verbose_name_plural = _("block"), _("blocks")
+        verbose_name, verbose_name_plural = _("blocked link"), _("blocked links")
 
 
 class Feature(Ruling):
     class Meta:
         proxy = True
-        verbose_name, verbose_name_plural = _("feature"), _("features")
+        verbose_name, verbose_name_plural = _("featured link"), _("featured links")
 
 
 class WithheldPost(Withholding):

@@ -14,6 +14,12 @@ _MAX_LENGTH = 253
 
 def domain_of(url: str) -> str:
     """Empty for an upload."""
+    return "" if url.startswith("/") else _domain_at(url.split("/", 3)[2])
+
+
+@lru_cache(maxsize=10_000)  # An import has the same hosts over and over.
+def _domain_at(authority: str) -> str:
+    url = f"https://{authority}"
     site = links.site_of(url)
     return site.strip(".") if site.isascii() else domain_in(links.match_key(url))
 

@@ -35,6 +35,7 @@ def fill(school, root):
     return fill
 
 
+@pytest.mark.long
 def test_staff_who_may_only_look_change_nothing(staff, fill):
     viewer, stranger = staff("viv", *(f"view_{name}" for name in PAGES)), staff("sid")
     logged, entry = Deed.objects.count(), catalogue.entries().get()
@@ -67,6 +68,7 @@ def test_a_moderator_withholds_but_does_not_block(staff, fill):
     assert list(Deed.objects.filter(actor=moderator.user).values_list("action", flat=True)) == ["withhold"]
 
 
+@pytest.mark.long
 def test_destructive_actions_ask_first(desk, fill):
     logged, harmless = Deed.objects.count(), {"feature", "adopt", "dismiss", "check_again"}
 
@@ -86,6 +88,7 @@ def test_the_log_is_filtered_and_cannot_be_deleted(desk, fill):
     assert desk.post("deed", "delete", Deed.objects.first().pk, post="yes").status_code == 403
 
 
+@pytest.mark.long
 def test_lists_take_odd_searches_and_no_more_queries_as_they_grow(desk, fill):
     def queries():
         with CaptureQueriesContext(connection) as captured:

@@ -78,6 +78,7 @@ def test_whoever_has_both_gets_one_post_with_everything(school, merge):
     assert school.found(school.ben, "runny tag:magma basalt") == ["One"]
 
 
+@pytest.mark.long
 def test_nobody_reads_a_note_that_they_could_not_read_before(school, merge):
     places = [[], [school.project], [school.klass(school.ana, school.dee).root]]
     ways = list(itertools.product(Audience.values, places))

@@ -183,6 +183,7 @@ def test_a_blocked_link_is_not_fetched_until_it_is_unblocked(school, settings, b
 
 
 @pytest.mark.usefixtures("with_pack")
+@pytest.mark.long
 def test_blocked_articles_leave_open_rounds_and_are_not_offered(school, desk, block, lift_all):
     school.work()
     current = school.explore(school.ana, topic="photosynthesis")

@@ -1,6 +1,6 @@
 """What the pages share: permissions, asking before acting, and saying what was done."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from typing import Any, cast
 
@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import URLPattern, path, reverse
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
@@ -31,7 +32,6 @@ class _DescribedList(ChangeList):
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
         cast(CurationAdmin, self.model_admin).describe(list(self.result_list))
-        self.title = self.opts.verbose_name_plural.capitalize()  # type: ignore[union-attr]
 
 
 class CurationAdmin(PartAdmin):
@@ -39,7 +39,6 @@ class CurationAdmin(PartAdmin):
 
     change_list_template = "admin/curation/list.html"
     list_display_links: Any = None
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     introduction: Any = ""
 
@@ -68,7 +67,10 @@ class CurationAdmin(PartAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         tools = [(self.url(name), label) for name, label in self.tools(request).items()]
-        return super().changelist_view(request, {"tools": tools, "introduction": self.introduction})
+        title = capfirst(self.opts.verbose_name_plural)
+        return super().changelist_view(
+            request, {"tools": tools, "title": title, "introduction": self.introduction}
+        )
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return self.list_display
@@ -160,7 +162,7 @@ def refusals(request: HttpRequest, form: forms.BaseForm | None = None) -> Iterat
             messages.error(request, " ".join(error.messages))
 
 
-def within_limit(request: HttpRequest, ids: Collection[int], limit: int) -> bool:
-    if len(ids) > limit:
+def within_limit(request: HttpRequest, rows: Sized, limit: int) -> bool:
+    if len(rows) > limit:
         messages.error(request, _("Choose at most %d for that.") % limit)
-    return len(ids) <= limit
+    return len(rows) <= limit

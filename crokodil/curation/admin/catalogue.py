@@ -97,15 +97,16 @@ class CatalogueActions(CurationAdmin):
 
 @admin.register(CatalogueEntry)
 class CatalogueAdmin(CatalogueActions, RulingActions):
-    list_display = ["name", "site", "tags", "state", "saved_at"]
+    list_display = ["name", "site", "tags", "state"]
     list_display_links = ["name"]
     list_filter = ["dead"]
     search_fields = ["title"]
-    search_help_text = gettext_lazy("As in a library’s search, so tag: and site: work too.")
     ordering = ["-pk"]
     actions = ["feature", "readdress", "remove"]
     resource_field = "resource"
-    introduction = gettext_lazy("Everybody sees these links, and gets them recommended.")
+    introduction = gettext_lazy(
+        "Everybody sees these links. The search is a library’s, so tag: and site: work too."
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).filter(owner=User.objects.catalogue(), deleted_at=None)

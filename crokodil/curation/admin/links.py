@@ -49,7 +49,6 @@ class KindFilter(admin.SimpleListFilter):
 
 class LinkList(RulingActions):
     search_fields = ["key"]
-    search_help_text = gettext_lazy("An address, a part of one, or a part of a title.")
     list_filter = [KindFilter]
     ordering = ["key"]
 
@@ -74,7 +73,9 @@ class LinkList(RulingActions):
 class LinkAdmin(LinkList, MergeableAdmin):
     list_display = ["link", "posts"]
     actions = ["merge", "feature", "block", "adopt"]
-    introduction = gettext_lazy("Every link that somebody has saved. Titles of private posts are not shown.")
+    introduction = gettext_lazy(
+        "Every saved link. Search by address or title; private posts’ titles are not shown."
+    )
     likeness = gettext_lazy(
         "These have variants of one address, or one title on one site. Check them: a title can mislead."
     )

@@ -17,13 +17,14 @@ _AT_FIRST = 3
 
 @admin.register(Deed)
 class DeedAdmin(CurationAdmin):
-    list_display = ["at", "actor", "action", "count", "posts", "subjects"]
+    list_display = ["at", "actor", "subjects", "count", "posts"]
     list_filter = ["action", ("actor", admin.RelatedOnlyFieldListFilter), "at"]
     list_select_related = ["actor"]
     search_fields = ["domains"]
-    search_help_text = gettext_lazy("A part of an address, a domain or a tag.")
     ordering = ["-pk"]
-    introduction = gettext_lazy("What admins have done under Curation. Nobody can change or delete an entry.")
+    introduction = gettext_lazy(
+        "What admins have done under Curation. Search for an address, a domain or a tag."
+    )
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet, search_term: str
@@ -49,7 +50,7 @@ class DeedAdmin(CurationAdmin):
 
     @admin.display(description=gettext_lazy("what"))
     def subjects(self, deed: Any) -> str:
-        context = {"first": deed.named[:_AT_FIRST], "rest": deed.named[_AT_FIRST:]}
+        context = {"deed": deed, "first": deed.named[:_AT_FIRST], "rest": deed.named[_AT_FIRST:]}
         return render_to_string("admin/curation/subjects.html", context)
 
 

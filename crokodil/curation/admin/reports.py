@@ -45,7 +45,7 @@ def _name(post: Post) -> str:
 
 @admin.register(Report)
 class ReportAdmin(CurationAdmin):
-    list_display = ["reported", "why", "state", "at"]
+    list_display = ["reported", "why"]
     list_filter = [StateFilter, "reason"]
     list_select_related = ["post__owner"]
     search_fields = ["post__url", "post__owner__username", "details"]
