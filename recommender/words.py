@@ -42,9 +42,8 @@ _GERMAN_STOP_WORDS = german.FUNCTION_WORDS - STOP_WORDS | {"daß", "muß"}
 def split_words(text: str) -> list[str]:
     """In lower case, with the parts of compounds, and without German or Chinese function words."""
     text = unicodedata.normalize("NFKC", text).replace("_", " ").lower()
-    if text.isascii():
+    if text.isascii() or not (runs := chinese.HAN.findall(text)):
         return _spaced_words(text)
-    runs = chinese.HAN.findall(text)
     return _spaced_words(chinese.HAN.sub(" ", text)) + [w for run in runs for w in chinese.telling_words(run)]
 
 

@@ -36,6 +36,7 @@ def _dictionary(language: str) -> Mapping[str, str]:
     return LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(language)
 
 
+@lru_cache(maxsize=1000)
 def _english(word: str) -> str | None:
     return _dictionary("en").get(word)
 
@@ -116,6 +117,8 @@ def _cut(word: str) -> int:
     """Where the second half of a compound begins, or 0. The most even cut is tried first."""
     if not (SHORTEST_COMPOUND <= len(word) <= _LONGEST_COMPOUND and word.isalpha() and _CLUSTER.search(word)):
         return 0
+    if _english(word):
+        return 0
     for at in _places(len(word)):
         head, tail = word[:at], word[at:]
         if (_is_head(head) and _is_tail(tail)) if at < len(tail) else (_is_tail(tail) and _is_head(head)):
@@ -130,8 +133,6 @@ def _places(length: int) -> list[int]:
 
 def _is_compound(word: str, head: str, tail: str) -> bool:
     """One that the dictionary lacks needs long halves, and one that is not English."""
-    if _english(word):
-        return False
     if _noun(word):
         return True
     is_foreign = not (_english(head) and _english(tail))

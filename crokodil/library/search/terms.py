@@ -47,8 +47,8 @@ def words_in(text: str) -> list[str]:
 
 def folded(text: str) -> str:
     """Without case or accents, but with the umlauts by which a German word is looked up."""
-    if text.isascii():
-        return text.lower()
+    if text.isascii() or not any(umlaut in text for umlaut in "äöüÄÖÜ"):
+        return searchable(text)
     return _BETWEEN_UMLAUTS.sub(
         lambda run: run[0].lower() if run[0] in "äöüÄÖÜ" else searchable(run[0]), text
     )
@@ -70,10 +70,11 @@ def part_terms(word: str) -> list[str]:
 def terms_in(text: str) -> list[str]:
     """One for each word, and then those of the parts of compounds."""
     found = list(map(_TERMS.__getitem__, spelt_words(text)))
-    if " " not in "".join(found):
-        return found
-    parts = (part for each in found if " " in each for part in each.split(" ")[1:])
-    return [each.partition(" ")[0] for each in found] + [each for part in parts for each in (BREAK, part)]
+    if " " in "".join(found):
+        for at in [at for at, each in enumerate(found) if " " in each]:
+            found[at], *parts = found[at].split(" ")
+            found += (each for part in parts for each in (BREAK, part))
+    return found
 
 
 def terms_said(text: str) -> set[str]:
