@@ -18,6 +18,7 @@ from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.tags import TypedTag
 
 MAX_ACTIVITIES = 100
+_FOUND = ("kind", "description", "language", "minutes", "dead", "restriction")
 
 
 class TagSerializer(serializers.Serializer):
@@ -66,6 +67,7 @@ class PostSerializer(ContentsSerializer):
     language = serializers.CharField(read_only=True)
     minutes = serializers.IntegerField(read_only=True, help_text="To read or watch it; 0 if unknown.")
     dead = serializers.BooleanField(read_only=True)
+    restriction = serializers.CharField(read_only=True, help_text="If an admin keeps it from everybody else.")
 
     def validate_url(self, url: str) -> str:
         return clean_url(url)
@@ -77,7 +79,7 @@ def described(viewer: User, posts: Iterable[Post]) -> list[dict[str, Any]]:
     return [
         {"id": post.pk, "resource": post.resource_id, "owner": post.owner.username}
         | describe(post, forest)
-        | {name: getattr(post, name) for name in ("kind", "description", "language", "minutes", "dead")}
+        | {name: getattr(post, name) for name in _FOUND}
         for post in posts
     ]
 

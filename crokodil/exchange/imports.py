@@ -24,6 +24,7 @@ from crokodil.exchange.importer import Importer, Summary, batches
 from crokodil.exchange.models import Import
 from crokodil.exchange.values import check_size
 from crokodil.library.links import readable
+from crokodil.library.models import Resource
 from crokodil.library.trash import KEPT_FOR
 
 Stage = Import.Stage
@@ -120,6 +121,8 @@ def _preview(owner: User, entries: list[Entry]) -> dict[str, Any]:
     links = [entry for entry in entries if isinstance(entry, Link)]
     keys = {link.draft.key for link in links}
     owned = set(owner.posts.live().values_list("resource__key", flat=True))
+    merged = Resource.objects.filter(merged_into__isnull=False).values_list("key", "merged_into__key")
+    owned.update(key for key, survivor in merged if survivor in owned)
     problems = Summary()
     for entry in entries:
         if isinstance(entry, Skipped | Remark):

@@ -1,8 +1,8 @@
 """The rows that posts share: resources and tags, made when they are first needed.
 
 An id is a hash of the row, and the row is found by it. Counted ids would show who saves a link
-that somebody else had privately saved it before. Where a hash is taken, the row has its next one,
-so these rows are never deleted.
+that somebody else had privately saved it before. Where a hash is taken, the row has its next one.
+Only an erasure deletes these rows; if one had been in another's way, that resource may then be made twice.
 """
 
 import hashlib

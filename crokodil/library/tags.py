@@ -1,6 +1,7 @@
 """Tags as people type them: `photosynthesis, person:Marie Curie, "Paris, Texas"`."""
 
 import csv
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -15,6 +16,8 @@ from crokodil.core.text import caseless, one_line, within
 from crokodil.library.models import Post, Tag, TagType
 
 MAX_TYPED = 50_000
+_COMMAS = ",，、"
+_QUOTED_OR_COMMA = re.compile(rf'((?:^|(?<=[{_COMMAS}])) *"(?:[^"]|"")*+")|[{_COMMAS}]')
 
 
 def split_type(typed: str) -> tuple[str | None, str]:
@@ -66,7 +69,7 @@ class TypedTag:
     def __str__(self) -> str:
         """As it is typed into a list of tags."""
         typed = self.typed
-        if "," in typed or typed.startswith('"'):
+        if any(comma in typed for comma in _COMMAS) or typed.startswith('"'):
             return '"' + typed.replace('"', '""') + '"'
         return typed
 
@@ -82,6 +85,8 @@ def distinct(tags: Iterable[TypedTag]) -> tuple[TypedTag, ...]:
 
 def parse_tags(typed: str) -> tuple[TypedTag, ...]:
     line = within(MAX_TYPED, one_line(typed), gettext_noop("The list of tags"))
+    if not line.isascii():
+        line = _QUOTED_OR_COMMA.sub(lambda found: found[1] or ",", line)
     items = next(csv.reader([line], skipinitialspace=True))
     parts = (item[1:].split(" #") if item.startswith("#") else [item] for item in items)  # "#bio #cells"
     return distinct(map(TypedTag.parse, chain.from_iterable(parts)))

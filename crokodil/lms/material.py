@@ -138,9 +138,11 @@ class Shelf:
         """The links of which the teacher has a post that the class was not meant to see."""
         shown = Q(pk__in=classes.open_to(self._group).values("pk"))
         as_imported = Q(pk__in=untouched(Material.objects.filter(made_post=True)).values("post"))
-        posts = self._teacher.posts.live().filter(resource__key__in=keys)
+        ids = resources_for(keys)
+        posts = self._teacher.posts.live().filter(resource__id__among=ids.values())
         harmless = posts.filter(shown | as_imported).exclude(audience=Audience.PRIVATE)
-        return set(posts.exclude(pk__in=harmless.values("pk")).values_list("resource__key", flat=True))
+        withheld = set(posts.exclude(pk__in=harmless.values("pk")).values_list("resource", flat=True))
+        return {key for key, pk in ids.items() if pk in withheld}
 
 
 def untouched(material: QuerySet[Material]) -> QuerySet[Material]:

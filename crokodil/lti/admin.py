@@ -80,5 +80,5 @@ class RosterSyncAdmin(ReadOnlyAdmin):
     list_display = ["course", "synced_at", "added", "removed", "error"]
 
 
-admin.site.register(models.Deployment, ReadOnlyAdmin)
+admin.site.register([models.Deployment, models.Departure], ReadOnlyAdmin)
 admin.site.register([models.ActivityCopy, models.Enrolment, models.UsedNonce], PartAdmin)

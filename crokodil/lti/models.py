@@ -1,3 +1,4 @@
+import hashlib
 from datetime import timedelta
 from typing import Self
 from urllib.parse import urlsplit
@@ -145,6 +146,19 @@ class Identity(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} at {self.issuer}"
+
+
+class Departure(models.Model):
+    """Somebody who deleted their account. A sync passes them over; only their launch makes another."""
+
+    digest = models.CharField(max_length=64, unique=True)
+
+    def __str__(self) -> str:
+        return self.digest
+
+    @staticmethod
+    def digest_of(issuer: str, subject: str) -> str:
+        return hashlib.sha256(f"{issuer}\n{subject}".encode()).hexdigest()
 
 
 class Course(models.Model):

@@ -8,7 +8,7 @@ from crokodil.accounts.models import User
 from crokodil.accounts.people import create_user
 from crokodil.core.text import searchable
 from crokodil.lti.claims import Person
-from crokodil.lti.models import Identity, Platform, Role
+from crokodil.lti.models import Departure, Identity, Platform, Role
 
 
 def known(platform: Platform, person: Person) -> Identity | None:
@@ -29,6 +29,16 @@ def admit(platform: Platform, person: Person) -> User:
         user.save(update_fields=["is_teacher"])
         identity.save(update_fields=["made_teacher"])
     return user
+
+
+def forget(user: User) -> None:
+    for issuer, subject in user.lti_identities.values_list("issuer", "subject"):
+        Departure.objects.get_or_create(digest=Departure.digest_of(issuer, subject))
+    user.lti_identities.all().delete()
+
+
+def has_left(platform: Platform, person: Person) -> bool:
+    return Departure.objects.filter(digest=Departure.digest_of(platform.issuer, person.subject)).exists()
 
 
 def _made(platform: Platform, person: Person) -> Identity:

@@ -61,6 +61,8 @@ def _add(course: Course, person: Person, began: datetime) -> bool:
     """A launch since the list was asked for knows better."""
     platform = course.deployment.platform
     identity = people.known(platform, person)
+    if not identity and people.has_left(platform, person):
+        return False
     if identity and course.enrolments.filter(membership__user=identity.user, stated_at__gt=began).exists():
         return False
     if identity and not identity.user.is_active:

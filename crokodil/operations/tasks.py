@@ -12,6 +12,7 @@ from crokodil.exchange.models import Import
 from crokodil.knowledge import upkeep
 from crokodil.library import trash
 from crokodil.lms import removal
+from crokodil.lti import expiry as lti_expiry
 from crokodil.operations.status import crashes, queues
 from crokodil.privacy import erasing
 from crokodil.teaching import student_view
@@ -59,6 +60,7 @@ def clear_out() -> None:
     imports.remove_expired()
     uploads.remove_orphans()
     student_view.remove_abandoned()
+    lti_expiry.remove_expired()
     notices.remove_expired()
     erasing.retry_abandoned()
     call_command("clearsessions")

@@ -13,12 +13,14 @@ from django.db.models import F, QuerySet
 from django.template.loader import render_to_string
 
 from crokodil.accounts.models import Friendship, User
+from crokodil.curation.models import Deed, Report
 from crokodil.exchange.formats import library_json
 from crokodil.exchange.scope import Scope
 from crokodil.knowledge.models import Study
-from crokodil.library.models import Activity, Hiding, PostText, Share, Tagging
+from crokodil.library.models import Activity, Hiding, PostText, Share, Tagging, Withholding
 from crokodil.lms.models import LogImport
 from crokodil.recommendations.models import RoundItem
+from crokodil.rosters.models import Handout
 from crokodil.teaching.models import Alert, Comment, Digest
 
 _PROFILE = (
@@ -93,6 +95,12 @@ def tables(user: User) -> dict[str, QuerySet]:
         "alerts": Alert.objects.filter(learner=user).values(
             "kind", "state", "raised_at", "facts", in_class=F("group__name")
         ),
+        "withheld-posts": Withholding.objects.filter(owner=user).values("at", address=address),
+        "reports-made": Report.objects.filter(reporter=user).values("reason", "details", "at"),
+        "lms-identities": user.lti_identities.values("issuer", "subject"),
+        "rosters-listing-me": user.listings.values("outcome", at=F("handout__created_at")),
+        "cards-made": Handout.objects.filter(teacher=user).values("created_at", for_class=F("group__name")),
+        "curation": Deed.objects.filter(actor=user).values("at", "action", "count"),
         "logs-imported": LogImport.objects.filter(teacher=user).values("name", "created_at"),
         "admin-actions": LogEntry.objects.filter(user=user).values(
             "action_time", "action_flag", on=F("content_type__model")

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from itertools import count
 
+from allauth.socialaccount.models import SocialAccount
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q
@@ -16,6 +17,7 @@ from crokodil.core.text import caseless
 from crokodil.library import trash, writer
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, PublicChange, Share
+from crokodil.lti import people as lti_people
 from crokodil.privacy.models import Erasure
 from crokodil.teaching.models import Comment
 
@@ -49,6 +51,8 @@ def close_account(user: User) -> None:
     Comment.objects.filter(author=user).delete()
     Share.objects.filter(user=user).delete()
     revoke_token(user)
+    lti_people.forget(user)
+    SocialAccount.objects.filter(user=user).delete()
     user.username, user.name, user.email, user.is_active = f"(closed:{user.pk})", "", "", False
     user.is_staff = user.is_superuser = False
     user.set_unusable_password()

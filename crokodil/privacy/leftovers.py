@@ -28,7 +28,7 @@ def remove_unused() -> None:
 
 def _unused(model: type[Resource | Tag]) -> QuerySet:
     """A round's Wikipedia article needs no post, and what a teacher or an admin has ruled on stays."""
-    rows: QuerySet = model.objects.all()
+    rows: QuerySet = Resource.objects.filter(merged_into=None) if model is Resource else Tag.objects.all()
     for relation in model._meta.get_fields(include_hidden=True):
         if (
             isinstance(relation, models.ManyToOneRel)

@@ -101,7 +101,7 @@ class Trace:
         steps = np.flatnonzero(is_search | self.is_success | self.did(Event.Action.OPEN))
         is_followed = np.zeros(len(self), bool)
         is_followed[steps[:-1]] = ~is_search[steps[1:]] & (np.diff(self.sittings[steps]) == 0)
-        return is_search & ((self["value"] == 0) | ~is_followed)
+        return is_search & ~(is_followed & np.not_equal(self["value"], 0))
 
     def log(self) -> Log:
         """Opening and saving are uses of a resource. The rest only keeps a sitting going."""

@@ -7,7 +7,6 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.middleware import HtmxDetails
 
 from crokodil.accounts.models import Group, User
-from crokodil.core.addresses import public_url as public_url
 from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Post
 from crokodil.recommendations.articles import faces_for

@@ -88,7 +88,7 @@ class StudentViewMiddleware(MiddlewareMixin):
 
     KEY = "student_view"
     _ALLOWED = {"explore_begin", "round_rate", "round_finish", "resource_opened", "dismiss", "dismiss_undo"}
-    _OWN = {"student_view_end", "account_logout"}
+    _OWN = {"student_view_end", "account_logout", "lti_login", "lti_launch"}
 
     def process_view(self, request: Request, *view: Any) -> HttpResponse | None:
         name = request.resolver_match and request.resolver_match.url_name

@@ -6,7 +6,8 @@ the most different learners seeds a topic, which takes those searches away. Matc
 
 import heapq
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import regex
@@ -46,7 +47,9 @@ def _telling_pieces(run: str) -> list[str]:
     return [run] if run else []
 
 
-def shared_searches(searches: Sequence[tuple[int, str]], min_learners: int = 3) -> list[list[int]]:
+def shared_searches(
+    searches: Sequence[tuple[int, str]], min_learners: int = 3, limit: int | None = None
+) -> list[list[int]]:
     """For pairs of a learner and a query, each topic's places among them: the seed, then the rest in order.
 
     The topic with most learners comes first. Between equal seeds, the one that more learners typed wins.
@@ -57,7 +60,7 @@ def shared_searches(searches: Sequence[tuple[int, str]], min_learners: int = 3) 
     by = learners.add_all([learner for learner, _ in searches])
     askers = binary(summed(asked[asked != ABSENT], by[asked != ABSENT], 1, (len(sets), len(learners))))
     topics = []
-    for seed, matched in _topics(_Matcher(sets.added), askers, min_learners):
+    for seed, matched in islice(_topics(_Matcher(sets.added), askers, min_learners), limit):
         first = int(np.argmax(asked == seed))
         topics.append(
             [first, *(at for at in np.flatnonzero(np.isin(asked, matched)).tolist() if at != first)]
@@ -82,9 +85,9 @@ class _Matcher:
         return shared.row[kept], shared.col[kept]
 
 
-def _topics(matcher: _Matcher, askers: csr_array, min_learners: int) -> list[tuple[int, Ints]]:
+def _topics(matcher: _Matcher, askers: csr_array, min_learners: int) -> Iterator[tuple[int, Ints]]:
     """A seed's learners only ever get fewer, so it is counted again only when it might be the best."""
-    own, heap, found = np.diff(askers.indptr), [], []
+    own, heap = np.diff(askers.indptr), []
     for rows in blocks(len(own)):
         seeds, matched = matcher.matches(rows)
         bounds = np.bincount(seeds, own[matched]).astype(int).clip(max=askers.shape[1]).tolist()
@@ -101,8 +104,7 @@ def _topics(matcher: _Matcher, askers: csr_array, min_learners: int) -> list[tup
         matched = matched[is_left[matched]]
         count = len(np.unique(askers[matched].indices))
         if count == -bound:
-            found.append((seed, matched))
+            yield seed, matched
             is_left[matched] = False
         elif count >= min_learners:
             heapq.heappush(heap, (-count, typed, seed))
-    return found

@@ -30,15 +30,14 @@ def test_a_teacher_gets_thirty_students_signed_in_with_a_shared_tree_in_at_most_
         teacher.get_by_label(label, exact=True).fill(text)
         teacher.keyboard.press("Enter")
 
-    with live_site(tmp_path / "site") as site, browser.new_page(viewport=DESKTOP) as teacher:
-        site.folder.mkdir(exist_ok=True)
+    with live_site(tmp_path) as site, browser.new_page(viewport=DESKTOP) as teacher:
         site.start()
         step(teacher.goto, re.search(r"first admin at (\S+)", site.log.read_text())[1])
         step(teacher.get_by_label("Username").fill, "okafor")
         step(send, "Password", "a long enough one")
         step(send, "Name of a new class", "9b")
         step(send, "Add an activity", "Volcanoes")
-        step(teacher.go_back)
+        expect(teacher.get_by_role("link", name="Volcanoes")).to_be_visible()
         step(click, teacher, "link", "Roster and sign-in cards")
         step(teacher.locator("[type=file]").set_input_files, roster)
         step(click, teacher, "button", re.compile("^Make"))

@@ -7,6 +7,7 @@ from crokodil.accounts.models import User
 from crokodil.core.jobs import run_unfinished
 from crokodil.lti import members
 from crokodil.lti.models import RosterSync
+from crokodil.privacy.closing import close_account
 from tests.lti.conftest import account, klass, roles
 from tests.lti.platform import ROSTER, member
 
@@ -144,3 +145,14 @@ def test_the_panel_has_no_button_without_a_roster_and_is_empty_without_a_course(
     assert "Biology 7" in panel()
     assert "<button" not in panel()
     assert not render_to_string("lti/class_panel.html", {"group": school.klass()}).strip()
+
+
+def test_a_deleted_account_comes_back_only_by_its_owners_launch(site, sync):
+    sync(TINA, member("lea"))
+    close_account(account("lea"))
+
+    sync(TINA, member("lea"))
+    assert roles() == {"Tina": "teacher"}
+
+    site.launch("lea")
+    assert len(roles()) == 2

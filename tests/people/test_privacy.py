@@ -115,7 +115,7 @@ def test_every_table_that_points_to_a_person_is_in_the_download_or_left_out_on_p
         for relation in User._meta.get_fields(include_hidden=True)
         if relation.auto_created and not relation.concrete and not relation.related_model._meta.auto_created
     }
-    secrets = {"authtoken.Token", "lms.StatementKey"}
+    secrets = {"authtoken.Token", "lms.StatementKey", "rosters.Issue"}
     unused_or_passing = {"account.EmailAddress", "privacy.Erasure"}
 
     included = {rows.model._meta.label for rows in tables(school.ana).values()}

@@ -13,18 +13,27 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 from django.utils import timezone
 
+from crokodil.curation import reports, rulings
+from crokodil.curation.models import HeldArticle, Retagging
 from crokodil.enrichment import uploads
 from crokodil.enrichment.models import Fetch
 from crokodil.exchange.imports import queue_import
+from crokodil.feeds.models import Addition, Subscription
 from crokodil.knowledge.models import Chore, Removal, Services, Study
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
 from crokodil.library.models.posts import new_revision
 from crokodil.lms.models import Course, StatementKey, Voiding
+from crokodil.lti import keys
+from crokodil.lti import models as lti
 from crokodil.operations.first_run import issue_setup_token
+from crokodil.operations.status import queues
 from crokodil.privacy.models import Erasure
 from crokodil.recommendations import snapshots
-from crokodil.recommendations.models import Trial, Tuning
+from crokodil.recommendations.models import RoundItem, Trial, Tuning
+from crokodil.rosters.enrolling import enrol
+from crokodil.rosters.models import Handout
+from crokodil.rosters.reader import read_text
 from crokodil.teaching import alerts
 from crokodil.teaching.models import Digest
 from crokodil.usage import relations
@@ -175,11 +184,20 @@ TABLE = [
     ("POST", "comment_delete", "comment", ANA),
     ("POST", "post_hide", "homework", ANA, {"groups": "{class}"}),
     ("POST", "hiding_end", "hiding", ANA),
+    ("GET", "class_roster", "class", ANA),
+    ("POST", "class_cards", "class", ANA),
+    ("POST", "class_card", "class enrolled", ANA),
+    ("POST", "class_roster_undo", "class handout", ANA),
     ("GET", "class_logs", "class", ANA),
     ("POST", "class_key", "class", ANA),
     ("GET", "class_log", "class log", ANA),
     ("POST", "class_log_order", "class log", ANA, {"first": "day"}),
     ("POST", "class_log_remove", "class log", ANA),
+    ("GET", "lti_jwks", "", ANYBODY),
+    ("POST", "lti_sync", "class", ANA),
+    ("GET", "lti_deleted", "class", ANA),
+    ("GET", "post_report", "post", {"ben"}),
+    ("POST", "post_report", "post", {"ben"}, {"reason": "spam"}),
     ("GET", "xapi:about", "", ANYBODY),
     ("POST", "xapi:statements", "", NOBODY),  # Only with a class's key; see lms/test_xapi.py.
     ("GET", "explore", "", SIGNED_IN),
@@ -378,7 +396,15 @@ def classroom(school):
     Voiding.objects.create(group=group, fingerprint=1)
     homework, today = school.post(ben, "Homework", into=[lesson]), timezone.localdate()
     group.goals.create(activity=lesson, due_on=today)
+    platform = lti.Platform.objects.create(name="Moodle", issuer="https://m.example", client_id="1")
+    course = platform.deployments.create(key="1").courses.create(key="7", title="9b", group=group)
+    course.enrolments.create(membership=group.memberships.get(user=ben), role="learner")
+    course.copies.create(original=1, activity=group.root)
+    lti.RosterSync.objects.create(course=course, url="https://m.example/members")
+    enrol(teacher=ana, group=group, roster=read_text("Eva Berg"))
     return {
+        "enrolled": group.accounts.get(),
+        "handout": Handout.objects.get(),
         "class": group,
         "ben": ben,
         "log": group.log_imports.create(teacher=ana, name="a.csv", stage="failed"),
@@ -428,6 +454,23 @@ def test_who_may_use_an_address(school, things, row):
     assert admitted == allowed
 
 
+# Without a platform's message, these let nobody in. Those who get past that check are told what is missing.
+NEED_A_PLATFORM = [
+    ("lti_login", "", ANYBODY),
+    ("lti_launch", "", ANYBODY),
+    ("lti_register", "token", ANYBODY),
+    ("lti_choose", "class token", ANA),
+]
+
+
+@pytest.mark.parametrize(("name", "arguments", "told"), NEED_A_PLATFORM)
+def test_who_is_told_that_an_address_needs_a_platform(school, things, name, arguments, told):
+    url = reverse(name, args=[things[argument] for argument in arguments.split()])
+    for person in ANYBODY:
+        response = (Client() if person == "visitor" else school.browser(getattr(school, person))).post(url)
+        assert response.status_code == 400 if person in told else is_refusal(response), person
+
+
 def test_every_address_has_a_row():
     def names(patterns, prefix=""):
         for pattern in patterns:
@@ -440,13 +483,16 @@ def test_every_address_has_a_row():
             else:
                 yield f"{prefix}{pattern.name}"
 
-    assert set(names(get_resolver().url_patterns)) == {row[1] for row in TABLE}
+    assert set(names(get_resolver().url_patterns)) == {row[1] for row in TABLE} | {
+        row[0] for row in NEED_A_PLATFORM
+    }
 
 
 OUR_MODELS = [
     model
     for model in apps.get_models()
     if model.__module__.startswith("crokodil.")
+    and not model._meta.proxy  # Each is a list of its own; see curation/.
     and not issubclass(model, Services | Chore)  # They have a page.
 ]
 
@@ -462,6 +508,20 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     snapshots.rebuild()
     relations.refresh()
     Erasure.objects.create()
+    lti.Identity.objects.create(issuer="https://m.example", subject="s", user=school.ana)
+    for model in (lti.RegistrationLink, lti.UsedNonce, lti.Departure):
+        model.objects.create()
+    keys.public_keys()
+    Subscription.objects.create(address="https://e.org/feed").entries.create(key="k", resource=text.resource)
+    Addition.objects.create(resource=text.resource)
+    queues.answer("rounds")
+    spam = school.publish()
+    reports.report_post(reporter=school.ana, post=spam, reason="spam")
+    boss = school.user("boss", admin=True)
+    reports.withhold(actor=boss, posts=[spam.pk])
+    rulings.rule(actor=boss, kind="block", domains=["x.org"])
+    Retagging.objects.create(tags=[])
+    HeldArticle.objects.create(item=RoundItem.objects.first(), article=[])
     school.dee.blocks.create(blocked=school.cy)
     alerts.check_all()
     Digest.objects.create(membership=school.ana.memberships.last(), address="a@e.org", link="https://e.org")

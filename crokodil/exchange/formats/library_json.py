@@ -57,7 +57,7 @@ def describe(post: Post, forest: Forest) -> dict[str, Any]:
         "note": post.note,
         "tags": [{"label": tag.label, "type": tag.type} for tag in tags_of(post)],
         "activities": [forest.path(f.activity_id) for f in post.places if f.activity_id in forest],
-        "audience": post.audience,
+        "audience": post.chosen_audience,
         "saved_at": post.saved_at.astimezone(UTC).isoformat().replace("+00:00", "Z"),
     }
 

@@ -9,13 +9,13 @@ from crokodil.knowledge.studies import Removed
 from crokodil.knowledge.tagging import as_tags, chips, chips_of
 from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Post, Tag
-from crokodil.library.search.terms import terms_in, words_in
+from crokodil.library.search.terms import terms_said, words_in
 from crokodil.library.tag_uses import TagUse
 from crokodil.library.tags import TypedTag
 from crokodil.recommendations.suggestions.saving import Unsaved
 from crokodil.recommendations.suggestions.spellings import counted_uses
 from recommender.suggestions.tags import TagRanking
-from recommender.words import is_telling
+from recommender.words import is_telling, split_words
 
 _CONSIDERED = 100
 _PHRASE_WORDS, _PHRASES = 3, 600
@@ -48,14 +48,15 @@ def concept_tags(unsaved: Unsaved, suggested: Iterable[TagUse], limit: int = 4) 
 def named_tags(labels: Mapping[int, str], text: str, full_text: str = "") -> dict[int, float]:
     """Those whose words are all in a text, whatever their endings, each with a strength."""
     named = {}
-    terms = {pk: set(terms_in(key)) for pk, key in labels.items() if any(map(is_telling, words_in(key)))}
-    for strength, said in ((_IN_FULL_TEXT, set(terms_in(full_text))), (1.0, set(terms_in(text)))):
+    terms = {pk: terms_said(key) for pk, key in labels.items() if any(map(is_telling, words_in(key)))}
+    for strength, said in ((_IN_FULL_TEXT, terms_said(full_text)), (1.0, terms_said(text))):
         named.update({pk: strength for pk in terms if terms[pk] <= said})
     return named
 
 
 def _phrases(text: str) -> set[str]:
-    """The runs of words at its start, by which a rare tag is found."""
+    """The runs of words at its start, and their parts, by which a rare tag is found."""
     words = [word.strip('.,;:!?()"“”') for word in caseless(text).split()[: _PHRASES // _PHRASE_WORDS]]
     lengths = range(1, _PHRASE_WORDS + 1)
-    return {" ".join(words[start : start + length]) for start in range(len(words)) for length in lengths}
+    runs = {" ".join(words[start : start + length]) for start in range(len(words)) for length in lengths}
+    return runs | set(map(caseless, split_words(text)[: _PHRASES // _PHRASE_WORDS]))

@@ -70,7 +70,7 @@ def failed_searches(ledger: Ledger) -> Table:
     typed = [texts.get(pk, "") for pk in failed["id"].tolist()]
     asked = list(zip(failed["user"].tolist(), typed, strict=True))
     rows: list[list[Value]] = []
-    for topic in shared_searches(asked, min_learners=1)[:ROWS]:
+    for topic in shared_searches(asked, min_learners=1, limit=ROWS):
         searches, words = (
             failed[topic],
             mode(typed[at] for at in sorted(topic)),

@@ -12,7 +12,7 @@ from crokodil.library.search.results import search
 from crokodil.recommendations import lists
 from crokodil.web.forms.activities import ActivityForm, MoveForm, NewActivityForm
 from crokodil.web.forms.base import errors_on
-from crokodil.web.http import Request, confirm, submitted, visible_activity
+from crokodil.web.http import Request, confirm, local_url, submitted, visible_activity
 from crokodil.web.lessons import Lesson, Marks
 from crokodil.web.middleware import keeps_input, kept_input
 from crokodil.web.pages import page_of_posts, page_of_results
@@ -57,7 +57,8 @@ def new(request: Request) -> HttpResponse:
     form = NewActivityForm(data, initial=request.GET.dict(), forest=Forest.visible_to(request.user))
     if request.method == "POST" and form.is_valid():
         with errors_on(form):
-            return redirect(activities.add_activity(user=request.user, **form.cleaned_data))
+            added = activities.add_activity(user=request.user, **form.cleaned_data)
+            return redirect(local_url(request, request.POST.get("next"), added.get_absolute_url()))
     return render(request, "activities/new.html", {"form": form})
 
 

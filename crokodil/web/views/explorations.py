@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.library.activities import add_activity
 from crokodil.library.forest import Forest
-from crokodil.recommendations import explorations
+from crokodil.recommendations import explorations, lists
 from crokodil.recommendations.models import Round
 from crokodil.recommendations.origins import origin_names
 from crokodil.web.concept_trail import trail
@@ -31,6 +31,7 @@ def index(request: Request) -> HttpResponse:
     page = Paginator(past.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "page": page,
+        "cards": lists.featured(request.user, limit=4),
         "names": origin_names(request.user, list(page)),
         "activities": Forest.visible_to(request.user).choices(),
     }

@@ -82,7 +82,9 @@ def save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
     draft = draft._replace(title=draft.title or _known_title(request, draft.key))
     if earlier := posts.own_post_at(request.user, draft.key):
         change = Change.of(earlier)
-        if posts.merge(change, draft._replace(audience=Audience.narrowest(earlier.audience, draft.audience))):
+        if posts.merge(
+            change, draft._replace(audience=Audience.narrowest(earlier.chosen_audience, draft.audience))
+        ):
             return _propose(request, change, forest)
     post = earlier or actions.save_post(owner=request.user, draft=draft).post
     confirm(request, _("Saved “%s”.") % post)

@@ -12,6 +12,7 @@ from crokodil.accounts.models import User
 from crokodil.enrichment.status import Status
 from crokodil.knowledge.tagging import as_tags, chips_of
 from crokodil.knowledge.tools import Tools
+from crokodil.library.identities import survivors_of
 from crokodil.library.models import Post
 from crokodil.library.tag_uses import tag_uses
 from crokodil.library.tags import tags_of
@@ -38,6 +39,9 @@ _ASKS_FOR = 90  # Seconds.
 @require_safe
 @vary_on_headers("HX-Request")
 def detail(request: Request, pk: int) -> HttpResponse:
+    if pk < 2**63 and (survivor := survivors_of([pk]).get(pk)):
+        visible_face(request, survivor)
+        return redirect("resource", survivor)
     face = visible_face(request, pk)
     if face.post.pk is None:  # An article that a round has offered.
         return redirect("concept", face.post.title)

@@ -10,13 +10,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crokodil.accounts.models import Group
+from crokodil.core.addresses import public_url
 from crokodil.core.text import natural
 from crokodil.rosters.cards import Cards, renew_unused, reset_password, resettable
 from crokodil.rosters.enrolling import enrol
 from crokodil.rosters.undoing import undo, undoable
 from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.rosters import RosterForm
-from crokodil.web.http import Request, confirm, public_url, submitted, taught_class
+from crokodil.web.http import Request, confirm, submitted, taught_class
 
 _LOOPBACK = ("//localhost", "//127.0.0.1", "//[::1]")
 
