@@ -171,7 +171,7 @@ class PackBuild(Chore):
         return bool(self.dump) and self.ended_at is None
 
     @classmethod
-    def given_up(cls) -> models.QuerySet[Self]:
+    def given_up(cls) -> models.QuerySet:
         return cls._default_manager.filter(due_at=None).exclude(error="")
 
     def try_again(self) -> None:
@@ -186,7 +186,7 @@ class ModelDownload(Chore):
     name = models.CharField(max_length=300)
 
     @classmethod
-    def given_up(cls) -> models.QuerySet[Self]:
+    def given_up(cls) -> models.QuerySet:
         return cls._default_manager.filter(due_at=None).exclude(error="")
 
 
