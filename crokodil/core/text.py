@@ -7,6 +7,8 @@ import unicodedata
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from crokodil.core.wording import grouped
+
 # PostgreSQL refuses NUL, and a lone surrogate cannot be encoded at all.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\u00ad]")  # And soft hyphens.
@@ -57,5 +59,5 @@ def within(limit: int, text: str, what: str) -> str:
     """`what` is translated only if it is needed, so mark it with `gettext_noop`."""
     if len(text) > limit:
         message = _("%(what)s is longer than %(limit)s characters.")
-        raise ValidationError(message % {"what": _(what), "limit": f"{limit:,}"})
+        raise ValidationError(message % {"what": _(what), "limit": grouped(limit)})
     return text

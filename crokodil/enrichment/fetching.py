@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models.functions import Length
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from crokodil.enrichment import findings, readers
@@ -30,8 +30,9 @@ def run(job: Fetch) -> None:
         return
     document, failure = None, None
     try:
-        document = _read(post.url, wants_text=not job.is_read)
-        _check_not_shrunk(post, document)
+        with translation.override(settings.LANGUAGE_CODE):  # A failure is translated when it is shown.
+            document = _read(post.url, wants_text=not job.is_read)
+            _check_not_shrunk(post, document)
     except DownloadError as error:
         document, failure = None, error
     with transaction.atomic():

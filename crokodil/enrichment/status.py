@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from crokodil.core.wording import retold
 from crokodil.enrichment.models import Fetch, Upload
 from crokodil.library import links
 from crokodil.library.models import Post
@@ -36,4 +37,4 @@ class Status:
     @property
     def problem(self) -> str:
         unread = None if self.fetch and self.fetch.is_read else self.fetch
-        return " ".join(job.error for job in (self.upload, unread) if job and job.error)
+        return " ".join(retold(job.error) for job in (self.upload, unread) if job and job.error)

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from crokodil.core.admin import PartAdmin
+from crokodil.core.wording import retold
 from crokodil.feeds import subscriptions
 from crokodil.feeds.forms import SubscriptionForm, UnsubscribeForm
 from crokodil.feeds.models import Addition, Entry, Subscription
@@ -59,7 +60,7 @@ class SubscriptionAdmin(admin.ModelAdmin):
 
     @admin.display(description=gettext_lazy("last error"), ordering="error")
     def trouble(self, subscription: Subscription) -> str:
-        return subscription.error or subscription.remark or self.get_empty_value_display()
+        return retold(subscription.error or subscription.remark) or self.get_empty_value_display()
 
     @admin.display(description=gettext_lazy("next check"), ordering="next_at")
     def next_check(self, subscription: Subscription) -> str:

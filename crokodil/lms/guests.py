@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import Group, User
+from crokodil.core.wording import grouped
 from crokodil.lms.events import in_turns
 from crokodil.usage.models import Event
 
@@ -29,7 +30,7 @@ def admit(group: Group, guests: Mapping[str, Guest]) -> dict[str, User]:
     keys = {f"({group.pk}:{key})": key for key in guests}
     users = {keys[user.username]: user for user in User.objects.filter(username__among=keys)}
     if len(users) < len(guests) and group.guests.count() + len(guests) - len(users) > MAX_GUESTS:
-        raise ValidationError(_("A class can have at most %s people from logs.") % f"{MAX_GUESTS:,}")
+        raise ValidationError(_("A class can have at most %s people from logs.") % grouped(MAX_GUESTS))
     for some in in_turns(list(guests), 100):
         with transaction.atomic():
             for key in some:

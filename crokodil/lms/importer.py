@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.memberships import teaches
 from crokodil.accounts.models import User
 from crokodil.core import bulk
+from crokodil.core.wording import grouped
 from crokodil.library.links import clean_url, is_file
 from crokodil.lms import events, guests
 from crokodil.lms.events import Happening
@@ -84,7 +85,7 @@ class Importer:
         self._note_used(course=[shelf.course.pk])
         opened = {entry.module for entry in log.entries if entry.module and not users[entry.user].is_teacher}
         if len(opened) - len(shelf.known(opened)) > shelf.room():
-            raise ValidationError(_("A class can have at most %s items from logs.") % f"{MAX_MATERIAL:,}")
+            raise ValidationError(_("A class can have at most %s items from logs.") % grouped(MAX_MATERIAL))
         items = [self._item(key, module) for key, module in log.modules.items() if key in opened]
         shelf.stock(items, fetched=False)  # The fetcher would get only Moodle's sign-in page.
         follow_readdressed(material_of(group))

@@ -55,5 +55,5 @@ class Summary:
 
 
 def span_in_words(span: tuple[datetime, datetime]) -> str:
-    first, last = (date_format(moment, "j F Y") for moment in span)
+    first, last = (date_format(moment, _("j F Y")) for moment in span)
     return first if first == last else _("%(first)s to %(last)s") % {"first": first, "last": last}

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
+from crokodil.core.wording import grouped
 from crokodil.lti import claims, keys, transport
 from crokodil.lti.claims import Person
 from crokodil.lti.errors import LtiError
@@ -31,7 +32,7 @@ def fetch(course: Course, url: str) -> list[Person]:
             if person.subject not in people or person.role == Role.TEACHER:
                 people[person.subject] = person
         if len(people) > MAX_PEOPLE:
-            raise LtiError(_("The course has more than %s people.") % f"{MAX_PEOPLE:,}")
+            raise LtiError(_("The course has more than %s people.") % grouped(MAX_PEOPLE))
     if not people:
         raise LtiError(_("The LMS listed no teacher and no learner."))
     return list(people.values())

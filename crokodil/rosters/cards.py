@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from allauth.socialaccount.models import SocialAccount
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,6 +14,7 @@ from crokodil.accounts.credentials import revoke_token
 from crokodil.accounts.memberships import require_teacher
 from crokodil.accounts.models import Group, Notice, User
 from crokodil.core.text import natural
+from crokodil.core.wording import grouped
 from crokodil.rosters.models import Handout, Issue
 from crokodil.rosters.passwords import Passwords, digest
 from crokodil.rosters.tables import MAX_PEOPLE
@@ -58,7 +60,7 @@ def renew_unused(*, teacher: User, group: Group, submission: str = "") -> Cards:
     """New cards for all who have never signed in."""
     require_teacher(teacher, group)
     if unused(group).count() > MAX_PEOPLE:
-        raise ValidationError(_("At most %s cards can be made at once.") % f"{MAX_PEOPLE:,}")
+        raise ValidationError(_("At most %s cards can be made at once.") % grouped(MAX_PEOPLE))
     return _reset(teacher, group, unused(group), Passwords(submission, teacher.pk, group.pk, "unused"))
 
 
@@ -72,6 +74,7 @@ def _reset(teacher: User, group: Group, learners: QuerySet[User], passwords: Pas
                 user.password = passwords.hashed(number)  # Which ends its sessions.
                 user.save(update_fields=["password"])
                 revoke_token(user)
+            SocialAccount.objects.filter(user__in=users).delete()  # Whoever held the card may have linked it.
             record_issues(handout, users)
             notices.send(users, Notice.Kind.NEW_PASSWORD, actor=teacher)
     return cards_of(handout, passwords)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from crokodil.core.spreadsheets import unguard
 from crokodil.core.text import one_line
+from crokodil.core.wording import grouped
 from crokodil.exchange import sheets
 from crokodil.rosters.columns import Row, find_header, strength
 
@@ -92,7 +93,7 @@ def _clean(cell: str) -> str:
 
 
 def too_many() -> ValidationError:
-    return ValidationError(_("A roster can list at most %s people. Split it.") % f"{MAX_PEOPLE:,}")
+    return ValidationError(_("A roster can list at most %s people. Split it.") % grouped(MAX_PEOPLE))
 
 
 def _no_table() -> ValidationError:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
+from crokodil.core.wording import grouped
 from crokodil.library import posts
 from crokodil.library.changes import Change
 from crokodil.library.models import Activity, Post
@@ -69,6 +70,6 @@ def restore_posts(owner: User, ids: Sequence[int]) -> int:
 def _bounded(ids: Sequence[int]) -> Sequence[int]:
     if len(ids) > MAX_POSTS:
         raise ValidationError(
-            _("At most %s posts can be changed at once. Narrow the list.") % f"{MAX_POSTS:,}"
+            _("At most %s posts can be changed at once. Narrow the list.") % grouped(MAX_POSTS)
         )
     return ids

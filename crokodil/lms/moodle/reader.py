@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from crokodil.core.spreadsheets import unguard
 from crokodil.core.text import caseless, one_line
+from crokodil.core.wording import grouped
 from crokodil.lms.moodle.descriptions import Deed, read_deed
 from crokodil.lms.moodle.log import BAD_DATE, NO_USER, SYSTEM_USER, Entry, Log, Module, Person
 from crokodil.lms.moodle.tables import Row, read_rows
@@ -30,7 +31,7 @@ def read_log(content: bytes, still_reading: Callable[[int], object] = lambda row
         for count, row in enumerate(read_rows(content), 1):
             if count > MAX_ROWS:
                 raise ValidationError(
-                    _("The log has more than %s rows. Export it in parts.") % f"{MAX_ROWS:,}"
+                    _("The log has more than %s rows. Export it in parts.") % grouped(MAX_ROWS)
                 )
             if count % _TOLD_EVERY == 0:
                 still_reading(count)

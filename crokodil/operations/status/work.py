@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy
 from crokodil.core import celery, jobs
 from crokodil.core.jobs import Job
 from crokodil.core.turns import taking_turns
+from crokodil.core.wording import retold
 from crokodil.enrichment.models import Fetch
 from crokodil.operations.status import crashes, queues
 
@@ -88,7 +89,7 @@ def _work(kind: type[Job], with_crashes: bool) -> Work:
 
 def _failure(job: Job, with_crashes: bool) -> Failure:
     crash = crashes.last(job.task, job.pk) if with_crashes and job.attempts > jobs.MAX_ATTEMPTS else ""
-    return Failure(_id(job), job.pk, job.failure_cause(), crash, _obstacle(job))
+    return Failure(_id(job), job.pk, retold(job.failure_cause()), crash, _obstacle(job))
 
 
 def _id(job: Job) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from django.db.models import Count
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from crokodil.accounts.models import Group
 from crokodil.library.models import Post, Tagging
@@ -43,7 +44,15 @@ def contributions(ledger: Ledger) -> Table:
     return Table(
         "contributions",
         _("Who contributed what"),
-        [_("Learner"), _("Group"), _("Links"), _("Share"), _("Tags"), _("Notes"), _("Latest link")],
+        [
+            _("Learner"),
+            _("Group"),
+            _("Links"),
+            pgettext("part of a whole", "Share"),
+            _("Tags"),
+            _("Notes"),
+            _("Latest link"),
+        ],
         rows,
         empty=_("Nobody has joined yet. Give the class’s join code to your learners."),
         hint=_("What is filed now, whenever it was saved. A learner’s page lists all of theirs."),

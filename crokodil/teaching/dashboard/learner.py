@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from crokodil.accounts.models import User
+from crokodil.core.wording import grouped
 from crokodil.library.models import Post
 from crokodil.library.tags import format_tags, tags_of
 from crokodil.teaching.alerts.reports import reports
@@ -24,7 +25,7 @@ EVENTS = 2000
 def about(ledger: Ledger, learner: User) -> list[Table]:
     own = ledger.trace.where(ledger.trace["user"] == learner.pk)
     events = list(Event.objects.filter(id__among=own["id"][-EVENTS:].tolist()).order_by("-at", "-pk"))
-    hint = _("The latest %s.") % f"{EVENTS:,}" if len(events) == EVENTS else ""
+    hint = _("The latest %s.") % grouped(EVENTS) if len(events) == EVENTS else ""
     return [
         _alerts(ledger, learner),
         _places(ledger, own),

@@ -2,9 +2,11 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.functional import lazy
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from crokodil.core.wording import grouped
 from crokodil.rosters.reader import read_file, read_text
 from crokodil.rosters.tables import MAX_BYTES, MAX_PEOPLE
 from crokodil.web.forms.base import errors_on, file_input
@@ -26,7 +28,8 @@ class RosterForm(forms.Form):
         required=False,
         widget=file_input(MAX_BYTES, ".csv,.tsv,.txt,.xlsx"),
         help_text=format_lazy(
-            _("CSV or Excel from Moodle, Canvas or a spreadsheet, with up to {} people."), f"{MAX_PEOPLE:,}"
+            _("CSV or Excel from Moodle, Canvas or a spreadsheet, with up to {} people."),
+            lazy(grouped, str)(MAX_PEOPLE),
         ),
     )
 
