@@ -1,3 +1,5 @@
+from http import HTTPStatus
+
 from allauth.account import admin as _allauth_admin  # noqa: F401
 from allauth.account.models import EmailAddress
 from allauth.socialaccount import admin as _social_admin  # noqa: F401
@@ -7,31 +9,49 @@ from django.contrib.auth.admin import UserAdmin as BaseUserAdmin
 from django.contrib.auth.models import Group as PermissionGroup
 from django.db.models import QuerySet
 from django.forms import ModelForm
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
+from rest_framework.authtoken import admin as _token_admin  # noqa: F401
+from rest_framework.authtoken.models import TokenProxy
 
+from crokodil.accounts import notices
+from crokodil.accounts.credentials import revoke_token
 from crokodil.accounts.memberships import seat_teachers
 from crokodil.accounts.models import Block, Friendship, Membership, Notice, Site, User
-from crokodil.core.admin import ReadOnlyAdmin
+from crokodil.core.admin import UnlistedAdmin
 
-# These are not used, and would confuse.
-admin.site.unregister([PermissionGroup, EmailAddress, SocialApp, SocialToken])
+# These are not used. A token would open its owner's private posts, so an admin can only revoke it.
+admin.site.unregister([PermissionGroup, EmailAddress, SocialApp, SocialToken, TokenProxy])
 
 
 @admin.register(User)
 class UserAdmin(BaseUserAdmin):
     fieldsets = [
         (None, {"fields": ["username", "password", "name", "email", "is_teacher", "created_for"]}),
-        (_("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser"]}),
+        (_("Permissions"), {"fields": ["is_active", "is_staff", "is_superuser", "user_permissions"]}),
         (_("Important dates"), {"fields": ["last_login", "date_joined"]}),
     ]
     list_display = ["username", "name", "is_teacher", "is_staff", "is_active"]
     list_filter = ["is_teacher", "is_staff", "is_active"]
     search_fields = ["username", "name"]
+    readonly_fields = ["last_login", "date_joined"]
+    actions = ["revoke_tokens"]
     raw_id_fields = ["created_for"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return User.objects.people().order_by("username")
+
+    @admin.action(description=_("Revoke the API tokens of the selected users"), permissions=["change"])
+    def revoke_tokens(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            revoke_token(user)
+        self.message_user(request, _("Their tokens no longer work."))
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
+        response = super().user_change_password(request, id, form_url)
+        if response.status_code == HTTPStatus.FOUND and isinstance(request.user, User):
+            notices.send(User.objects.filter(pk=id), Notice.Kind.NEW_PASSWORD, actor=request.user)
+        return response
 
 
 @admin.register(Friendship)
@@ -40,7 +60,7 @@ class FriendshipAdmin(admin.ModelAdmin):
     autocomplete_fields = ["requester", "addressee"]
 
 
-admin.site.register([Block, Notice], ReadOnlyAdmin)
+admin.site.register([Block, Notice], UnlistedAdmin)
 
 
 @admin.register(Membership)

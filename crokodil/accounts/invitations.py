@@ -1,17 +1,19 @@
 """Join codes, and who may make an account."""
 
 import re
+import time
 
 from allauth.account.adapter import get_adapter
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.memberships import join_group
-from crokodil.accounts.models import Group, Site, User
+from crokodil.accounts.models import Group, Membership, Site, User
 from crokodil.core.guesses import Guesses
 
-_WAITING = "invitation"
+_WAITING, _HELD_FOR = "invitation", 1800
 _BY_PERSON, _BY_ADDRESS = Guesses("code", allowed=10, seconds=300), Guesses("codes", allowed=150, seconds=300)
 """A whole class mistypes from one address. At that rate, one of a thousand codes is found in 50 years."""
 
@@ -33,19 +35,28 @@ def group_with(request: HttpRequest, typed: str) -> Group | None:
 
 
 def hold(request: HttpRequest, group: Group) -> None:
-    """While a visitor signs up."""
-    request.session[_WAITING] = group.join_code
+    """While a visitor signs up, but not for whoever uses the computer in the next lesson."""
+    request.session[_WAITING] = [group.join_code, time.time() + _HELD_FOR]
 
 
 def held(request: HttpRequest) -> Group | None:
-    code = request.session.get(_WAITING)
-    return Group.objects.joinable().filter(join_code=code).first() if code else None
+    code, until = request.session.get(_WAITING, ("", 0))
+    return Group.objects.joinable().filter(join_code=code).first() if time.time() < until else None
 
 
 def may_sign_up(request: HttpRequest) -> bool:
     """What is shared with everyone reaches every account, so by default one needs an invitation."""
+    group = held(request)
+    return makes_accounts(group) if group else Site.current().signup == Site.Signup.OPEN
+
+
+def makes_accounts(group: Group) -> bool:
+    """Any learner can make a group, and so must not be able to bring strangers onto the site with it."""
     signup = Site.current().signup
-    return signup == Site.Signup.OPEN or (signup == Site.Signup.INVITED and held(request) is not None)
+    vouching = Q(role=Membership.Role.TEACHER) | Q(role=Membership.Role.MANAGER, user__is_staff=True)
+    return signup == Site.Signup.OPEN or (
+        signup == Site.Signup.INVITED and group.memberships.filter(vouching).exists()
+    )
 
 
 def accept(request: HttpRequest, user: User) -> None:

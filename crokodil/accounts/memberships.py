@@ -2,7 +2,7 @@
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import Block, Group, Membership, User, new_join_code
@@ -31,12 +31,19 @@ def managing_role(user: User) -> Membership.Role:
 
 
 def join_group(*, user: User, group: Group) -> Membership:
-    """No block stands between a learner and their teacher."""
-    teachers = group.memberships.filter(role=Membership.Role.TEACHER).values("user")
-    Block.objects.filter(
-        Q(blocker=user, blocked__in=teachers) | Q(blocked=user, blocker__in=teachers)
-    ).delete()
-    return Membership.objects.get_or_create(group=group, user=user)[0]
+    membership, _is_new = Membership.objects.get_or_create(group=group, user=user)
+    _lift_blocks(group, among=group.memberships.filter(user=user))
+    return membership
+
+
+def _lift_blocks(group: Group, among: QuerySet[Membership]) -> None:
+    """None stands between a learner and their teacher."""
+    teachers, people = (
+        group.memberships.filter(role=Membership.Role.TEACHER).values("user"),
+        among.values("user"),
+    )
+    between = Q(blocker__in=people, blocked__in=teachers) | Q(blocked__in=people, blocker__in=teachers)
+    Block.objects.filter(between).delete()
 
 
 @transaction.atomic
@@ -57,6 +64,7 @@ def seat_teachers(group: Group) -> None:
     seats = Membership.objects.filter(group__part_of=group, role=Membership.Role.TEACHER)
     seats.exclude(through__in=teachers).delete()
     if teachers:
+        _lift_blocks(group, among=group.memberships.all())
         managers = Membership.objects.filter(
             Q(group=group) | Q(group__part_of=group), role=Membership.Role.MANAGER
         )

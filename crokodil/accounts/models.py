@@ -155,11 +155,13 @@ class Notice(models.Model):
         SHARE = "share"
         COMMENT = "comment"
         NEW_PASSWORD = "password"
+        REPORT = "report"
+        WITHHELD = "withheld"
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notices", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
     actor = models.ForeignKey(User, models.CASCADE, related_name="+")
-    subject = models.BigIntegerField(default=0, help_text=_("The shared activity, or the commented post."))
+    subject = models.BigIntegerField(default=0, help_text=_("The activity or the post."))
     at = models.DateTimeField(default=timezone.now)
     is_read = models.BooleanField(default=False)
 
@@ -269,9 +271,9 @@ class Site(models.Model):
     """The one row of settings that belong to this site's data."""
 
     class Signup(models.TextChoices):
-        OPEN = "open", _("Anybody who can reach this site")
-        INVITED = "invited", _("Whoever has a class’s or a group’s code")
-        CLOSED = "closed", _("Nobody: teachers and admins make the accounts")
+        OPEN = "open", _("Anybody")
+        INVITED = "invited", _("With a class’s code")
+        CLOSED = "closed", _("Nobody: only by roster or LMS")
 
     signup = models.CharField(_("who may sign up"), max_length=10, choices=Signup, default=Signup.INVITED)
     event_days = models.PositiveSmallIntegerField(

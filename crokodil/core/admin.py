@@ -19,6 +19,13 @@ class PartAdmin(ReadOnlyAdmin):
         return not is_own_page(self, request) and super().has_delete_permission(request)
 
 
+class UnlistedAdmin(PartAdmin):
+    """For the site's own bookkeeping, which would only lengthen the admin site's index."""
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return False
+
+
 def is_own_page(model_admin: admin.ModelAdmin, request: HttpRequest) -> bool:
     """Django also asks for the permission to delete a row when what it belongs to is deleted."""
     page = request.resolver_match.url_name if request.resolver_match else ""

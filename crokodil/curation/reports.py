@@ -10,7 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from crokodil.accounts.models import User
+from crokodil.accounts import notices
+from crokodil.accounts.models import Notice, User
 from crokodil.core.text import paragraphs, within
 from crokodil.curation import log, rulings
 from crokodil.curation.models import Deed, Report
@@ -43,6 +44,10 @@ def report_post(*, reporter: User, post: Post, reason: Report.Reason, details: s
         raise ValidationError(_("You can send %d reports in an hour. Please try again later.") % PER_HOUR)
     details = within(Report.MAX_DETAILS, paragraphs(details), gettext_noop("The text"))
     post.reports.create(reporter=reporter, reason=reason, details=details)
+    moderators = User.objects.with_perm("curation.change_report").filter(is_staff=True)
+    notices.send(
+        moderators, Notice.Kind.REPORT, actor=User.objects.catalogue()
+    )  # Not by the reporter's name.
 
 
 def open_reports() -> QuerySet[Report]:
@@ -66,6 +71,8 @@ def withhold(*, actor: User, posts: Collection[int]) -> Deed:
     ]
     Withholding.objects.bulk_create(rows, batch_size=200)
     _judge(rows)
+    for post in Post.objects.filter(id__among=[row.post_id for row in rows]).select_related("owner"):
+        notices.send([post.owner], Notice.Kind.WITHHELD, actor=User.objects.catalogue(), subject=post.pk)
     _settle(posts, Report.State.WITHHELD, also=Report.State.DISMISSED)
     return log.record(actor, Deed.Action.WITHHOLD, len(rows), posts=len(rows))
 

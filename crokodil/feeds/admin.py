@@ -13,7 +13,7 @@ from django.utils.timesince import timeuntil
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from crokodil.core.admin import PartAdmin
+from crokodil.core.admin import UnlistedAdmin
 from crokodil.core.wording import retold
 from crokodil.feeds import subscriptions
 from crokodil.feeds.forms import SubscriptionForm, UnsubscribeForm
@@ -108,19 +108,12 @@ class SubscriptionAdmin(admin.ModelAdmin):
         return self.unsubscribe(request, self.get_queryset(request).filter(pk=subscription.pk))
 
 
-class _UnlistedAdmin(PartAdmin):
-    search_fields = ["resource__key"]
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return False
-
-
 @admin.register(Entry)
-class EntryAdmin(_UnlistedAdmin):
+class EntryAdmin(UnlistedAdmin):
     list_display = ["resource", "subscription", "taken_at"]
     list_filter = ["subscription"]
 
 
 @admin.register(Addition)
-class AdditionAdmin(_UnlistedAdmin):
+class AdditionAdmin(UnlistedAdmin):
     list_display = ["resource", "is_withdrawn"]

@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from crokodil.core.admin import PartAdmin, ReadOnlyAdmin
 from crokodil.knowledge.models import Removal, Services, Study
 from crokodil.knowledge.removals import restore_concept
+from crokodil.library.admin import PostPartAdmin
 
 
 @admin.register(Services)
@@ -23,7 +24,7 @@ class ServicesAdmin(PartAdmin):
 
 
 @admin.register(Study)
-class StudyAdmin(PartAdmin):
+class StudyAdmin(PostPartAdmin):
     list_display = ["__str__", "generation", "model_version", "pack_version"]
 
 

@@ -6,12 +6,14 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import Group
-from crokodil.core.admin import PartAdmin, ReadOnlyAdmin, is_own_page
+from crokodil.core.admin import ReadOnlyAdmin, UnlistedAdmin, is_own_page
 from crokodil.library import posts
 from crokodil.library.models import (
     Activity,
+    Audience,
     Filing,
     Hiding,
     Post,
@@ -41,6 +43,12 @@ class PostForm(forms.ModelForm):
         self.initial["tags"] = format_tags(tags_of(self.instance))
         self.initial["audience"] = self.instance.chosen_audience
 
+    def clean_audience(self) -> str:
+        audience: str = self.cleaned_data["audience"]
+        if audience != Audience.narrowest(audience, self.instance.audience):
+            raise forms.ValidationError(_("Only its owner can show a post to more people."))
+        return audience
+
     def clean_tags(self) -> object:
         return parse_tags(self.cleaned_data["tags"])
 
@@ -53,6 +61,10 @@ class PostAdmin(admin.ModelAdmin):
     list_filter = ["audience"]
     list_select_related = ["owner"]
     search_fields = ["title", "url", "owner__username"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Post]:
+        """A site's first admin is often its teacher."""
+        return Post.objects.exclude(audience=Audience.PRIVATE).order_by("-pk")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -110,17 +122,20 @@ class ShareAdmin(admin.ModelAdmin):
 
 
 @admin.register(Resource, Tag)
-class KeyedAdmin(PartAdmin):
+class KeyedAdmin(UnlistedAdmin):
     search_fields = ["key"]
 
 
 @admin.register(Tagging, PostText, SearchEntry)
-class PostPartAdmin(PartAdmin):
+class PostPartAdmin(UnlistedAdmin):
     list_display = ["__str__", "post"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).exclude(post__audience=Audience.PRIVATE)
 
 
 @admin.register(Filing)
-class FilingAdmin(ReadOnlyAdmin):
+class FilingAdmin(PostPartAdmin):
     list_display = ["post", "activity", "filed_at"]
 
 
@@ -130,11 +145,11 @@ class HidingAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Ruling, Withholding)
-class RulingAdmin(PartAdmin):
+class RulingAdmin(UnlistedAdmin):
     """They are made and lifted under Curation."""
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return False
 
 
-admin.site.register(PublicChange, PartAdmin)
+admin.site.register(PublicChange, UnlistedAdmin)

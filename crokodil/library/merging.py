@@ -30,6 +30,9 @@ def combine(kept: Post, other: Post) -> bool:
     change, given_up = Change.of(kept), Change.of(other)
     chosen = {change.post.audience, given_up.post.audience}
     audience = _discreet_audience(change, given_up)
+    if _is_unshared(change) and not _is_unshared(given_up):  # Its address could hold a key.
+        change.forget_reading()
+        change.post.url, change.post.unread = given_up.post.url, True
     _add_words(change, given_up)
     _add_texts(change, given_up)
     _move_filings(kept, other)
@@ -50,6 +53,10 @@ def _discreet_audience(first: Change, second: Change) -> str:
         if is_secret and _any_shared(one.post, other.activities - one.activities):
             return Audience.PRIVATE
     return Audience.narrowest(first.post.audience, second.post.audience)
+
+
+def _is_unshared(change: Change) -> bool:
+    return change.post.audience == Audience.ACTIVITY and not _any_shared(change.post, change.activities)
 
 
 def _says_more(one: Change, other: Change) -> bool:

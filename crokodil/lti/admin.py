@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from crokodil.core.admin import PartAdmin, ReadOnlyAdmin
+from crokodil.core.admin import ReadOnlyAdmin, UnlistedAdmin
 from crokodil.lti import copies, models
 from crokodil.lti.addresses import Addresses
 
@@ -81,4 +81,4 @@ class RosterSyncAdmin(ReadOnlyAdmin):
 
 
 admin.site.register([models.Deployment, models.Departure], ReadOnlyAdmin)
-admin.site.register([models.ActivityCopy, models.Enrolment, models.UsedNonce], PartAdmin)
+admin.site.register([models.ActivityCopy, models.Enrolment, models.UsedNonce], UnlistedAdmin)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.admin import UserAdmin
 from crokodil.accounts.models import User
-from crokodil.core.admin import PartAdmin
+from crokodil.core.admin import UnlistedAdmin
 from crokodil.privacy import closing
 from crokodil.privacy.models import Erasure
 
@@ -32,5 +32,5 @@ class ClosingUserAdmin(UserAdmin):
 
 
 @admin.register(Erasure)
-class ErasureAdmin(PartAdmin):
+class ErasureAdmin(UnlistedAdmin):
     list_display = ["asked_at", "attempts"]

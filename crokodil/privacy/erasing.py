@@ -17,7 +17,7 @@ from crokodil.library.models import PublicChange
 from crokodil.privacy import leftovers
 from crokodil.privacy.models import Erasure
 from crokodil.recommendations import snapshots
-from crokodil.recommendations.models import Snapshot
+from crokodil.recommendations.models import RoundItem, Snapshot
 from crokodil.usage import relations
 
 _AT_ONCE = 500
@@ -28,9 +28,13 @@ def run(job: Erasure) -> None:
     if user := job.user:
         _remove_files(user)
         _remove_sessions(user)
+        _remove_grounds(user)
         for rows in (user.events.all(), user.posts.all()):
             _delete_in_turns(job, rows)
         user.delete()
+    if Erasure.objects.filter(user__isnull=False, due_at__isnull=False).exists():
+        Erasure.objects.filter(pk=job.pk).delete()  # The last of many does the rest for all.
+        return
     trash.remove_expired()
     leftovers.remove_unused()
     _remove_admin_history()
@@ -58,6 +62,17 @@ def _remove_sessions(user: User) -> None:
         one.pk for one in Session.objects.iterator() if one.get_decoded().get(SESSION_KEY) == str(user.pk)
     )
     Session.objects.filter(pk__in=list(theirs)).delete()
+
+
+def _remove_grounds(user: User) -> None:
+    """A reason in somebody else's round quotes words of the posts that it cites."""
+    posts = set(user.posts.values_list("pk", flat=True))
+    items = RoundItem.objects.filter(resource__in=user.posts.values("resource")).only("grounds")
+    for item in list(items):
+        if len(kept := [each for each in item.grounds if posts.isdisjoint(each["posts"])]) < len(
+            item.grounds
+        ):
+            RoundItem.objects.filter(pk=item.pk).update(grounds=kept)
 
 
 def _delete_in_turns(job: Erasure, rows: QuerySet) -> None:

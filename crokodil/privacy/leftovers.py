@@ -1,21 +1,22 @@
 """Addresses, tags and search terms that no post has any more."""
 
 from django.db import connection, models, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from crokodil.core.turns import taking_turns
+from crokodil.curation.models import HeldArticle
 from crokodil.knowledge.models import Removal
 from crokodil.library.models import Resource, Tag
 from crokodil.recommendations.models import Dismissal, Exploration, RoundItem
 from crokodil.teaching.models import Goal
 from crokodil.usage.models import Event
 
-_MEANINGLESS_WITHOUT_A_POST = (Dismissal, Event, Exploration, Goal, Removal)
+_MEANINGLESS_WITHOUT_A_POST = (Dismissal, Event, Exploration, Goal, Removal, Resource)
 _AT_ONCE = 500
 
 
 def remove_unused() -> None:
-    for model in (Resource, Tag):
+    for model in (Resource, Tag, Resource):  # Again, for those that had been merged into the first.
         ids = list(_unused(model).values_list("pk", flat=True))
         for start in taking_turns(range(0, len(ids), _AT_ONCE)):
             with transaction.atomic():
@@ -36,7 +37,7 @@ def _unused(model: type[Resource | Tag]) -> QuerySet:
         ):
             users = relation.field.model._default_manager.filter(**{relation.field.name: OuterRef("pk")})
             if relation.related_model is RoundItem:
-                users = users.filter(article__isnull=False)
+                users = users.filter(Q(article__isnull=False) | Q(pk__in=HeldArticle.objects.values("item")))
             rows = rows.exclude(Exists(users))
     return rows
 

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from crokodil.core.admin import PartAdmin, ReadOnlyAdmin
+from crokodil.core.admin import PartAdmin, ReadOnlyAdmin, UnlistedAdmin
 from crokodil.recommendations import outcomes, relearning
 from crokodil.recommendations.models import Dismissal, Exploration, Round, RoundItem, Snapshot, Trial, Tuning
 from crokodil.recommendations.recipe import SWITCHABLE, current_recipe, use_methods
@@ -22,7 +22,7 @@ class SnapshotAdmin(ReadOnlyAdmin):
 
 @admin.register(Exploration)
 class ExplorationAdmin(ReadOnlyAdmin):
-    list_display = ["started_at", "learner", "origin"]
+    list_display = fields = ["started_at", "learner", "origin"]
 
 
 @admin.register(Round)
@@ -32,13 +32,13 @@ class RoundAdmin(ReadOnlyAdmin):
 
 
 @admin.register(RoundItem)
-class RoundItemAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "resource", "score", "stars"]
+class RoundItemAdmin(UnlistedAdmin):
+    list_display = fields = ["position", "score", "stars"]
 
 
 @admin.register(Dismissal)
-class DismissalAdmin(ReadOnlyAdmin):
-    list_display = ["at", "learner", "resource"]
+class DismissalAdmin(UnlistedAdmin):
+    list_display = fields = ["at", "learner"]
 
 
 @admin.register(Trial)

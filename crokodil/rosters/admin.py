@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from crokodil.core.admin import PartAdmin, ReadOnlyAdmin
+from crokodil.core.admin import ReadOnlyAdmin, UnlistedAdmin
 from crokodil.rosters.models import Handout, Issue, Listing
 
 
@@ -12,12 +12,12 @@ class HandoutAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Issue)
-class IssueAdmin(PartAdmin):
+class IssueAdmin(UnlistedAdmin):
     list_display = ["user", "handout"]
     exclude = ["seal"]
 
 
 @admin.register(Listing)
-class ListingAdmin(PartAdmin):
+class ListingAdmin(UnlistedAdmin):
     list_display = ["user", "handout", "outcome"]
     exclude = ["marks"]

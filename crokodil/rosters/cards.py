@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from crokodil.accounts import notices
 from crokodil.accounts.credentials import revoke_token
 from crokodil.accounts.memberships import require_teacher
-from crokodil.accounts.models import Group, Notice, User
+from crokodil.accounts.models import Group, Membership, Notice, User
 from crokodil.core.text import natural
 from crokodil.core.wording import grouped
 from crokodil.rosters.models import Handout, Issue
@@ -40,8 +40,13 @@ class Cards(NamedTuple):
 
 
 def resettable(group: Group) -> QuerySet[User]:
-    """The accounts whose password the class's teachers may reset."""
-    return group.learners().filter(created_for=group, **PLAIN_LEARNER)
+    """The accounts whose password the class's teachers may reset: those that it made, or another class
+    that all of them teach, such as last term's.
+    """
+    makers = Group.objects.all()
+    for teacher in group.memberships.filter(role=Membership.Role.TEACHER).values_list("user", flat=True):
+        makers = makers.filter(memberships__user=teacher, memberships__role=Membership.Role.TEACHER)
+    return group.learners().filter(created_for__in=makers, **PLAIN_LEARNER)
 
 
 def unused(group: Group) -> QuerySet[User]:

@@ -69,7 +69,11 @@ def _enrol(teacher: User, group: Group, roster: Roster, passwords: Passwords) ->
     handout, is_new = open_handout(teacher, group, passwords)
     known = match(teacher, group, roster.people)
     roles = dict(group.members().values_list("user", "role"))
-    barred = {person: why for person, user in known.items() if (why := _bar(user, group, roles.get(user.pk)))}
+    barred = {
+        person: why
+        for person, user in known.items()
+        if (why := _bar(user, teacher, group, roles.get(user.pk)))
+    }
     people = [person for person in roster.people if person not in barred]
     if is_new:
         made = _create(group, [person for person in people if person not in known], passwords)
@@ -85,10 +89,12 @@ def _enrol(teacher: User, group: Group, roster: Roster, passwords: Passwords) ->
     return Enrolment(handout, cards_of(handout, passwords), [*roster.remarks, *remarks])
 
 
-def _bar(user: User, group: Group, role: str | None) -> str:
+def _bar(user: User, teacher: User, group: Group, role: str | None) -> str:
     if role == Membership.Role.TEACHER:
         return _("%s teaches this class, and was left out.")
-    if role is None and user.last_login and user.created_for_id == group.pk:
+    if role or not user.last_login:
+        return ""
+    if user.created_for_id == group.pk or not Group.objects.taught_by(teacher).of(user).exists():
         # Or else a teacher could fetch back whoever has left, and then reset their password.
         return _("%s has left this class or was removed, and can come back with its code.")
     return ""

@@ -85,7 +85,8 @@ def _copy_links(
         draft = Draft.of(post.url, title=title, note=post.note if is_theirs else "", activities=activities)
         own = posts.own_post_at(teacher, draft.key)
         if own == post or not (post.is_file or (own and would_give_away(own, title))):
-            drafts.append(draft)
+            # Another's words must not get the audience of the teacher's own post.
+            drafts.append(draft._replace(title="", note="") if own else draft)
     posts.save_posts(owner=teacher, drafts=drafts)
     for filing in filings:
         if filing.pinned:

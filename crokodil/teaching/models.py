@@ -146,7 +146,7 @@ class Digest(models.Model):
 
     membership = models.OneToOneField(Membership, models.CASCADE, related_name="digest")
     address = models.EmailField(_("e-mail address"))
-    link = models.URLField(max_length=500, help_text=_("The dashboard, as the teacher reaches it."))
+    link = models.CharField(max_length=500, help_text=_("The dashboard, as the teacher reaches it."))
     sent_at = models.DateTimeField(null=True, editable=False)
 
     def __str__(self) -> str:

@@ -39,10 +39,8 @@ def end(teacher: User) -> None:
 
 
 def remove_abandoned() -> None:
-    views = User.objects.filter(
-        guest_of__isnull=False, memberships__isnull=False
-    )  # No other guest is a member.
-    User.objects.filter(pk__in=views.filter(date_joined__lt=timezone.now() - timedelta(days=1))).delete()
+    views = User.objects.filter(guest_of__isnull=False, username__contains=":view-")
+    views.filter(date_joined__lt=timezone.now() - timedelta(days=1)).delete()
 
 
 def _guests(teacher: User) -> QuerySet[User]:

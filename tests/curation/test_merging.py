@@ -223,3 +223,12 @@ def test_suggested_links_are_merged_in_bulk(school, desk):
     assert notices(done) == ["Merged links: 2. Posts affected: 2. Now seen by fewer people: 0."]
     assert done.context["groups"] == []
     assert notices(desk.browser.post(url, follow=True)) == ["Choose two or more to merge."]
+
+
+def test_a_merge_shows_no_address_that_its_owner_had_kept_to_themselves(school, merge):
+    kept = school.post(school.ana, url=f"{KEPT}?edit=KEY")
+    other = school.post(school.ana, url=OTHER, into=[school.project])
+
+    merge(kept, other)
+
+    assert [post.url for post in Post.objects.visible_to(school.ben)] == [OTHER]

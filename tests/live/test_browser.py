@@ -217,7 +217,9 @@ def test_an_import_and_a_round_work_without_javascript(visit):
 
 
 @pytest.mark.parametrize(
-    ("viewport", "scheme"), [(PHONE, "dark"), (DESKTOP, "light")], ids=["phone", "desktop"]
+    ("viewport", "scheme"),
+    [(PHONE, "dark"), pytest.param(DESKTOP, "light", marks=pytest.mark.long)],
+    ids=["phone", "desktop"],
 )
 def test_every_page_is_accessible(visit, viewport, scheme):
     page = visit(viewport, scheme)
@@ -243,7 +245,7 @@ def test_every_page_is_accessible(visit, viewport, scheme):
     urls += ["/activities/new/", "/people/", "/explore/", "/settings/", "/accounts/password/set/", group]
     urls += ["/library/export/", "/library/export.sources", "/posts/new/many/", "/settings/tools/"]
     urls += [activity + part for part in ("", "edit/", "move/", "share/", "file/", "topics/")]
-    urls += ["/concept/Photosynthesis"]
+    urls += ["/concept/Photosynthesis", "/notices/", "/settings/delete/", "/join/"]
     urls += [
         address(activity, name) for name in ("Details", re.compile("^Edit.+Mitosis"), "cell division", "Dev")
     ]
@@ -368,7 +370,9 @@ def test_from_learners_searches_to_the_alert_to_the_added_resource(visit):
 
 
 @pytest.mark.parametrize(
-    ("viewport", "scheme"), [(PHONE, "light"), (DESKTOP, "dark")], ids=["phone", "desktop"]
+    ("viewport", "scheme"),
+    [(PHONE, "light"), pytest.param(DESKTOP, "dark", marks=pytest.mark.long)],
+    ids=["phone", "desktop"],
 )
 def test_every_page_of_a_teacher_is_accessible_and_each_chart_has_a_table(visit, viewport, scheme):
     page = visit(viewport, scheme)
@@ -383,7 +387,17 @@ def test_every_page_of_a_teacher_is_accessible_and_each_chart_has_a_table(visit,
     urls = [address(re.compile("^Evidence")), address("Dev")]
     urls += [
         dashboard + part
-        for part in ("", "material/", "paths/", "groups/", "groups/members/", "settings/", "logs/")
+        for part in (
+            "",
+            "material/",
+            "paths/",
+            "groups/",
+            "groups/members/",
+            "settings/",
+            "logs/",
+            "roster/",
+            "copy/",
+        )
     ]
     page.goto("/activities/")
     urls.append(address(re.compile("^Greenhouse gases")))
@@ -395,6 +409,7 @@ def test_every_page_of_a_teacher_is_accessible_and_each_chart_has_a_table(visit,
         check(page)
 
 
+@pytest.mark.long
 def test_the_api_docs_page_sends_a_request(visit, demo):
     token, page = demo.add_user("sam"), visit(PHONE, "light")
     page.goto("/api/v1/docs/")
@@ -409,3 +424,20 @@ def test_the_api_docs_page_sends_a_request(visit, demo):
     expect(page.locator(".live-responses-table")).to_contain_text('"username": "sam"')
     click(page, "tab", "Schema")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+@pytest.mark.long
+def test_every_list_and_form_of_the_admin_site_is_accessible_on_a_phone(visit, demo):
+    demo.add_user("root", "--admin", "--password=a long enough one")
+    page = visit(PHONE, "light")
+    page.get_by_label("Username").fill("root")
+    page.get_by_label("Password").fill("a long enough one")
+    click(page, "button", "Sign in")
+    page.goto("/admin/")
+    check(page)
+    for url in page.locator("#content-main th a").evaluate_all("links => links.map(link => link.href)"):
+        assert page.goto(url).ok
+        check(page)
+        if (first := page.locator("#result_list tbody a[href*='/change/']").first).count():
+            assert page.goto(first.get_attribute("href")).ok
+            check(page)

@@ -8,6 +8,7 @@ MARK = "zqxjv"
 LIFE = f"""
 from django.contrib.admin.models import LogEntry
 from django.core.files.uploadedfile import SimpleUploadedFile
+from crokodil.curation.merging import merge_links
 from crokodil.exchange.imports import queue_import
 from crokodil.library import posts
 from crokodil.library.activities import add_activity
@@ -30,6 +31,11 @@ school.edit(school.post(user, tags=f"{{m}}dropped"), tags=[])
 school.upload(user, f"{{m}}.txt", f"All about {{m}}".encode(), audience="everyone")
 queue_import(owner=user, file=SimpleUploadedFile(f"{{m}}.txt", f"https://e.org/{{m}}imported".encode()))
 school.post(school.ana, "Teammates lava", into=[group.root], audience="everyone")
+also = school.post(user, f"Basalt {{m}}", url="https://e.org/both", audience="everyone")
+school.post(school.cy, "Basalt", url=also.url, audience="everyone")
+school.explore(school.ben, resource=post.resource_id)
+twins = [school.post(user, url=f"https://e.org/{{m}}{{number}}").resource_id for number in (1, 2)]
+merge_links(actor=school.tess, survivor=twins[0], duplicates=twins[1:])
 school.rate(school.explore(school.ana, topic="lava"), {{f"Lava {{m}}": 5}}, more=False)
 browser = school.browser(user, HTTP_HOST="localhost")
 browser.get("/library/", {{"q": m, "in": group.root.pk}})

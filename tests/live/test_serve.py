@@ -119,6 +119,7 @@ def opened_by_a_reader(pipe):
         return None
 
 
+@pytest.mark.long
 def test_killing_the_supervisor_leaves_no_process_behind_and_the_demo_stays_a_demo(site):
     site.start("--demo")
     children = descendants(site.process.pid)
@@ -153,6 +154,7 @@ def test_commands_work_on_a_new_folder_and_fail_in_one_line(site):
             assert (failed.returncode > 0, failed.stdout, cause in line) == (True, "", True), line
 
 
+@pytest.mark.long
 def test_workers_fetch_a_saved_page_read_an_upload_and_study_them(site, tmp_path, starter_shelf, minilm):
     shutil.copytree(starter_shelf.folder, site.folder / "knowledge")
     site.environment["CROKODIL_TEXT_MODEL"] = str(minilm)

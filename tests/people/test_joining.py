@@ -6,6 +6,7 @@ from crokodil.accounts.models import Site, User
 from crokodil.library.activities import add_activity, share_activity
 from crokodil.library.groups import add_part
 from crokodil.library.models import Activity, Post
+from crokodil.rosters.cards import resettable
 from crokodil.teaching.goals import set_goal
 from tests.school import notices
 
@@ -30,15 +31,21 @@ def test_a_code_is_taken_as_people_type_it_and_the_class_makes_the_account(schoo
     code = group.join_code.lower()
 
     assert "Join 9b" in client.get("/join/", {"code": typed.format(a=code[:4], b=code[4:])}).text
+    assert "joins <strong>9b" in client.get(reverse("account_signup")).text
     sam = sign_up(client, "sam")
 
     assert (list(group.learners()), sam.created_for, sam.email) == ([sam], group, "")
 
 
-def test_a_learners_own_group_does_not_own_the_accounts_that_it_invites(school):
+def test_a_learners_own_group_brings_no_stranger_onto_the_site_and_owns_no_account(school):
     client = Client()
-    client.get(reverse("join", args=[school.team.join_code]))
+    assert "This code makes no accounts" in client.get(reverse("join", args=[school.team.join_code])).text
+    assert sign_up(client, "sam") is None
+
+    Site.objects.update(signup="open")
+
     assert sign_up(client, "sam").created_for is None
+    assert school.team.memberships.filter(user__username="sam").exists()
 
 
 @pytest.mark.parametrize(
@@ -49,7 +56,7 @@ def test_who_may_sign_up(school, signup, without_code, with_code):
     assert Site.current().signup == "invited"
     Site.objects.update(signup=signup)
     invited = Client()
-    invited.get(reverse("join", args=[school.team.join_code]))
+    invited.get(reverse("join", args=[school.klass().join_code]))
 
     assert (bool(sign_up(Client(), "sam")), bool(sign_up(invited, "kim"))) == (without_code, with_code)
 
@@ -82,10 +89,13 @@ def test_guessing_codes_is_stopped_on_pages_and_in_the_api(school):
 
 
 def test_guessing_passwords_is_stopped(school):
-    school.user("sam", password=PASSWORD)
+    sam = school.user("sam", password=PASSWORD)
     school.user("kim", password=PASSWORD)
 
     assert not any(sign_in("sam", typed) for typed in [*"abcde", PASSWORD])
+    sam.set_password("a new one")
+    sam.save()
+    assert sign_in("sam", "a new one")
     assert sign_in("kim", PASSWORD)
     assert not any(sign_in(f"nobody{number}", "guess") for number in range(60))
     assert not sign_in("kim", PASSWORD)
@@ -156,3 +166,13 @@ def test_a_copy_has_the_tree_and_the_starter_links_and_nothing_of_the_learners(s
     }
     assert seen.get(name="Rocks").filings.get().pinned
     assert list(new.goals.values_list("statement", "due_on")) == [("Know lava", None)]
+
+
+def test_next_terms_class_can_reset_an_account_only_if_all_its_teachers_taught_the_last(school):
+    old, new = school.klass(school.ana), school.klass(school.ana, school.ben, name="10b")
+    User.objects.filter(pk=school.ana.pk).update(created_for=old)
+    assert list(resettable(new)) == [school.ana]
+
+    new.memberships.create(user=school.user("tom", teacher=True), role="teacher")
+
+    assert not resettable(new)

@@ -7,16 +7,20 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 
 from crokodil.accounts.friends import befriend
-from crokodil.accounts.memberships import manages
+from crokodil.accounts.memberships import make_manager, manages
 from crokodil.accounts.models import Group, User
-from crokodil.library.activities import add_activity, share_activity
+from crokodil.curation import reports
+from crokodil.library.activities import add_activity, may_change, share_activity
 from crokodil.library.groups import create_group
 from crokodil.library.models import Activity, Post
 from crokodil.privacy import blocks
 from crokodil.privacy.archive import tables
 from crokodil.privacy.closing import close_account
+from crokodil.privacy.models import Erasure
 from crokodil.recommendations import lists, snapshots
+from crokodil.teaching import student_view
 from crokodil.teaching.comments import add_comment
+from crokodil.teaching.copying import copy_class
 from tests.exchange.helpers import import_file
 from tests.school import CAPTIONS, titles
 
@@ -169,3 +173,59 @@ def test_deleting_needs_the_password_and_leaves_no_class_or_site_without_a_head(
 
     school.browser(root).post(reverse("admin:accounts_user_delete", args=[school.ana.pk]), {"post": "yes"})
     assert manages(school.ben, school.team)
+
+
+def test_a_groups_shares_neither_widen_a_handed_over_branch_nor_end_with_its_last_member(school):
+    ana, ben, cy = school.ana, school.ben, school.cy
+    hers, alone = add_activity(user=ana, name="Hers"), create_group(user=ana, name="Alone")
+    for activity, recipient in ((hers, school.team), (school.team.root, cy), (alone.root, cy)):
+        share_activity(user=ana, activity=activity, recipient=recipient)
+    school.post(ben, "Bens", into=[hers])
+    cys = school.post(cy, into=[add_activity(user=cy, name="Cy’s part", parent=alone.root)])
+
+    close_account(ana)
+    school.work()
+
+    assert school.found(cy, "bens") == []
+    assert hers in Activity.objects.visible_to(ben)
+    assert cys.filings.get().activity in Activity.objects.visible_to(cy)
+
+
+def test_a_teachers_activities_stay_a_teachers_and_their_student_view_goes(school):
+    group, tom = school.klass(school.dee), school.user("tom", teacher=True)
+    blocks.block(user=school.dee, other=tom)
+    make_manager(user=school.tess, membership=group.memberships.create(user=tom))
+    lava = add_activity(user=school.tess, name="Lava", parent=group.root)
+    student_view.begin(teacher=school.tess, group=group)
+
+    close_account(school.tess)
+    close_account(school.cy)
+    school.work()
+
+    lava.refresh_from_db()
+    assert not may_change(school.dee, lava)
+    assert copy_class(teacher=tom, source=group, name="Next").root.children.get().name == "Lava"
+    assert not group.guests.exists()
+    assert not school.dee.blocks.exists()
+    assert not Erasure.objects.exists()
+
+
+def test_a_copy_gives_no_colleagues_note_the_audience_of_the_copiers_post(school):
+    group, tom = school.klass(), school.user("tom", teacher=True)
+    make_manager(user=school.tess, membership=group.memberships.create(user=tom))
+    public = school.post(school.tess, audience="everyone")
+    school.post(tom, url=public.url, note="For this class", into=[group.root])
+
+    copy = copy_class(teacher=school.tess, source=group, name="Next")
+
+    assert (copy.root.filings.get().post, school.tess.posts.get().note) == (public, "")
+
+
+def test_moderators_hear_of_a_report_and_an_owner_of_a_withholding(school):
+    post, root = school.publish("Spam"), school.user("root", admin=True)
+
+    reports.report_post(reporter=school.ana, post=post, reason="spam")
+    assert (told(school, root), told(school, school.dee)) == (["A post has been reported."], [])
+
+    reports.withhold(actor=root, posts=[post.pk])
+    assert told(school, school.dee) == ["An admin keeps “Spam” from everybody else."]

@@ -16,6 +16,7 @@ from django.test import Client
 from django.urls import reverse
 
 from crokodil.accounts.models import Site, User
+from crokodil.rosters.cards import reset_password
 
 KEY = rsa.generate_private_key(65537, 2048)
 SAM = {
@@ -136,3 +137,16 @@ def test_a_provider_that_is_down_gives_a_message(provider):
     provider.server_close()
 
     assert "did not work" in Client().post(reverse("openid_connect_login", args=["sso"])).text
+
+
+def test_a_link_ends_when_its_owner_says_so_or_a_teacher_resets_the_password(school, provider):
+    group = school.klass(sam := school.user("sam", password="a long enough one"))
+    User.objects.filter(pk=sam.pk).update(created_for=group)
+    for end in (
+        lambda: school.browser(sam).post(reverse("sso_unlink")),
+        lambda: reset_password(teacher=school.tess, group=group, learner=sam),
+    ):
+        sign_on(school.browser(sam), process="connect")
+        assert sign_on(Client()).context["user"] == sam
+        end()
+        assert not sign_on(Client()).context["user"].is_authenticated

@@ -164,6 +164,7 @@ def concepts_seen(school):
 @pytest.mark.usefixtures("with_pack", "with_model")
 @settings(max_examples=3, phases=[Phase.generate])
 @given(seen=posts(SEEN), hidden=posts(HIDDEN))
+@pytest.mark.long
 def test_hidden_posts_change_no_concept_meaning_or_discovery(school, seen, hidden):
     compare(school, [*FOUND_BY_ALL, *seen], hidden, concepts_seen)
 
@@ -171,6 +172,7 @@ def test_hidden_posts_change_no_concept_meaning_or_discovery(school, seen, hidde
 @pytest.mark.usefixtures("with_pack", "with_model")
 @settings(max_examples=5, phases=[Phase.generate])
 @given(seen=posts(SEEN), hidden=posts(HIDDEN))
+@pytest.mark.long
 def test_hidden_posts_and_filings_change_no_method(school, seen, hidden):
     compare(school, [*FOUND_BY_ALL, *seen], hidden, by_every_method)
 

@@ -6,6 +6,7 @@ from django.urls import reverse
 from selectolax.lexbor import LexborHTMLParser
 
 from crokodil.accounts.models import Notice, User
+from crokodil.library.groups import create_group
 from crokodil.rosters.cards import reset_password
 from tests.school import notices
 
@@ -92,7 +93,8 @@ def test_no_other_account_can_be_reset(post, school, group, change):
     if change == "left":
         eva.memberships.all().delete()
     elif change == "other class":
-        eva.created_for = school.klass(eva, name="9a")
+        tom = school.user("tom", teacher=True)
+        eva.created_for = create_group(user=tom, name="9a")
     else:
         setattr(eva, change, {"created_for": None, "is_active": False, "guest_of": group}.get(change, True))
     eva.save()

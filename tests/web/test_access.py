@@ -5,6 +5,7 @@ import re
 
 import pytest
 from django.apps import apps
+from django.contrib import admin
 from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
@@ -60,6 +61,7 @@ TABLE = [
     ("POST", "openid_connect_login", "provider", NOBODY),  # Unless it is set up; see people/.
     ("GET", "openid_connect_callback", "provider", NOBODY),
     ("GET", "socialaccount_login_cancelled", "", ANYBODY),
+    ("POST", "sso_unlink", "", SIGNED_IN),
     ("GET", "notices", "", SIGNED_IN),
     ("POST", "my_data", "", SIGNED_IN),
     ("POST", "account_close", "", SIGNED_IN),
@@ -528,11 +530,14 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     school.publish()
     root, ana = school.browser(school.user("root", admin=True)), school.browser(school.ana)
 
+    request = root.get("/admin/").wsgi_request
     for model in OUR_MODELS:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         for url in (
             reverse(f"{name}_changelist") + "?q=a",
-            reverse(f"{name}_change", args=[model.objects.first().pk]),
+            reverse(
+                f"{name}_change", args=[admin.site.get_model_admin(model).get_queryset(request).first().pk]
+            ),
         ):
             assert root.get(url).status_code == 200, url
             assert is_refusal(ana.get(url)), url

@@ -1,11 +1,14 @@
 import pytest
+from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.test import Client
+from django.urls import reverse
 
+from crokodil.accounts.credentials import replace_token
 from crokodil.accounts.memberships import replace_join_link
 from crokodil.accounts.models import Group, Site, User
 from crokodil.demo.loader import load_demo
-from crokodil.library.models import Post
+from crokodil.library.models import Post, Resource, Tag
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.recommendations import lists
 
@@ -14,6 +17,7 @@ SETUP = {"username": "root", "password": "correct horse", "starter": "on"}
 
 
 def test_sign_up_needs_a_working_join_link_and_joins_its_group(school):
+    school.team.memberships.filter(user=school.ana).update(role="teacher")
     uninvited, invited, too_late = Client(), Client(), Client()
     for visitor in (invited, too_late):
         visitor.get(f"/join/{school.team.join_code}/")
@@ -83,9 +87,9 @@ def test_the_demo_refuses_a_real_site(school):
 def test_an_admins_edit_of_a_post_reaches_search_and_recommendations(school):
     post = school.publish("Spam")
     school.post(school.ana, "Lava")
-    admin = school.browser(school.user("root", admin=True))
+    root = school.browser(school.user("root", admin=True))
 
-    admin.post(
+    root.post(
         f"/admin/library/post/{post.pk}/change/", {"title": "Lava", "audience": "everyone", "tags": "rock"}
     )
 
@@ -95,11 +99,32 @@ def test_an_admins_edit_of_a_post_reaches_search_and_recommendations(school):
 
 def test_an_admin_deletes_a_tag_only_with_its_posts(school):
     post = school.publish(tags="spam")
-    admin = school.browser(school.user("root", admin=True))
+    root = school.browser(school.user("root", admin=True))
 
     assert (
-        admin.post(f"/admin/library/tag/{post.taggings.get().tag_id}/delete/", {"post": "yes"}).status_code
+        root.post(f"/admin/library/tag/{post.taggings.get().tag_id}/delete/", {"post": "yes"}).status_code
         == 403
     )
-    admin.post(f"/admin/library/post/{post.pk}/delete/", {"post": "yes"})
+    root.post(f"/admin/library/post/{post.pk}/delete/", {"post": "yes"})
     assert not Post.objects.exists()
+
+
+def test_the_admin_site_shows_nothing_private_and_widens_no_audience(school):
+    school.post(school.ana, "Diary", tags="diary", text="Diary", into=[school.project], audience="private")
+    school.upload(school.ana, "diary.txt", b"Diary", audience="private")
+    school.explore(school.ana, topic="diary")
+    shared, token = school.post(school.ana, "Lava", into=[school.project]), replace_token(school.ana)
+    root = school.browser(school.user("root", admin=True))
+    of_posts = [
+        model for model in admin.site._registry if model not in (Resource, Tag) and not model._meta.proxy
+    ]
+
+    for model in of_posts:
+        name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+        urls = [reverse(f"{name}_change", args=[row.pk]) for row in model._default_manager.all()[:3]]
+        for url in (reverse(f"{name}_changelist"), *urls):
+            text = root.get(url).text.lower()
+            assert "diary" not in text, url
+            assert token.key not in text, url
+    page = root.post(reverse("admin:library_post_change", args=[shared.pk]), {"audience": "everyone"})
+    assert "Only its owner can show" in page.text

@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='site',
             name='signup',
-            field=models.CharField(choices=[('open', 'Anybody who can reach this site'), ('invited', 'Whoever has a class’s or a group’s code'), ('closed', 'Nobody: teachers and admins make the accounts')], default='invited', max_length=10, verbose_name='who may sign up'),
+            field=models.CharField(choices=[('open', 'Anybody'), ('invited', 'With a class’s code'), ('closed', 'Nobody: only by roster or LMS')], default='invited', max_length=10, verbose_name='who may sign up'),
         ),
         migrations.AddField(
             model_name='user',
@@ -63,8 +63,8 @@ class Migration(migrations.Migration):
             name='Notice',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('request', 'Friend Request'), ('friend', 'New Friend'), ('share', 'Share'), ('comment', 'Comment'), ('password', 'New Password')], max_length=10)),
-                ('subject', models.BigIntegerField(default=0, help_text='The shared activity, or the commented post.')),
+                ('kind', models.CharField(choices=[('request', 'Friend Request'), ('friend', 'New Friend'), ('share', 'Share'), ('comment', 'Comment'), ('password', 'New Password'), ('report', 'Report'), ('withheld', 'Withheld')], max_length=10)),
+                ('subject', models.BigIntegerField(default=0, help_text='The activity or the post.')),
                 ('at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('is_read', models.BooleanField(default=False)),
                 ('actor', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),

@@ -35,7 +35,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('address', models.EmailField(max_length=254, verbose_name='e-mail address')),
-                ('link', models.URLField(help_text='The dashboard, as the teacher reaches it.', max_length=500)),
+                ('link', models.CharField(help_text='The dashboard, as the teacher reaches it.', max_length=500)),
                 ('sent_at', models.DateTimeField(editable=False, null=True)),
                 ('membership', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='digest', to='accounts.membership')),
             ],

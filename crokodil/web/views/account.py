@@ -1,6 +1,6 @@
 from typing import Any
 
-from allauth.account.views import LoginView
+from allauth.account.views import LoginView, SignupView
 from allauth.socialaccount.models import SocialAccount
 from django.contrib import messages
 from django.contrib.auth import login
@@ -32,6 +32,11 @@ class SignIn(LoginView):
     def get_initial(self) -> dict[str, str]:
         """A sign-in card's QR code brings the username."""
         return {"login": self.request.GET.get("username", "")}
+
+
+class SignUp(SignupView):
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return {**super().get_context_data(**kwargs), "invited_to": invitations.held(self.request)}
 
 
 @login_not_required

@@ -4,9 +4,9 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from crokodil.accounts import memberships
+from crokodil.accounts import invitations, memberships
 from crokodil.accounts.models import Group, Membership
-from crokodil.core.addresses import public_url
+from crokodil.core.addresses import is_local, public_url
 from crokodil.library import groups
 from crokodil.library.activities import post_counts
 from crokodil.library.classes import classes_of
@@ -47,8 +47,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "manages": memberships.manages(user, group),
         "teaches": memberships.teaches(user, group),
         "klass": classes_of(user).filter(pk=group.part_of_id or pk).first(),
+        "makes_accounts": invitations.makes_accounts(group),
         "join_link": link,
-        "is_local": link.partition("//")[2].startswith(("127.", "localhost", "[::1]")),
+        "is_local": is_local(link),
         "outline": Forest.visible_to(user).outline(group.root),
         "counts": post_counts(user),
         "rising": rising_in(user, group),

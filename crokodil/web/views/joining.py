@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from crokodil.accounts import invitations, memberships
 from crokodil.accounts.models import Group
-from crokodil.core.addresses import public_url
+from crokodil.core.addresses import is_local, public_url
 from crokodil.web.http import Request, confirm
 
 
@@ -45,9 +45,11 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 def invitation(request: Request, pk: int) -> HttpResponse:
     """For the classroom's screen."""
     group = get_object_or_404(Group.objects.managed_by(request.user).joinable(), pk=pk)
+    link = public_url(request, reverse("join", args=[group.join_code]))
     context = {
         "group": group,
-        "link": public_url(request, reverse("join", args=[group.join_code])),
+        "link": link,
+        "is_local": is_local(link),
         "address": public_url(request, reverse("join_code")).removeprefix("https://").rstrip("/"),
         "joined": group.learners().count(),
     }

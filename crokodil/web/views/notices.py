@@ -49,6 +49,16 @@ def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
                 yield Line(
                     notice, _("%s gave you a new password.") % person, reverse("account_change_password")
                 )
+            case Notice.Kind.REPORT if user.is_staff:
+                yield Line(
+                    notice, _("A post has been reported."), reverse("admin:curation_report_changelist")
+                )
+            case Notice.Kind.WITHHELD if pk in posts:
+                yield Line(
+                    notice,
+                    _("An admin keeps “%s” from everybody else.") % posts[pk],
+                    posts[pk].get_absolute_url(),
+                )
             case Notice.Kind.SHARE if pk in activities:
                 text = _("%(person)s shared “%(activity)s” with you.") % {
                     "person": person,
