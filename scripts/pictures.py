@@ -14,7 +14,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.live_site import live_site
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "guides"
-PHONE, LAPTOP, GAP = (375, 720), (1100, 720), 24
+PHONE, LAPTOP, DESKTOP, GAP = (375, 720), (1100, 720), (1440, 800), 24
 
 
 def visit(browser: Browser, url: str, size: tuple[int, int], name: str = "") -> Page:
@@ -80,7 +80,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         learner(visit(browser, site.url, PHONE, "Noor"))
         teacher(visit(browser, site.url, LAPTOP, "Okafor"))
-        admin(visit(browser, site.url, LAPTOP), scratch)
+        admin(visit(browser, site.url, DESKTOP), scratch)
 
 
 if __name__ == "__main__":

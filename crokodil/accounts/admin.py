@@ -1,4 +1,5 @@
 from http import HTTPStatus
+from typing import Any
 
 from allauth.account import admin as _allauth_admin  # noqa: F401
 from allauth.account.models import EmailAddress
@@ -7,8 +8,9 @@ from allauth.socialaccount.models import SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin as BaseUserAdmin
 from django.contrib.auth.models import Group as PermissionGroup
-from django.db.models import QuerySet
-from django.forms import ModelForm
+from django.contrib.auth.models import Permission
+from django.db.models import Q, QuerySet
+from django.forms import CheckboxSelectMultiple, ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 from rest_framework.authtoken import admin as _token_admin  # noqa: F401
@@ -37,9 +39,18 @@ class UserAdmin(BaseUserAdmin):
     readonly_fields = ["last_login", "date_joined"]
     actions = ["revoke_tokens"]
     raw_id_fields = ["created_for"]
+    filter_horizontal = []
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return User.objects.people().order_by("username")
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        """Staff are offered the jobs that can be handed over, and not the tables behind them."""
+        jobs = Q(content_type__app_label__in=["curation", "feeds", "operations"]) | Q(
+            content_type__model="tuning"
+        )
+        kwargs.update(queryset=Permission.objects.filter(jobs), widget=CheckboxSelectMultiple)
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     @admin.action(description=_("Revoke the API tokens of the selected users"), permissions=["change"])
     def revoke_tokens(self, request: HttpRequest, users: QuerySet[User]) -> None:

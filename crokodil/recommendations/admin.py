@@ -22,7 +22,8 @@ class SnapshotAdmin(ReadOnlyAdmin):
 
 @admin.register(Exploration)
 class ExplorationAdmin(ReadOnlyAdmin):
-    list_display = fields = ["started_at", "learner", "origin"]
+    fields = ["started_at", "learner", "origin"]
+    list_display = ["started_at", "learner", "origin"]
 
 
 @admin.register(Round)
@@ -33,12 +34,14 @@ class RoundAdmin(ReadOnlyAdmin):
 
 @admin.register(RoundItem)
 class RoundItemAdmin(UnlistedAdmin):
-    list_display = fields = ["position", "score", "stars"]
+    fields = ["position", "score", "stars"]
+    list_display = ["position", "score", "stars"]
 
 
 @admin.register(Dismissal)
 class DismissalAdmin(UnlistedAdmin):
-    list_display = fields = ["at", "learner"]
+    fields = ["at", "learner"]
+    list_display = ["at", "learner"]
 
 
 @admin.register(Trial)

@@ -8,7 +8,8 @@ from crokodil.usage.models import Event, RelationSet
 class EventAdmin(ReadOnlyAdmin):
     """That something was done, but not what was searched for, opened or saved."""
 
-    list_display = fields = ["at", "user", "action", "group"]
+    fields = ["at", "user", "action", "group"]
+    list_display = ["at", "user", "action", "group"]
     list_filter = ["action"]
     list_select_related = ["user", "group"]
 

@@ -6,7 +6,8 @@ RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"
 
 def check(page):
     """No accessibility violation, and no scrolling sideways."""
-    results = Axe().run(page, options={"runOnly": RULES, "resultTypes": ["violations"]})
+    # To preload style sheets, axe would write inline styles, which the site's policy forbids.
+    results = Axe().run(page, options={"runOnly": RULES, "resultTypes": ["violations"], "preload": False})
     assert not results.violations_count, f"{page.url}\n{results.generate_report()}"
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], page.url
 
