@@ -68,7 +68,7 @@ class UserAdmin(BaseUserAdmin):
 @admin.register(Friendship)
 class FriendshipAdmin(admin.ModelAdmin):
     list_display = ["requester", "addressee", "accepted"]
-    autocomplete_fields = ["requester", "addressee"]
+    raw_id_fields = ["requester", "addressee"]
 
 
 admin.site.register([Block, Notice], UnlistedAdmin)
@@ -77,7 +77,7 @@ admin.site.register([Block, Notice], UnlistedAdmin)
 @admin.register(Membership)
 class MembershipAdmin(admin.ModelAdmin):
     list_display = ["user", "group", "role"]
-    autocomplete_fields = ["user", "group"]
+    raw_id_fields = ["user", "group"]
     search_fields = ["user__username", "group__name"]
 
     def save_model(self, request: HttpRequest, obj: Membership, form: ModelForm, change: bool) -> None:

@@ -118,7 +118,7 @@ class GroupAdmin(admin.ModelAdmin):
 class ShareAdmin(admin.ModelAdmin):
     list_display = ["activity", "user", "group"]
     list_select_related = ["activity", "user", "group"]
-    autocomplete_fields = ["activity", "user", "group"]
+    raw_id_fields = ["activity", "user", "group"]
 
 
 @admin.register(Resource, Tag)

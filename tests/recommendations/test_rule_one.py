@@ -92,7 +92,8 @@ def without_ids(text):
 
 def read_by_a_crowd(school):
     """Five strangers open the same pages, so that usage relates them."""
-    pages = list(Resource.objects.filter(key__in=[resource_of(content) for _, content, _ in FOUND_BY_ALL]))
+    keys = [resource_of(content) for _, content, _ in FOUND_BY_ALL]
+    pages = list(Resource.objects.filter(key__in=keys).order_by("key"))
     for number in range(5):
         reader = User.objects.named(f"reader{number}").first() or school.user(f"reader{number}")
         if not reader.events.exists():
