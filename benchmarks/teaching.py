@@ -51,11 +51,10 @@ def main() -> None:
         group = populate(parser.parse_args().copies)
         if connection.vendor == "postgresql":  # What autovacuum does soon after so many changes.
             connection.cursor().execute("VACUUM ANALYZE")
+        as_a_worker = {**site.environment, "OPENBLAS_NUM_THREADS": "1"}
         for name, code in (("Rebuild of all relations", _REBUILD), ("Alerts of all classes", _CHECK)):
             command = [sys.executable, "-m", "crokodil", "shell", "--command", code]
-            print(
-                "{}: {:.0f} s, {:.0f} MB".format(name, *run_measured(command, site.environment)), flush=True
-            )
+            print("{}: {:.0f} s, {:.0f} MB".format(name, *run_measured(command, as_a_worker)), flush=True)
         site.command("catch_up")
         tabs = {"Overview": "", "Material": "material/", "Paths": "paths/", "Groups": "groups/"}
         tabs["One learner"] = f"learners/{group.learners().earliest('pk').pk}/"

@@ -21,6 +21,7 @@ from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Audience, Post
 from crokodil.library.paths import Path, PathFinder
 from crokodil.library.posts import Batch, Saved
+from crokodil.library.search.terms import terms_in
 
 BATCH = 3000
 """Entries to a transaction: few enough that other people's saves do not wait long on SQLite."""
@@ -68,10 +69,19 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
             characters += len(entry.draft.text) + len(entry.draft.note)
             characters += len(entry.file.content) // 30 + 10_000 if entry.file else 0
         if len(batch) == BATCH or characters > _BATCH_CHARACTERS:
-            yield batch
+            yield _looked_up(batch)
             batch, characters = [], 0
     if batch:
-        yield batch
+        yield _looked_up(batch)
+
+
+def _looked_up(batch: list[Entry]) -> list[Entry]:
+    """A word's terms are slow to find and then remembered, so that is done before other writers wait."""
+    words: set[str] = set()
+    for draft in (entry.draft for entry in batch if isinstance(entry, Link)):
+        words.update(f"{draft.title} {draft.note} {draft.text}".split(), (tag.label for tag in draft.tags))
+    terms_in(" ".join(words))
+    return batch
 
 
 class Importer:

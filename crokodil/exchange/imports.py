@@ -2,9 +2,10 @@
 
 import itertools
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -61,7 +62,7 @@ def run(job: Import) -> None:
     elif job.stage == Stage.IMPORTING:
         _import(job)
     else:
-        _in_steps(job, journal.undo_step, then=Stage.UNDONE)
+        _in_steps(job, itertools.repeat(journal.undo_step), then=Stage.UNDONE)
 
 
 def _read(job: Import) -> None:
@@ -88,9 +89,8 @@ def _read(job: Import) -> None:
 def _import(job: Import) -> None:
     importer, done = Importer(job.owner, job.audience or None), job.done
 
-    def store_batch(job: Import) -> bool:
+    def store_batch(batch: list[Entry], job: Import) -> bool:
         nonlocal done
-        batch = next(coming, [])
         if job.done == done:  # Else another attempt has stored it.
             summary = Summary(**job.summary)
             journal.record(job, importer.store(batch, summary))
@@ -99,16 +99,16 @@ def _import(job: Import) -> None:
         return job.done >= job.total
 
     with job.file.storage.open(job.file.name) as file:
-        coming = batches(staging.read(file, done))
-        _in_steps(job, store_batch, then=Stage.IMPORTED)
+        coming = itertools.chain(batches(staging.read(file, done)), itertools.repeat([]))
+        _in_steps(job, (partial(store_batch, batch) for batch in coming), then=Stage.IMPORTED)
     job.file.delete(save=False)
     job.save(update_fields=["file"])
 
 
-def _in_steps(job: Import, step: Callable[[Import], bool], *, then: Import.Stage) -> None:
-    """Repeat a step until it returns True. Each is committed, so another attempt goes on from there."""
+def _in_steps(job: Import, steps: Iterable[Callable[[Import], bool]], *, then: Import.Stage) -> None:
+    """Take steps until one returns True. Each is committed, so another attempt goes on from there."""
     stage = job.stage
-    for _turn in taking_turns(itertools.count()):
+    for step in taking_turns(steps):
         with transaction.atomic():
             job.refresh_from_db(from_queryset=Import.objects.select_for_update())
             if job.stage != stage:
