@@ -136,6 +136,7 @@ def make_real(case, real, *parts):
             part[field] = next((real[key] for key in keys if key in real), part[field])
 
 
+@pytest.mark.long
 def test_no_request_crashes_or_gets_an_answer_that_the_schema_lacks(school, real, application):
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/?format=json", application)
     headers = {"Authorization": f"Token {Token.objects.get(user=school.ana).key}"}

@@ -254,6 +254,7 @@ def test_every_page_is_accessible(visit, viewport, scheme):
         check(page)
 
 
+@pytest.mark.long
 def test_the_bookmarklet_then_a_change_to_several_posts(visit):
     page = visit(PHONE, "light")
     click(page, "button", "Chloe")

@@ -41,6 +41,7 @@ def descendants(pid):
     return children | {pid: command for child in children for pid, command in descendants(child).items()}
 
 
+@pytest.mark.long
 def test_a_new_site_prints_its_set_up_link_keeps_its_key_and_stops_cleanly(site):
     site.start()
     setup_link = wait_for(lambda: re.search(r"first admin at (\S+)", site.log.read_text()))[1]
@@ -130,6 +131,7 @@ def test_killing_the_supervisor_leaves_no_process_behind_and_the_demo_stays_a_de
     assert "holds the demo" in site.command("serve", "--port=0", check=False).stderr
 
 
+@pytest.mark.long
 def test_commands_work_on_a_new_folder_and_fail_in_one_line(site):
     site.add_user("ana", "--password", "correct horse", "--teacher")
     file = Path(site.folder, "bookmarks.html")

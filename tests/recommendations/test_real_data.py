@@ -19,6 +19,7 @@ def sections(school, data):
         return {section["url"]: section for section in map(json.loads, lines)}
 
 
+@pytest.mark.long
 def test_openstax_gives_a_new_learner_their_subject_and_then_follows_their_ratings(school, sections):
     books = {section["course"]: [] for section in sections.values()}
     for section in sections.values():
