@@ -10,6 +10,8 @@ from tests.exchange.helpers import bookmarks, folder, link
 from tests.live.pages import DESKTOP, PHONE, check, click
 from tests.school import CAPTIONS
 
+pytestmark = pytest.mark.long
+
 
 def round_titles(page, number):
     expect(page.locator(".eyebrow")).to_have_text(f"Round {number}")
@@ -218,7 +220,7 @@ def test_an_import_and_a_round_work_without_javascript(visit):
 
 @pytest.mark.parametrize(
     ("viewport", "scheme"),
-    [(PHONE, "dark"), pytest.param(DESKTOP, "light", marks=pytest.mark.long)],
+    [(PHONE, "dark"), (DESKTOP, "light")],
     ids=["phone", "desktop"],
 )
 def test_every_page_is_accessible(visit, viewport, scheme):
@@ -254,7 +256,6 @@ def test_every_page_is_accessible(visit, viewport, scheme):
         check(page)
 
 
-@pytest.mark.long
 def test_the_bookmarklet_then_a_change_to_several_posts(visit):
     page = visit(PHONE, "light")
     click(page, "button", "Chloe")
@@ -372,7 +373,7 @@ def test_from_learners_searches_to_the_alert_to_the_added_resource(visit):
 
 @pytest.mark.parametrize(
     ("viewport", "scheme"),
-    [(PHONE, "light"), pytest.param(DESKTOP, "dark", marks=pytest.mark.long)],
+    [(PHONE, "light"), (DESKTOP, "dark")],
     ids=["phone", "desktop"],
 )
 def test_every_page_of_a_teacher_is_accessible_and_each_chart_has_a_table(visit, viewport, scheme):
@@ -410,7 +411,6 @@ def test_every_page_of_a_teacher_is_accessible_and_each_chart_has_a_table(visit,
         check(page)
 
 
-@pytest.mark.long
 def test_the_api_docs_page_sends_a_request(visit, demo):
     token, page = demo.add_user("sam"), visit(PHONE, "light")
     page.goto("/api/v1/docs/")
@@ -427,7 +427,6 @@ def test_the_api_docs_page_sends_a_request(visit, demo):
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
-@pytest.mark.long
 def test_every_list_and_form_of_the_admin_site_is_accessible_on_a_phone(visit, demo):
     demo.add_user("root", "--admin", "--password=a long enough one")
     page = visit(PHONE, "light")

@@ -152,6 +152,7 @@ def everything_seen(school):
 
 @settings(max_examples=20, phases=[Phase.generate])  # Shrinking a failure would take minutes.
 @given(seen=posts(SEEN), hidden=posts(HIDDEN))
+@pytest.mark.long
 def test_hidden_posts_change_no_list_score_reason_or_count(school, seen, hidden):
     compare(school, seen, hidden, everything_seen)
 
