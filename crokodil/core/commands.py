@@ -1,11 +1,14 @@
 """What our management commands share."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
 from recommender.knowledge.pack import PackError
 from recommender.sources.service import ServiceError
@@ -22,21 +25,14 @@ class SiteCommand(BaseCommand):
         return parser
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        try:
+        with failing_in_one_line():
             self.prepare_database()
             return super().execute(*args, **options)
-        except ValidationError as error:
-            raise CommandError(" ".join(error.messages)) from error
-        except (PackError, ServiceError) as error:
-            raise CommandError(error) from error
-        except (DatabaseError, OSError) as error:
-            if isinstance(error, OSError) and error.filename:
-                raise CommandError(f"{error.filename}: {error.strerror}.") from error
-            raise CommandError(" ".join(str(error).split())) from error
 
     def prepare_database(self) -> None:
         """Set up an empty database. One that holds data is upgraded only on request."""
         executor = MigrationExecutor(connection)
+        refuse_newer_database(executor.loader)
         if not executor.loader.applied_migrations:
             call_command("migrate", verbosity=0)
         elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -44,3 +40,35 @@ class SiteCommand(BaseCommand):
 
     def progress(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
+
+
+@contextmanager
+def failing_in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise CommandError(" ".join(error.messages)) from error
+    except (PackError, ServiceError) as error:
+        raise CommandError(error) from error
+    except (DatabaseError, OSError) as error:
+        raise CommandError(cause_of(error)) from error
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return " ".join(str(error).split())
+
+
+def unknown_migrations(loader: MigrationLoader, applied: Iterable[tuple[str, str]]) -> list[str]:
+    """Those that this version does not have, and so a later one has brought."""
+    replaced = {key for migration in loader.disk_migrations.values() for key in migration.replaces}
+    return sorted(map(".".join, set(applied) - set(loader.disk_migrations) - replaced))
+
+
+def refuse_newer_database(loader: MigrationLoader) -> None:
+    if unknown := unknown_migrations(loader, loader.applied_migrations):
+        raise CommandError(
+            f"The database is from a newer version of CROKODIL (it has {unknown[0]}). "
+            "Install that version, or restore an earlier backup into an empty site."
+        )
