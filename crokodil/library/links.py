@@ -17,6 +17,8 @@ MAX_URL = 8000
 _SCHEMES = ("http", "https")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(r"([\w-]+\.)+[^\W\d_]{2,}(:\d+)?([/?#]\S*)?")
+# Browsers and `urlsplit` skip control characters before a scheme, so they could hide one.
+_BLANKS = "".join(letter for letter in map(chr, range(0x3001)) if letter < " " or letter.isspace())
 _HOST = re.compile(r"[\w.:-]+")
 _LINK_IN_TEXT = re.compile(
     r"(?:https?://|\bwww\.)(?:(?!\]\(|[,;]https?://)[^\s<>\"。，、；！？）】」])+", re.IGNORECASE
@@ -56,24 +58,29 @@ def clean_url(raw: str) -> str:
     """Return the address as it will be stored: as given, but with a scheme and without a password."""
     if (len(raw) <= _MAX_PLAIN and _PLAIN.fullmatch(raw)) or (len(raw) <= MAX_URL and is_file(raw)):
         return raw
-    url = within(MAX_URL, re.sub("[\t\r\n]", "", storable(raw)), gettext_noop("The address"))
+    url = _within_limit(re.sub("[\t\r\n]", "", storable(raw)).strip(_BLANKS))
     if scheme := _SCHEME.match(url):
         if scheme[1].lower() not in _SCHEMES:
             message = _("Only http and https links can be saved, not “%s:” addresses.")
             raise ValidationError(message % scheme[1].lower())
     elif _BARE_ADDRESS.fullmatch(url):
-        url = f"https://{url}"
+        url = _within_limit(f"https://{url}")
     try:
         parts = urlsplit(url)
         # Browsers read a backslash as a slash, and would go to another host than the one we show.
         host = parts.hostname or ""
-        if parts.scheme and _HOST.fullmatch(host) and "\\" not in parts.netloc and host not in _SCHEMES:
+        is_host = _HOST.fullmatch(host) and "\\" not in parts.netloc and host not in _SCHEMES
+        if parts.scheme in _SCHEMES and is_host:
             _port = parts.port
             match_key(url)
             return url.replace(parts.netloc, parts.netloc.rpartition("@")[2], 1)
     except ValueError:
         pass
     raise ValidationError(_("That is not a web address. One looks like https://example.org/page."))
+
+
+def _within_limit(url: str) -> str:
+    return within(MAX_URL, url, gettext_noop("The address"))
 
 
 def match_key(url: str) -> str:
@@ -156,7 +163,7 @@ def readable(url: str) -> str:
 def readable_path(url: str) -> str:
     if plain := _PLAIN.fullmatch(url):
         return plain["path"]
-    return unquote(url.rpartition("/")[2] if is_file(url) else urlsplit(url).path).rstrip("/")
+    return storable(unquote(url.rpartition("/")[2] if is_file(url) else urlsplit(url).path)).rstrip("/")
 
 
 def kind_of(url: str) -> Kind:

@@ -109,3 +109,20 @@ def test_a_link_is_told_from_a_search(typed, link):
 @given(st.from_regex(links._PLAIN, fullmatch=True))
 def test_a_plain_address_has_the_key_that_normalising_would_give(url):
     assert match_key(url) == match_key(url.replace("http", "HTTP", 1))
+
+
+@pytest.mark.parametrize("before", ["\x01", "\x1b \x06", "\x01\xa0"])
+def test_control_characters_do_not_hide_a_scheme(before):
+    assert clean_url(f"{before}https://e.org/a") == "https://e.org/a"
+    with pytest.raises(ValidationError, match="“javascript:”"):
+        clean_url(f"{before}javascript://e.org/%0Aalert(1)")
+
+
+def test_the_scheme_that_is_added_counts_towards_the_length():
+    assert len(clean_url("e.org/".ljust(links.MAX_URL - 8, "a"))) == links.MAX_URL
+    with pytest.raises(ValidationError, match="longer than"):
+        clean_url("e.org/".ljust(links.MAX_URL - 7, "a"))
+
+
+def test_what_stands_in_for_a_title_can_be_stored():
+    assert readable("https://e.org/a%00b") == "e.org/ab"
