@@ -1,15 +1,18 @@
 """Zip files, which several formats are."""
 
+import copy
 import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from crokodil.exchange.values import check_size
+
+_CHUNK = 1 << 20
 
 
 class Archive:
@@ -20,22 +23,48 @@ class Archive:
         self.names = [name for name in file.namelist() if not name.startswith("__MACOSX/")]
 
     def reserve(self, name: str) -> None:
-        # A member never unpacks to more than the size that it declares.
-        self._unpacked += self._file.getinfo(name).file_size
-        check_size(self._unpacked)
+        """For a member that a library will read, trusting the size that it declares."""
+        for _chunk in self._chunks(name):
+            pass
 
     def read(self, name: str) -> bytes:
+        return b"".join(self._chunks(name))
+
+    def is_compressed(self, name: str) -> bool:
+        """To less than half, as a picture never is."""
+        member = self._file.getinfo(name)
+        return member.file_size > 2 * member.compress_size
+
+    def _chunks(self, name: str) -> Iterator[bytes]:
         try:
-            self.reserve(name)
-            return self._file.read(name)
+            member = copy.copy(self._file.getinfo(name))
         except KeyError:
             raise ValidationError(_("“%s” is missing from the zip file.") % name) from None
+        self._unpacked += member.file_size
+        check_size(self._unpacked)
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Python unpacks others without a limit.
+            raise _damaged()
+        member.file_size += 1  # So that one which is longer than it declares fails its checksum.
+        with _refusing_damage(), self._file.open(member) as file:
+            while chunk := file.read(_CHUNK):
+                yield chunk
 
 
 @contextmanager
 def opened(content: bytes) -> Iterator[Archive]:
+    with _refusing_damage():
+        file = ZipFile(io.BytesIO(content))
+    with file:
+        yield Archive(file)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
     try:
-        with ZipFile(io.BytesIO(content)) as file:
-            yield Archive(file)
-    except (BadZipFile, EOFError, RuntimeError, zlib.error):
-        raise ValidationError(_("The zip file is damaged, cut short or locked with a password.")) from None
+        yield
+    except (BadZipFile, EOFError, OverflowError, RuntimeError, ValueError, zlib.error):
+        raise _damaged() from None
+
+
+def _damaged() -> ValidationError:
+    return ValidationError(_("The zip file is damaged, cut short or locked with a password."))

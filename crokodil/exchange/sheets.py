@@ -70,5 +70,4 @@ def workbook(content: bytes) -> Iterator[list[Any]]:
 
 
 def sheet_rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # Some writers state them wrongly.
-    return (["" if value is None else str(value) for value in values] for values in sheet.values)
+    return (["" if value is None else str(value) for value in values] for values in xlsx.values_of(sheet))

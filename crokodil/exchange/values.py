@@ -5,7 +5,7 @@ import io
 import re
 import zlib
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from functools import lru_cache
 
 from dateutil import parser
@@ -35,9 +35,9 @@ def unpack(content: bytes) -> bytes:
 
 def unix_time(stamp: str) -> datetime | None:
     """Writers give it in seconds, milliseconds or microseconds."""
-    if not re.fullmatch(r"[0-9]{1,19}(\.[0-9]*)?", stamp.strip()):
+    if not (number := re.fullmatch(r"([0-9]{1,19})(\.[0-9]*)?", stamp.strip())):
         return None
-    seconds = int(stamp.partition(".")[0])
+    seconds = int(number[1])
     while seconds >= _YEAR_5000:
         seconds //= 1000
     return datetime.fromtimestamp(seconds, UTC) if seconds else None
@@ -46,12 +46,13 @@ def unix_time(stamp: str) -> datetime | None:
 @lru_cache(maxsize=10_000)
 def read_time(text: str, day_first: bool | None = None) -> datetime:
     """A date or time in any spelling that has only one reading. One without a zone is taken as UTC."""
-    try:
+    with suppress(ValueError, ArithmeticError):
         [time] = _readings(text.strip()[:100], day_first)
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        message = _("“%s” is not a date, or can be read in two ways. Write it like 2024-03-31.")
-        raise ValidationError(message % text[:50]) from None
+        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        if MINYEAR < time.year < MAXYEAR:  # Those two stand for "never", and overflow in other zones.
+            return time
+    message = _("“%s” is not a date, or can be read in two ways. Write it like 2024-03-31.")
+    raise ValidationError(message % text[:50])
 
 
 def _readings(text: str, day_first: bool | None) -> set[datetime]:

@@ -1,8 +1,8 @@
 """The Netscape bookmark file, which every browser and most bookmark services write."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from html import escape
 from typing import NamedTuple
@@ -13,15 +13,15 @@ from django.utils.translation import gettext_lazy
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crokodil.exchange.entries import Entry, Folder, Format, Link, Writer, marked_by, or_skipped
+from crokodil.exchange.formats.html_nesting import STYLES, check_nesting
 from crokodil.exchange.scope import Scope
 from crokodil.exchange.values import unix_time
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Audience, Post
-from crokodil.library.paths import check_depth, clean_path
+from crokodil.library.paths import clean_path
 from crokodil.library.tags import TypedTag, tags_of
 
 _MARK = rb"(?s)\A(?=<).*?(netscape-bookmark-file|<dt>\s*<(a|h3)\b)"
-_LIST_TAG = re.compile(rb"<(/?)(?:dl|ul)\b", re.IGNORECASE)
 _UNFILED = 0
 _TOP = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
@@ -32,11 +32,12 @@ _TOP = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 
 
 def parse_html(content: bytes) -> LexborHTMLParser:
-    _check_nesting(content)
-    document = LexborHTMLParser(content, encoding=True)
-    if "\ufffd" in document.text() and "\ufffd".encode() not in content:
-        raise ValidationError(_("The file is not in the encoding that it declares. Save it as UTF-8."))
-    return document
+    check_nesting(content)
+    with suppress(UnicodeError):
+        document = LexborHTMLParser(content, encoding=True)
+        if "\ufffd" not in document.text() or "\ufffd".encode() in content:
+            return document
+    raise ValidationError(_("The file is not in the encoding that it declares. Save it as UTF-8."))
 
 
 def read(content: bytes) -> Iterator[Entry]:
@@ -61,7 +62,9 @@ def _items(document: LexborHTMLParser) -> Iterator[_Item]:
     # Folders by list. A folder's list is the first one after its heading, however the tags nest.
     folders: dict[int, tuple[str, ...]] = {}
     heading: tuple[str, ...] | None = None
-    for node in document.css("dl, dt > h3, dt > a"):
+    for node in document.css("dl, dt h3, dt a"):
+        if node.tag != "dl" and _term(node) is None:  # It is part of a note.
+            continue
         names, tag = _enclosing(node, folders), node.tag
         if tag == "dl":
             folders[node.mem_id], heading = heading or names, None
@@ -75,13 +78,12 @@ def _items(document: LexborHTMLParser) -> Iterator[_Item]:
             yield _Item(names, node.text(), _description(node), *attributes)
 
 
-def _check_nesting(content: bytes) -> None:
-    """Before parsing, which takes quadratic time in the depth."""
-    depth = 0
-    for tag in _LIST_TAG.finditer(content.replace(b"\0", b"")):
-        depth += -1 if tag[1] else 1
-        if depth > Activity.MAX_DEPTH + 1:
-            check_depth(depth)
+def _term(node: LexborNode) -> LexborNode | None:
+    """The <DT> that it is in. A <B> left open in an earlier note comes between the two."""
+    parent = node.parent
+    while parent is not None and parent.tag != "dt":
+        parent = parent.parent if (parent.tag or "").encode() in STYLES else None
+    return parent
 
 
 def _enclosing(node: LexborNode, folders: dict[int, tuple[str, ...]]) -> tuple[str, ...]:
@@ -116,7 +118,7 @@ def _path(names: tuple[str, ...]) -> tuple[str, ...]:
 
 def _description(node: LexborNode) -> str:
     """The <DD> after the entry's <DT>, up to any list that the parser nested in it."""
-    sibling = node.parent.next if node.parent else None
+    sibling = term.next if (term := _term(node)) else None
     while sibling is not None and sibling.is_text_node:
         sibling = sibling.next
     if sibling is None or sibling.tag != "dd":

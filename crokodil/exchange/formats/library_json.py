@@ -13,7 +13,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from crokodil.core.text import decode
+from crokodil.core.text import decode, storable
 from crokodil.enrichment.uploads import File
 from crokodil.exchange.entries import Entry, Folder, Format, Link, Writer, marked_by, or_skipped
 from crokodil.exchange.formats.json_values import Record, as_names, parse
@@ -66,7 +66,8 @@ def read(content: bytes) -> Iterator[Entry]:
     library = Record(parse(decode(content)))
     if library.get("format_version") not in (VERSION, str(VERSION)):
         message = _("The file's “format_version” is “%(found)s”, and this site reads version %(known)d.")
-        raise ValidationError(message % {"found": library.text("format_version")[:20], "known": VERSION})
+        found = storable(library.text("format_version")[:20])
+        raise ValidationError(message % {"found": found, "known": VERSION})
     for number, activity in enumerate(library.items("activities"), 1):
         yield or_skipped(_("Activity %d") % number, partial(_folder, activity))
     for number, post in enumerate(library.items("posts"), 1):

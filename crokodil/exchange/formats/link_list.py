@@ -13,7 +13,7 @@ from crokodil.library.drafts import Draft
 from crokodil.library.links import find_link, find_links
 
 _BULLET = re.compile(r"^\s*([-*•]|\d+[.)])\s+")
-_MARKDOWN = re.compile(r"\[([^\][]{1,500})\]\(([^\s)]+)\)")
+_MARKDOWN = re.compile(r"\[([^\][]{1,500})\]\(((?:(?!\]\()[^\s)])+)\)")
 _AROUND_TITLE = " \t-–—:|,;[]()<>*"
 
 
@@ -40,7 +40,7 @@ def titled_links(line: str) -> dict[str, str]:
     if len(links) != 1:
         return links | {url: title for title, url in _MARKDOWN.findall(line) if url in links}
     [url] = links
-    title = re.sub(r"\s+([,.;])(?=\s)", r"\1", line.replace(url, "")).strip(_AROUND_TITLE)
+    title = re.sub(r"(?<!\s)\s+([,.;])(?=\s)", r"\1", line.replace(url, "")).strip(_AROUND_TITLE)
     return {url: title if title.strip(".") else ""}
 
 

@@ -39,6 +39,7 @@ _NOT_PRIVATE = {
     "private": ("", "no", "n", "false", "0", "nein"),
     "audience": ("", "public", *Audience.values[1:]),
 }
+_MAX_LINKS = 200
 
 PATH_SEPARATOR = " › "
 LOOKED_AT = 50
@@ -148,7 +149,9 @@ class _Columns:
             saved_at = cells.time(self._cell(row, "date"), self.day_first)
         except ValidationError as error:
             remarks = [Remark(place, _("Imported without its date. %s") % error.messages[0])]
-        found = [or_skipped(place, partial(self._link, row, url, saved_at)) for url in self.urls(row)]
+        if len(urls := self.urls(row)) > _MAX_LINKS:  # Each gets a copy of the row's note and text.
+            return [Skipped(place, _("A cell can hold at most %d links.") % _MAX_LINKS)]
+        found = [or_skipped(place, partial(self._link, row, url, saved_at)) for url in urls]
         return [*found, *remarks] if any(isinstance(entry, Link) for entry in found) else found
 
     def _link(self, row: Row, url: str, saved_at: datetime | None) -> Link:

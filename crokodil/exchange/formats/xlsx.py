@@ -19,6 +19,7 @@ from crokodil.exchange.formats import tables
 _FORMULA = re.compile(r'=HYPERLINK\("([^"]+)"\s*[,)]', re.IGNORECASE)
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _MAX_COLUMNS = 200
+_LAST_ROW = 2**20  # As in Excel.
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def guarded(content: bytes) -> Iterator[None]:
     """Around the reading of a workbook: refuses one that is too large or damaged."""
     with archives.opened(content) as archive:
         for name in archive.names:
-            if name.endswith((".xml", ".rels")):
+            if name.endswith((".xml", ".rels")) or archive.is_compressed(name):  # A sheet can have any name.
                 archive.reserve(name)
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
@@ -35,6 +36,15 @@ def guarded(content: bytes) -> Iterator[None]:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file.
         raise ValidationError(_("The workbook is damaged. Open it and save it again.")) from error
+
+
+def values_of(sheet: Any) -> Iterator[Any]:
+    """Its rows, to be read while `guarded`. openpyxl makes up all that are missing before a row's number."""
+    sheet.reset_dimensions()  # Some writers state them wrongly.
+    for number, values in enumerate(sheet.values, 1):
+        if number > _LAST_ROW:
+            raise ValueError("A row is numbered past the end of a sheet.")
+        yield values
 
 
 def read(content: bytes) -> Iterator[Entry]:
@@ -56,10 +66,11 @@ def _sheets(content: bytes) -> Iterator[tuple[str, list[tables.Row]]]:
 
 
 def _rows(shown: Any, written: Any, hyperlinks: dict[str, str]) -> list[tables.Row]:
-    for sheet in (shown, written):
-        sheet.reset_dimensions()  # Some writers state them wrongly.
+    written.reset_dimensions()
     rows = []
-    for number, (values, cells) in enumerate(zip(shown.values, written.rows, strict=True), 1):
+    for number, (values, cells) in enumerate(zip(values_of(shown), written.rows, strict=True), 1):
+        if not values:
+            continue
         texts, targets = ["" if value is None else str(value) for value in values[:_MAX_COLUMNS]], {}
         for at, cell in enumerate(cells[:_MAX_COLUMNS]):
             formula = _FORMULA.match(str(cell.value))
