@@ -41,6 +41,9 @@ class Row(NamedTuple):
     number: int
     cells: list[str]
 
+    def fault(self, problem: str) -> ValidationError:
+        return ValidationError(_("Row %(number)d: %(remark)s") % {"number": self.number, "remark": problem})
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -98,7 +101,7 @@ def by_header(header: Row, body: Sequence[Row]) -> Columns:
     for first in (at[part][0] for part in _NAMING if at[part]):
         if words.count(words[first]) > 1:
             message = _("Several columns are headed “%s”. Keep one, with a row for each person.")
-            raise ValidationError(message % header.cells[first])
+            raise header.fault(message % header.cells[first])
     if "name" in words and bool(at["first"]) != bool(at["last"]):  # As in "Name, Vorname".
         at["last" if at["first"] else "first"] = [words.index("name")]
     # Numbers that start at 1 count the rows, and say nothing of who is in them.
@@ -117,7 +120,8 @@ def by_content(rows: Sequence[Row]) -> Columns:
         return Columns({"name": words, "mail": mail})
     if len(words) == 2 and not _mostly(" ", filled[words[0]]):
         return Columns({"first": words[:1], "last": words[1:], "mail": mail})
-    raise ValidationError(
+    fullest = max(rows, key=lambda row: sum(map(bool, row.cells)))
+    raise fullest.fault(
         _(
             "It is not clear where the names are. Put one name on each line, or add a first row that "
             "heads the columns, such as “Name” and “Group”, or “First name” and “Last name”."

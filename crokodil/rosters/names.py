@@ -11,7 +11,7 @@ from crokodil.accounts.models import User
 from crokodil.core.text import one_line
 
 MAX_NAME = 150
-ADDRESS = re.compile(r"[<(]?[^\s<(]+@[^\s>)]+[>)]?")
+ADDRESS = re.compile(r"[<(]?(?<![^\s<(>)])[^\s<(]+@[^\s>)]+[>)]?")
 _MAX_USERNAME = 20  # What fits one line of a card.
 _BULLET = re.compile(r"^(\d{1,4}[.)]\s*|\d{1,4}\s+|[-–*•·]\s+|•)")
 _SUFFIX = re.compile(r"(jr|sr|ii|iii|iv)\.?", re.IGNORECASE)

@@ -100,8 +100,9 @@ def _shown(*rows: Row) -> str:
 def _guess(rows: list[Row], roster: Roster) -> Columns:
     layout = columns.by_content(rows)
     found = [_name(row, layout) for row in rows]
-    if 2 * sum(bool(_NO_NAME.search(name)) for name in found) > len(found):
-        raise ValidationError(_("This does not look like a list of names. If it is one, head it “Name”."))
+    odd = [row for row, name in zip(rows, found, strict=True) if _NO_NAME.search(name)]
+    if 2 * len(odd) > len(found):
+        raise odd[0].fault(_("This does not look like a list of names. If it is one, head it “Name”."))
     if any(sum(map(bool, row.cells)) > 1 or "," in row.cells[0].strip(",") for row in rows):
         message = _("There is no header, so only names were read, the first as “%s”.")
         roster.remarks.append(message % found[0])

@@ -7,6 +7,7 @@ from openpyxl import Workbook
 from crokodil.rosters.names import username_for
 from crokodil.rosters.reader import read_file, read_text
 from crokodil.rosters.tables import MAX_BYTES, MAX_PEOPLE
+from tests.timing import quickly
 
 BOTH = ["Anna Müller", "Ben Ito"]
 GRADEBOOK = f"""Student,ID,SIS User ID,SIS Login ID,Section,Quiz (55)
@@ -172,3 +173,21 @@ def test_what_is_no_plain_roster_is_refused_with_the_reason(content, said):
 )
 def test_a_username_can_be_read(name, username):
     assert username_for(name) == username
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("Anna Berg\n\nBen, Ito, Red\nCy Young", "Row 3: It is not clear where"),
+        ("Anna Berg\nx = y\ny = z", "Row 2: This does not look like"),
+        ("\nName,Name\nAnna,Ben", "Row 2: Several columns"),
+    ],
+)
+def test_a_refusal_names_the_line_that_caused_it(text, said):
+    with pytest.raises(ValidationError, match=said):
+        read_text(text)
+
+
+def test_long_cells_are_read_quickly():
+    with quickly():
+        assert names(read_text("Anna Müller\n" + f"{'a' * 300}\n" * 1000)) == ["Anna Müller"]
