@@ -219,3 +219,8 @@ def test_real_exports_give_their_published_counts_and_staff(data, course, counts
             each["user"]: each["role"] == "staff" for each in csv.DictReader(file) if each["course"] == course
         }
     assert {f"{course}-u{user}": person.is_staff for user, person in log.people.items()} == roles
+
+
+@pytest.mark.parametrize("start", ["17/10/21, 12:", "17 Oct 2021 12:"])
+def test_a_minute_of_many_digits_is_no_time(start):
+    assert read_stamp(start + "4" * 60).day_first is None

@@ -4,6 +4,7 @@ import hashlib
 import json
 import uuid
 from contextlib import suppress
+from datetime import timedelta
 
 import pytest
 from django.core.cache import caches
@@ -236,3 +237,12 @@ def test_any_value_in_any_place_is_refused_or_read(path, value):
         [read] = read_statements([statement], now)
         assert read.at <= now
         assert value is not None or "extensions" in path
+
+
+@pytest.mark.parametrize("ahead", [timedelta(seconds=30), timedelta(days=36_500)])
+def test_a_statement_from_the_future_is_timed_by_its_arrival(group, send, ahead):
+    before = timezone.now()
+
+    assert send(said(timestamp=(before + ahead).isoformat())).status_code == 200
+
+    assert before <= group.events.get().at <= timezone.now()

@@ -38,14 +38,14 @@ def read_stamp(cell: str) -> Stamp:
     if numeric := _NUMERIC.fullmatch(cell):
         first, mark, second, year, clock = numeric.groups()
         return Stamp(_moment(year, second, first, clock), _moment(year, first, second, clock), mark)
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, ArithmeticError):
         if (moment := _spelt_out(cell)) and moment.year in _YEARS:
             return Stamp(moment, moment)
     return Stamp(None, None)
 
 
 def _moment(year: str, month: str, day: str, clock: str) -> datetime | None:
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, ArithmeticError):
         date = datetime(int(year) + (2000 if len(year) == 2 else 0), int(month), int(day))  # noqa: DTZ001
         if date.year not in _YEARS:
             return None
