@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crokodil.enrichment.documents import MAX_TEXT
-from crokodil.enrichment.readers import read_file
+from crokodil.enrichment.readers import captions, read_file
+from crokodil.enrichment.readers.contract import Source
+from tests.timing import quickly
 
 SRT = """1
 00:00:01,250 --> 00:00:03,000
@@ -150,3 +152,16 @@ def test_each_cue_points_at_its_own_words(cues, write, way):
     ends = [offset - 1 for offset, _start in found.cues[1:]] + [len(found.text)]
     heard = [(start, found.text[offset:end]) for (offset, start), end in zip(found.cues, ends, strict=True)]
     assert heard == [(start / 1000, line) for start, line in sorted(said.items())]
+
+
+def test_a_running_time_too_long_to_store_is_refused():
+    with pytest.raises(ValidationError, match="times in line 2"):
+        read_file(b"1\n99999999:00:01,000 --> 99999999:00:02,000\nHi\n", name="a.srt")
+
+
+@pytest.mark.parametrize("odd", ["\r" * 100_000, f"&#{'9' * 5000};"], ids=len)
+def test_long_runs_of_nothing_are_passed_over_quickly(odd):
+    content = f"1\n00:00:01,000 --> 00:00:02,000\nHi {odd}there".encode()
+
+    with quickly():
+        assert captions.read(Source(content, "a.srt")).text == "Hi there"

@@ -15,6 +15,7 @@ from crokodil.feeds.readers import feed, oai, page, sitemap
 from crokodil.library.drafts import Draft
 from tests.feeds import sources
 from tests.feeds.sources import atom, item, record, records, rss
+from tests.timing import quickly
 
 LINK = '<link href="https://example.org/a"/>'
 
@@ -213,3 +214,16 @@ def test_a_damaged_document_is_refused_or_gives_what_can_be_stored(sample, at, l
             if each.url:
                 draft = Draft.of(each.url, title=each.title, text=each.summary, tags=each.tags)
                 assert draft.url.lower().startswith("http")
+
+
+def test_a_deeply_nested_page_is_searched_quickly():
+    feeds = [f'<link rel="alternate" type="application/rss+xml" title="a > b" href="/{n}">' for n in "abc"]
+    html = f"<!DOCTYPE html><!-- {feeds[0]} --><script>'{feeds[1]}'</script>{'<div>' * 60_000}{feeds[2]}"
+
+    with quickly():
+        assert page.advertised(document(html)) == "https://example.org/c"
+
+
+def test_a_long_identifier_is_passed_over_quickly():
+    with quickly():
+        assert a_record(("identifier", f"info:eu-repo/{'/doi/10.1234/' * 15_000} x")).url == ""

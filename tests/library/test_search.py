@@ -14,6 +14,7 @@ from crokodil.library.search.snippets import Highlighter
 from crokodil.library.search.syntax import parse
 from crokodil.library.search.terms import WORD, terms_in, words_in
 from tests.school import rolled_back
+from tests.timing import quickly
 
 LIBRARY = {
     "Почта": {},
@@ -301,3 +302,12 @@ def test_while_typing_longer_words_follow_the_word_itself(school):
 
     assert [post.title for post in page] == ["A long title about git", "GitHub"]
     assert school.found(school.ana, "git") == ["A long title about git"]
+
+
+@pytest.mark.parametrize("letter", ["细", "\ufdfa"])
+def test_a_word_that_is_asked_for_many_times_is_marked_once(letter):
+    query = parse(letter * 300)
+    Highlighter(parse(letter)).marked(letter)  # Which loads the dictionaries.
+
+    with quickly():
+        assert Highlighter(query).marked(letter * 3000)[0][1]

@@ -21,6 +21,8 @@ from crokodil.enrichment.readers.titles import best_title
 # Narrower than the library's, which takes the middle of "x < 3 and y > 2" for a tag.
 _MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|<\d[\d:.]*>|\{\\[^{}]*\}")
 _MEANT_AS_TIMES = re.compile(r"\s*-?\d+:\d[\d:.,]*\s*[-–—]+ ?>")
+_TOO_MANY_HOURS = re.compile(r"\d{5}:")
+_NO_CHARACTER = re.compile(r"&#\d{10,};?")  # `html.unescape` fails on thousands of digits.
 _FLASH_MS = 50
 _MAX_ROLLED_LINES = 3
 
@@ -49,7 +51,7 @@ def read(source: Source) -> Document:
 
 
 def _parse(text: str) -> list[Caption]:
-    lines = re.split("\r*\n|\r", text.replace("\ufeff", ""))
+    lines = re.split("(?<!\r)\r*\n|\r", text.replace("\ufeff", ""))
     first = next(index for index, line in enumerate(lines) if line.strip())
     if lines[first].lstrip().startswith("WEBVTT"):
         _check_times(lines, WebVTTCueBlock.CUE_TIMINGS_PATTERN, "00:01:02.500 --> 00:01:04.000")
@@ -61,7 +63,7 @@ def _parse(text: str) -> list[Caption]:
 def _check_times(lines: list[str], pattern: re.Pattern[str], example: str) -> None:
     """The library drops a cue with bad times in silence."""
     for number, line in enumerate(lines, 1):
-        if _MEANT_AS_TIMES.match(line) and not pattern.match(line):
+        if _MEANT_AS_TIMES.match(line) and (not pattern.match(line) or _TOO_MANY_HOURS.search(line)):
             message = _("The times in line %(line)d cannot be read. Write them like %(example)s.")
             raise ValidationError(message, "damaged", {"line": number, "example": example})
 
@@ -85,7 +87,8 @@ def _numbered(lines: list[str]) -> Iterator[str]:
 
 
 def _cue(caption: Caption) -> _Cue:
-    lines = (clean_line(html.unescape(_MARKUP.sub("", line))) for line in caption.lines)
+    bare = (_NO_CHARACTER.sub("", _MARKUP.sub("", line)) for line in caption.lines)
+    lines = map(clean_line, map(html.unescape, bare))
     return _Cue(
         caption.start_time.in_milliseconds(), caption.end_time.in_milliseconds(), list(filter(None, lines))
     )

@@ -20,7 +20,7 @@ ROOT = "oai-pmh"
 _ARGUMENTS = ("verb", "metadataPrefix", "set", "from", "until", "resumptionToken", "identifier")
 _RESOLVERS = {
     "https://doi.org/": re.compile(
-        r"(?:doi:? ?|info:doi/|info:eu-repo/\S*/doi/)?(10\.\d{4,9}/\S+)", re.IGNORECASE
+        r"(?:doi:? ?|info:doi/|info:eu-repo/\S{,100}/doi/)?(10\.\d{4,9}/\S+)", re.IGNORECASE
     ),
     "https://hdl.handle.net/": re.compile(r"(?:hdl: ?|info:hdl/)(\d[\d.]*/\S+)", re.IGNORECASE),
     "https://nbn-resolving.org/": re.compile(r"(urn:nbn:\S+)", re.IGNORECASE),

@@ -1,5 +1,7 @@
 """A web page, for the feed that it advertises."""
 
+import re
+
 from selectolax.lexbor import LexborHTMLParser
 
 from crokodil.feeds.documents import Document
@@ -7,11 +9,13 @@ from crokodil.feeds.items import web_address
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _HEAD_BYTES = 500_000
+# Only links, and what may hide them, are parsed: other elements can nest, which takes quadratic time.
+_WANTED = re.compile(r"""<!--|-->|</?script\b[^<>]*>|<(?:link|base)\b(?:"[^"<]*"|[^<>])*+>""", re.IGNORECASE)
 
 
 def advertised(document: Document) -> str:
     """Its first feed, or else its sitemap, or else nothing. A feed of comments comes last."""
-    page = LexborHTMLParser(document.content[:_HEAD_BYTES].decode(errors="replace"))
+    page = LexborHTMLParser("".join(_WANTED.findall(document.content[:_HEAD_BYTES].decode(errors="replace"))))
     named = page.css_first("base[href]")
     base = (named and web_address(named.attributes["href"] or "", document.url)) or document.url
     feeds, sitemaps = [], []

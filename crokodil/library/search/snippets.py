@@ -42,7 +42,8 @@ class Snippet:
 
 class Highlighter:
     def __init__(self, query: Query) -> None:
-        clauses = [clause for clause in query.required if clause in query.ranked]
+        ranked = set(query.ranked)
+        clauses = [clause for clause in dict.fromkeys(query.required) if clause in ranked]
         self._wanted = len(clauses)
         self._phrases = [
             (n, phrase, _sieve(phrase)) for n, clause in enumerate(clauses) for phrase in clause.phrases
