@@ -16,8 +16,9 @@ _CELLS = 4_000_000
 _BUNDLE = 16
 
 
-def blocks(size: int) -> Iterator[slice]:
-    step = max(1, _CELLS // max(1, size))
+def blocks(size: int, width: int | None = None) -> Iterator[slice]:
+    """Of the rows of an array, which is square unless it has a `width`."""
+    step = max(1, _CELLS // max(1, width or size))
     return (slice(start, min(size, start + step)) for start in range(0, size, step))
 
 
@@ -40,14 +41,14 @@ def nearest(similarity: Similarity, size: int, count: int) -> csr_array:
 def best_of(block: np.ndarray, rows: slice, count: int) -> csr_array:
     """The same for one block, in which it overwrites each resource's similarity to itself."""
     np.fill_diagonal(block[:, rows], 0)
-    columns = _largest(block, count)
+    columns = largest(block, count)
     values = np.take_along_axis(block, columns, axis=1)
     kept = values > LEAST
     starts = np.append(0, np.cumsum(kept.sum(axis=1))).astype(np.int32)
     return csr_array((values[kept], columns[kept].astype(np.int32), starts), shape=block.shape)
 
 
-def _largest(block: np.ndarray, count: int) -> Ints:
+def largest(block: np.ndarray, count: int) -> Ints:
     """The columns of each row's largest values.
 
     Selecting is far slower than taking maxima. So wide rows are dealt into bundles first: the largest
@@ -59,10 +60,10 @@ def _largest(block: np.ndarray, count: int) -> Ints:
     if (bundles := width // _BUNDLE) <= 4 * count:
         return np.argpartition(block, -count, axis=1)[:, -count:]
     dealt = bundles * _BUNDLE
-    best = _largest(block[:, :dealt].reshape(height, _BUNDLE, bundles).max(axis=1), count)
+    best = largest(block[:, :dealt].reshape(height, _BUNDLE, bundles).max(axis=1), count)
     members = (best[:, :, None] + np.arange(0, dealt, bundles)).reshape(height, -1)
     columns = np.hstack([members, np.tile(np.arange(dealt, width), (height, 1))])
-    return np.take_along_axis(columns, _largest(np.take_along_axis(block, columns, axis=1), count), axis=1)
+    return np.take_along_axis(columns, largest(np.take_along_axis(block, columns, axis=1), count), axis=1)
 
 
 def ranked(matrix: csr_array, row: int) -> tuple[Ints, np.ndarray]:

@@ -8,12 +8,12 @@ course would get no dimension at all.
 """
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array, diags_array, eye_array, vstack
 from scipy.sparse.csgraph import connected_components
 
 from recommender.sparse import ABSENT, Ints, summed
 from recommender.usage import conductance, conjoint, embedding
-from recommender.usage.nearest import mutual, nearest, strongest
+from recommender.usage.nearest import LEAST, mutual, nearest, strongest
 from recommender.usage.sessions import Sessions
 
 NEIGHBOURS = 30
@@ -22,7 +22,9 @@ FEWEST_EDGES, MOST_EDGES = 3, 10
 """In the graph that is cut into groups, a resource has a quarter as many edges as dimensions."""
 SAME_GROUP = 0.04
 """The share of a neighbour's score that comes from being in the same topic group."""
-_PAIRS_AT_ONCE = 20_000
+INDEXED_FROM = 10_000
+"""With so many resources, comparing all pairs takes longer than the rest of the work."""
+_PAIRS_AT_ONCE, _ROWS_AT_ONCE = 20_000, 1000
 
 
 class Space:
@@ -41,9 +43,38 @@ class Space:
         block[weights.row, weights.col] += shares[weights.row] * weights.data
         return block
 
+    def exact(self) -> csr_array:
+        return nearest(self.similarity, self._size, NEIGHBOURS)
+
+    def indexed(self) -> csr_array:
+        """The same scores, of those pairs only that the index finds or that share a session."""
+        from recommender.usage.index import approximate  # It loads scikit-learn.
+
+        near, found = approximate(self.vectors, self.parts, NEIGHBOURS), []
+        for start in range(0, self._size, _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            weights = self._visits[rows] @ self._by_session
+            pairs = (near[rows] + weights).tocoo()
+            shares = CONJOINT_DIMENSIONS / self._dimensions[rows]
+            cosines = self._cosines(pairs.row + start, pairs.col) * (1 - shares[pairs.row])
+            scores = summed(pairs.row, pairs.col, cosines, pairs.shape) + diags_array(shares) @ weights
+            cells = scores.tocoo()
+            kept = (cells.data > LEAST) & (cells.row + start != cells.col)
+            found.append(
+                strongest(summed(cells.row[kept], cells.col[kept], cells.data[kept], cells.shape), NEIGHBOURS)
+            )
+        return csr_array(vstack(found))
+
+    def _cosines(self, firsts: Ints, seconds: Ints) -> np.ndarray:
+        cosines = np.zeros(len(firsts), np.float32)
+        for start in range(0, len(firsts), _PAIRS_AT_ONCE):
+            batch = slice(start, start + _PAIRS_AT_ONCE)
+            cosines[batch] = np.einsum("ij,ij->i", self.vectors[firsts[batch]], self.vectors[seconds[batch]])
+        return cosines * (self.parts[firsts] == self.parts[seconds])
+
     def neighbours_and_groups(self) -> tuple[csr_array, Ints]:
         """Each resource's best others, and its group of three or more or ABSENT."""
-        neighbours = self._borne_out(nearest(self.similarity, self._size, NEIGHBOURS))
+        neighbours = self._borne_out(self.exact() if self._size < INDEXED_FROM else self.indexed())
         graph = mutual(strongest(neighbours, np.clip(self._dimensions // 4, FEWEST_EDGES, MOST_EDGES)))
         labels = np.full(self._size, ABSENT)
         for label, group in enumerate(group for group in conductance.cut_up(graph) if len(group) >= 3):
