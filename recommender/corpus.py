@@ -100,6 +100,29 @@ class Part:
         )
         return cls(nodes.added, words.added, terms.added, table)
 
+    @classmethod
+    def of_many(cls, posts: Iterable[Post]) -> "Part":
+        """Only a batch of them is in memory at a time."""
+        remaining, nodes, words, terms = iter(posts), Index[int](), Index[str](), Index[str]()
+        batches = map(cls.of, iter(lambda: list(islice(remaining, _BATCH)), []))
+        table = Table.joined([part.numbered_by(nodes, words, terms) for part in batches])
+        return cls(nodes.added, words.added, terms.added, table)
+
+    def numbered_by(self, nodes: Index[int], words: Index[str], terms: Index[str]) -> Table:
+        """Its table in a larger whole, whose indexes grow by what they lack."""
+        return self.table.renumbered(
+            nodes.add_all(self.nodes), words.add_all(self.words), terms.add_all(self.terms)
+        )
+
+    def to_arrays(self) -> Arrays:
+        keys = {"nodes": ints(self.nodes), "words": _pack(self.words), "terms": _pack(self.terms)}
+        return {**keys, **prefixed("posts", self.table.to_arrays())}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Part":
+        table = Table.from_arrays(section("posts", arrays))
+        return cls(arrays["nodes"].tolist(), _unpack(arrays["words"]), _unpack(arrays["terms"]), table)
+
 
 def _blocks(rows: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
     widths = {space: len(vector) for row in rows for space, vector in row.items()}
@@ -138,20 +161,18 @@ class Corpus:
     @classmethod
     def of(cls, posts: Iterable[Post]) -> "Corpus":
         """A corpus with these posts as its base."""
-        remaining = iter(posts)
-        corpus = cls().changed(map(Part.of, iter(lambda: list(islice(remaining, _BATCH)), [])))
+        return cls.of_parts([Part.of_many(posts)])
+
+    @classmethod
+    def of_parts(cls, parts: Iterable[Part]) -> "Corpus":
+        corpus = cls().changed(part for part in parts if part.nodes)
         return replace(corpus, base=corpus.added, added=Table())
 
     def changed(self, added: Iterable[Part] = (), removed: Collection[int] = ()) -> "Corpus":
         """This base with other changes. To edit a post, remove its id and add it again."""
         nodes, words, stems = Index(parent=self.nodes), Index(parent=self.words), Index(parent=self.stems)
         terms = Index(parent=self.terms)
-        tables = [
-            part.table.renumbered(
-                nodes.add_all(part.nodes), words.add_all(part.words), terms.add_all(part.terms)
-            )
-            for part in added
-        ]
+        tables = [part.numbered_by(nodes, words, terms) for part in added]
         return Corpus(
             nodes=nodes,
             words=words,

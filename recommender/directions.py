@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender.corpus import Corpus
 from recommender.sparse import ABSENT, Arrays, Floats, Ints, summed
@@ -10,11 +11,13 @@ from recommender.sparse import ABSENT, Arrays, Floats, Ints, summed
 LENGTH = 2048
 """Vectors are whole numbers of about this length. Single precision multiplies those exactly, so a cosine
 does not depend on where its rows are stored."""
+_AT_ONCE = 512
 
 
 def whole(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.round(vectors * (LENGTH / np.maximum(lengths, 1e-9))).astype(np.float32)
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
+    scaled = vectors * (LENGTH / np.maximum(lengths, 1e-9))
+    return np.rint(scaled, out=scaled).astype(np.float32)
 
 
 class Directions:
@@ -63,12 +66,11 @@ class Directions:
 
 def _by_resource(resources: Ints, vectors: np.ndarray) -> tuple[Ints, np.ndarray]:
     nodes, owners = np.unique(resources, return_inverse=True)
-    posts = summed(owners, np.arange(len(owners)), 1, (len(nodes), len(owners))).astype(np.int32)
-    sums = np.zeros((len(nodes), vectors.shape[1]), np.float32)
-    for start in range(0, vectors.shape[1], 32):  # SciPy first widens all that it is given.
-        sums[:, start : start + 32] = posts @ vectors[:, start : start + 32]
-    known = sums.any(axis=1)
-    rows = sums[known]
-    for start in range(0, len(rows), 4096):
-        rows[start : start + 4096] = whole(rows[start : start + 4096].astype(float))
-    return nodes[known], rows
+    posts = summed(owners, np.arange(len(owners)), 1, (len(nodes), len(owners))).astype(np.float32)
+    rows = np.zeros((len(nodes), vectors.shape[1]), np.float32)
+    for start in range(0, len(nodes), _AT_ONCE):  # SciPy first widens all that it is given.
+        some = posts[start : start + _AT_ONCE]
+        theirs = csr_array((some.data, np.arange(some.nnz), some.indptr))
+        rows[start : start + _AT_ONCE] = whole((theirs @ vectors[some.indices]).astype(float))
+    known = rows.any(axis=1)
+    return (nodes, rows) if known.all() else (nodes[known], rows[known])

@@ -23,7 +23,11 @@ class Model:
 
     @classmethod
     def fit(cls, posts: Iterable[Post]) -> "Model":
-        corpus = Corpus.of(posts)
+        return cls.of_parts([Part.of_many(posts)])
+
+    @classmethod
+    def of_parts(cls, parts: Iterable[Part]) -> "Model":
+        corpus = Corpus.of_parts(parts)
         return cls(corpus, View.fit(corpus))
 
     def recommender(self, added: Iterable[Part] = (), removed: Collection[int] = ()) -> Recommender:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from itertools import count, repeat
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -39,15 +40,21 @@ class Index(Generic[Key]):
 
     def add_all(self, keys: Sequence[Key | None], wanted: Callable[[Key], bool] | None = None) -> Ints:
         """The position of each key, adding those that are new. ABSENT for None and for a key not wanted."""
-        positions = dict.fromkeys(keys, ABSENT)
-        for key in positions:
-            if key is not None and (wanted is None or wanted(key)):
-                position = self.find(key)
-                if position is None:
-                    position = self._positions[key] = self._start + len(self.added)
-                    self.added.append(key)
-                positions[key] = position
-        return np.fromiter(map(positions.__getitem__, keys), dtype=np.int64, count=len(keys))
+        positions = self._find_all(keys)
+        unknown = np.flatnonzero(positions == ABSENT).tolist()
+        missing = [keys[at] for at in unknown]
+        new = [key for key in dict.fromkeys(missing) if key is not None and (wanted is None or wanted(key))]
+        self._positions.update(zip(new, count(len(self)), strict=False))
+        self.added += new
+        positions[unknown] = self._find_here(missing)
+        return positions
+
+    def _find_all(self, keys: Sequence[Key | None]) -> Ints:
+        here = self._find_here(keys)
+        return here if self._parent is None else np.maximum(here, self._parent._find_all(keys))
+
+    def _find_here(self, keys: Sequence[Any]) -> Ints:
+        return np.fromiter(map(self._positions.get, keys, repeat(ABSENT)), dtype=np.int64, count=len(keys))
 
 
 class Patched:

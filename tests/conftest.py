@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from benchmarks.live_site import DATA
 from crokodil.knowledge import tools
 from crokodil.knowledge.starter_pack import starter_wiki
+from crokodil.recommendations import records
 from recommender.knowledge.shelf import Shelf
 from recommender.sources.models import model_folder
 from recommender.sources.service import ServiceError
@@ -64,3 +65,10 @@ def minilm():
 def with_model(minilm, settings):
     """The site wants that model, and takes it up with its next background work."""
     settings.TEXT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+@pytest.fixture
+def in_one_part(monkeypatch):
+    """Posts are read in parts, which end at certain ids. Each takes a few queries."""
+    for name in ("_POSTS_PER_PART", "_NEWEST_PER_PART"):
+        monkeypatch.setattr(records, name, 10**9)

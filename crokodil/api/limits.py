@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
@@ -30,6 +31,8 @@ def spend(counter: str, *, limit: int) -> None:
 def _count(key: str) -> int:
     cache = caches["api"]
     try:
+        with suppress(ValueError):  # The first in this minute.
+            return cache.incr(key)
         return 1 if cache.add(key, 1, timeout=2 * WINDOW) else cache.incr(key)
     except (RedisError, ValueError) as error:  # Lost counters must not take the API down.
         logger.warning("A request was not counted: %s", error)

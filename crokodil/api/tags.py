@@ -17,9 +17,10 @@ from crokodil.api.shown_posts import TagSerializer
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
-from crokodil.library.tag_uses import TagUse, complete_tag, tag_uses
+from crokodil.library.tag_uses import TagUse, tag_uses
 from crokodil.library.tags import TypedTag
 from crokodil.recommendations.suggestions.activities import suggest_activities
+from crokodil.recommendations.suggestions.common_tags import CommonTags, complete_tag
 from crokodil.recommendations.suggestions.related import related_to
 from crokodil.recommendations.suggestions.saving import Unsaved
 from crokodil.recommendations.suggestions.tags import suggest_tags
@@ -83,9 +84,10 @@ class Tags(Subject):
     def list(self, request: Request) -> Response:
         """The tags of the posts that you may see, commonest first."""
         wanted = validated(TagFilter, request)
-        posts = self.user.posts.live() if wanted["mine"] else Post.objects.visible_to(self.user)
         matching = Q(type=wanted["type"]) if wanted.get("type") else None
-        return self.ranking(partial(tag_uses, posts, self.user, matching))
+        if wanted["mine"]:
+            return self.ranking(partial(tag_uses, self.user.posts.live(), self.user, matching))
+        return self.ranking(partial(CommonTags(self.user).among, matching))
 
     @extend_schema(parameters=[TypedSoFar], responses=TagUseSerializer(many=True))
     @action(detail=False)

@@ -1,11 +1,13 @@
 """The Celery application, and the queues that keep slow work away from rounds."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from celery import Celery, Task
 from celery.signals import before_task_publish, task_prerun
 from django.conf import settings
+from django.db import close_old_connections
 from django.utils import translation
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crokodil.settings")
@@ -35,6 +37,19 @@ app.conf.task_routes = {
     "crokodil.enrichment.tasks.read_upload": {"queue": IMPORTS},
     "crokodil.enrichment.tasks.*": {"queue": NETWORK},
 }
+
+
+def spread(task: Task, ids: Sequence[int], *, each: int, expires: float) -> None:
+    """Hand regular work to whichever workers there are. What none begins in time comes up again."""
+    for start in range(0, len(ids), each):
+        task.apply_async([list(ids[start : start + each])], expires=expires)
+
+
+@task_prerun.connect
+def _check_the_connection(task: Task, **_: Any) -> None:
+    """As before a request. Celery would open a new one for each task, which takes longer than most do."""
+    if not task.request.is_eager:
+        close_old_connections()
 
 
 @before_task_publish.connect

@@ -1,10 +1,12 @@
-"""Subqueries whose SQL is made once."""
+"""Subqueries that stay quick on a large site."""
 
 from collections.abc import Callable
 from functools import cache, wraps
+from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import RawSQL
+from django.db.models.lookups import In
 
 _PLACEHOLDER = 2**62 + 1
 
@@ -26,3 +28,22 @@ def compiled_once(build: Callable[[int], QuerySet]) -> Callable[[int], RawSQL]:
         return RawSQL(sql, [pk if value == _PLACEHOLDER else value for value in parameters])
 
     return subquery
+
+
+class _OneOf(In):
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        (column, parameters), (ids, theirs) = (
+            self.process_lhs(compiler, connection),
+            compiler.compile(self.rhs),
+        )
+        ranges = f"SELECT COALESCE(range_agg(int8range(id, id, '[]')), '{{}}') FROM {ids} ids(id)"
+        return f"{column} <@ ({ranges})", [*parameters, *theirs]
+
+
+def one_of(field: str, ids: RawSQL | QuerySet) -> Q:
+    """`field__in=ids`, for use after NOT or beside OR, where it cannot become a join.
+
+    PostgreSQL reckons that it would run such a subquery again for each row that it looks up, and so rather
+    reads the whole table. Here the ids become one value, which it knows to compute once.
+    """
+    return Q(_OneOf(F(field), ids))

@@ -11,6 +11,7 @@ from crokodil.core.wording import grouped
 
 # PostgreSQL refuses NUL, and a lone surrogate cannot be encoded at all.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_LINE_END = re.compile("(?<!\r)\r+\n")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\u00ad]")  # And soft hyphens.
 # Letters that Unicode does not take apart, but people type without their strokes.
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"}
@@ -31,7 +32,7 @@ def storable(text: str) -> str:
 
 
 def paragraphs(text: str) -> str:
-    return text and unicodedata.normalize("NFC", storable(text)).replace("\r\n", "\n")
+    return text and _LINE_END.sub("\n", unicodedata.normalize("NFC", storable(text)))
 
 
 def one_line(text: str) -> str:

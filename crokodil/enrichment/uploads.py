@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -14,10 +13,10 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Q, Sum
 from django.http import FileResponse, Http404
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
+from crokodil.core import files
 from crokodil.core.text import one_line
 from crokodil.enrichment import findings, readers
 from crokodil.enrichment.models import UPLOADS, Upload
@@ -28,7 +27,6 @@ from crokodil.library.models import Post, PostText
 
 MAX_BYTES = 100 * 2**20
 _MAX_NAME = 150
-_SETTLED_AFTER = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -162,11 +160,4 @@ def download(viewer: User, digest: str) -> FileResponse:
 
 
 def remove_orphans() -> None:
-    """Stored files whose row is gone. A new one may belong to a transaction that is still open."""
-    try:
-        stored = {f"{UPLOADS}/{name}" for name in default_storage.listdir(UPLOADS)[1]}
-    except FileNotFoundError:
-        return
-    for name in stored - set(Upload.objects.values_list("file", flat=True)):
-        if default_storage.get_modified_time(name) < timezone.now() - _SETTLED_AFTER:
-            default_storage.delete(name)
+    files.remove_orphans(UPLOADS, Upload.objects.values_list("file", flat=True))

@@ -117,7 +117,7 @@ class Removal(models.Model):
 
 
 class Chore(Job):
-    """Work of which only one piece runs at a time, so its table has one row."""
+    """Work of which only one piece runs at a time, so its row is used again and again."""
 
     error = models.TextField(blank=True)
     ended_at = models.DateTimeField(null=True)
@@ -129,8 +129,8 @@ class Chore(Job):
         return type(self).__name__
 
     @classmethod
-    def current(cls) -> Self:
-        return cls._default_manager.filter(pk=ONLY).first() or cls(pk=ONLY)
+    def current(cls, pk: int = ONLY) -> Self:
+        return cls._default_manager.filter(pk=pk).first() or cls(pk=pk)
 
     @property
     def is_running(self) -> bool:
@@ -191,10 +191,27 @@ class ModelDownload(Chore):
 
 
 class StudyRun(Chore):
-    """Some seconds of studying the posts that wait for it."""
+    """Some seconds of studying the posts that wait for it. There is a row for each lane.
+
+    Posts are dealt to the lanes by their ids, so that several workers never read the same.
+    """
 
     task = "crokodil.knowledge.tasks.study_posts"
     patience = timedelta(seconds=30)
+
+    @classmethod
+    def lanes(cls) -> list[Self]:
+        stored = cls.objects.in_bulk()
+        return [stored.get(pk) or cls(pk=pk) for pk in range(ONLY, ONLY + settings.STUDY_LANES)]
+
+    @classmethod
+    def latest_error(cls) -> str:
+        return next((lane.error for lane in cls.lanes() if lane.error), "")
+
+    def share_of(self, rows: models.QuerySet) -> models.QuerySet:
+        if settings.STUDY_LANES == 1:
+            return rows
+        return rows.alias(lane=models.F("pk") % settings.STUDY_LANES).filter(lane=self.pk - ONLY)
 
 
 class Consultation(Chore):

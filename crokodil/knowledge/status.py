@@ -12,7 +12,7 @@ class Status:
         self.tools = Tools()
         self.services = self.tools.services
         self.build, self.download = PackBuild.current(), ModelDownload.current()
-        self.study_error, self.outside_error = StudyRun.current().error, Consultation.current().error
+        self.study_error, self.outside_error = StudyRun.latest_error(), Consultation.current().error
         self.is_building = self.build.is_wanted
         self.build_waits = building.waits_to_be_online(self.build)
         self.wants_model = self.services.wanted_model not in ("", self.services.model_name)

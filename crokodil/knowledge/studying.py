@@ -46,15 +46,15 @@ def run(job: StudyRun) -> None:
     """After a worker has died, posts are taken singly. One that goes on killing it is passed over."""
     tools, until = Tools(), time.monotonic() + _SECONDS_PER_RUN
     size, is_suspect = _BATCH if job.attempts == 1 else 1, job.attempts > _CRASHES
-    while ids := _next(tools.services, size):
+    while ids := _next(job, tools.services, size):
         if not study(ids, tools, pass_over=is_suspect) or not job.keep_alive() or time.monotonic() > until:
             break
         is_suspect = False
     job.end(tools.lack or job.error)
 
 
-def _next(services: Services, size: int) -> list[int]:
-    unstudied, outdated = backlog(services)
+def _next(job: StudyRun, services: Services, size: int) -> list[int]:
+    unstudied, outdated = map(job.share_of, backlog(services))
     return list(unstudied[:size]) or list(outdated[:size])
 
 

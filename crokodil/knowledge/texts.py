@@ -56,14 +56,16 @@ def digest(*texts: str) -> str:
     return hashlib.blake2b("\0".join(texts).encode(), digest_size=16).hexdigest() if any(texts) else ""
 
 
-def shared_activities() -> QuerySet[Activity]:
-    """Those of groups, and those that their owner has let somebody into."""
-    return Activity.objects.at_or_below(Activity.objects.exclude(Q(group=None, shares=None))).live()
+def shared_activities(around: QuerySet[Activity] | None = None) -> QuerySet[Activity]:
+    """Those of groups, and those that their owner has let somebody into. `around` spares other trees."""
+    tops = Activity.objects.all() if around is None else Activity.objects.at_or_above(around)
+    return Activity.objects.at_or_below(tops.exclude(Q(group=None, shares=None))).live()
 
 
-def may_leave(posts: PostQuerySet) -> PostQuerySet:
+def may_leave(posts: PostQuerySet, *, are_few: bool = False) -> PostQuerySet:
     """Those that are no upload, and that their owner shares with somebody."""
-    filed = Filing.objects.filter(activity__in=shared_activities()).values("post")
+    places = Activity.objects.filter(filings__post__in=posts) if are_few else None
+    filed = Filing.objects.filter(activity__in=shared_activities(places)).values("post")
     is_shared = Q(audience__in=[Audience.FRIENDS, Audience.EVERYONE]) | Q(
         audience=Audience.ACTIVITY, pk__in=filed
     )

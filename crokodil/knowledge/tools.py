@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from threading import Lock
+from threading import Condition
 
 from cachetools import LRUCache, cached
 from django.conf import settings
@@ -112,7 +112,7 @@ def _shelf(folder: Path) -> Shelf:
     return Shelf(folder)
 
 
-@cached(LRUCache(1), lock=Lock())
+@cached(LRUCache(1), condition=Condition())
 def _loaded(name: str, version: str) -> SentenceModel:
     model = SentenceModel(model_folder(name, offline=True))
     if model.version != version:

@@ -25,7 +25,7 @@ def start_due() -> int:
 def start_local(*, may_study: bool = True) -> int:
     """With nothing to do, this takes a few lookups by index."""
     tools = _up_to_date()
-    return sum(map(_start, [_build(), _download(tools), _study_run(tools) if may_study else None]))
+    return sum(map(_start, [_build(), _download(tools), *(_study_runs(tools) if may_study else ())]))
 
 
 def start_consultation() -> int:
@@ -37,7 +37,7 @@ def start_consultation() -> int:
 
 def study_all() -> None:
     """Now, in this process, with what there is."""
-    while _start(_study_run(_up_to_date())):
+    while sum(map(_start, _study_runs(_up_to_date()))):
         jobs.run_unfinished(StudyRun)
 
 
@@ -69,18 +69,20 @@ def _download(tools: Tools) -> ModelDownload | None:
     wanted, download = tools.services.wanted_model, ModelDownload.current()
     was_just_tried = download.name == wanted and download.ended_within(_AFTER_A_FAILURE)
     if wanted == tools.services.model_name:
-        is_due = StudyRun.current().error and tools.reader.model is None and not was_just_tried
+        is_due = StudyRun.latest_error() and tools.reader.model is None and not was_just_tried
     else:
         is_due = not (was_just_tried and download.error)
     download.name = wanted
     return download if wanted and is_due else None
 
 
-def _study_run(tools: Tools) -> StudyRun | None:
+def _study_runs(tools: Tools) -> list[StudyRun]:
     """With nothing to read them with, new posts wait. Old studies are still redone, to empty them."""
     unstudied, outdated = studying.backlog(tools.services)
     can_read = tools.versions.model or tools.versions.pack or annotators(tools.services, tools.edition)
-    return StudyRun.current() if (can_read and unstudied.exists()) or outdated.exists() else None
+    waiting = [unstudied, outdated] if can_read else [outdated]
+    idle = (lane for lane in StudyRun.lanes() if not lane.is_running)
+    return [lane for lane in idle if any(lane.share_of(posts).exists() for posts in waiting)]
 
 
 def _start(chore: Chore | None) -> bool:
@@ -89,7 +91,7 @@ def _start(chore: Chore | None) -> bool:
         return False
     with transaction.atomic():
         Services.locked()
-        stored = type(chore).current()
+        stored = type(chore).current(chore.pk)
         is_same = (stored.ended_at, stored._state.adding) == (chore.ended_at, chore._state.adding)
         if is_free := is_same and not stored.is_running:
             chore.enqueue()

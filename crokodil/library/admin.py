@@ -25,6 +25,7 @@ from crokodil.library.models import (
     Share,
     Tag,
     Tagging,
+    Withdrawal,
     Withholding,
 )
 from crokodil.library.tags import format_tags, parse_tags, tags_of
@@ -152,4 +153,4 @@ class RulingAdmin(UnlistedAdmin):
         return False
 
 
-admin.site.register(PublicChange, UnlistedAdmin)
+admin.site.register([PublicChange, Withdrawal], UnlistedAdmin)

@@ -36,6 +36,7 @@ class Change:
     stored_tags: tuple[TypedTag, ...] = ()
     stored_activities: frozenset[int] = frozenset()
     was_public: bool = False
+    was_shared: bool = False
     stored_words: tuple[object, ...] = ()
 
     @classmethod
@@ -55,7 +56,8 @@ class Change:
     @classmethod
     def _stored(cls, post: Post, tags: tuple[TypedTag, ...], activities: set[int]) -> "Change":
         change = cls(post, tags, activities, {}, tags, frozenset(activities))
-        change.was_public, change.stored_words = post.audience == Audience.EVERYONE, change.words
+        change.was_public, change.stored_words = change.is_public, change.words
+        change.was_shared = change.is_shared
         post.audience = post.chosen_audience  # The writer holds it back again, if it must.
         return change
 
@@ -64,6 +66,14 @@ class Change:
         """Begin a change from how this post is stored, whatever has happened since it was read."""
         [change] = cls.load(Post.objects.filter(pk=post.pk))
         return change
+
+    @property
+    def is_public(self) -> bool:
+        return self.post.audience == Audience.EVERYONE
+
+    @property
+    def is_shared(self) -> bool:
+        return self.post.audience != Audience.PRIVATE and not self.post.deleted_at
 
     @property
     def words(self) -> tuple[object, ...]:

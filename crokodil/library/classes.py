@@ -1,8 +1,10 @@
 """What belongs to a class. Its teachers may see all of this, being members of it and of its groups."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from crokodil.accounts.models import Group, GroupQuerySet, Membership, User
+from crokodil.core.subqueries import compiled_once, one_of
 from crokodil.library.models import Activity, Audience, Filing, Hiding, Post, Share
 from crokodil.library.models.activities import ActivityQuerySet
 from crokodil.library.models.posts import PostQuerySet
@@ -19,9 +21,19 @@ def classes_learnt_in(user: User, activity: int | None = None) -> GroupQuerySet:
 
 def classes_with(user: User, activity: int) -> GroupQuerySet:
     """The user's classes in which this is an activity."""
+    return classes_of(user).filter(pk__in=_holders(activity))
+
+
+@compiled_once
+def _holders(activity: int) -> QuerySet:
+    """The groups whose tree it is in or with which it is shared, and for a part of a class that class."""
     above = Activity.objects.at_or_above(Activity.objects.filter(pk=activity))
-    holders = Group.objects.live().filter(Q(root__in=above) | Q(shares__activity__in=above))
-    return classes_of(user).filter(pk__in=[whole or pk for pk, whole in holders.values_list("pk", "part_of")])
+    ids = above.values("group").union(Share.objects.filter(activity__in=above).values("group"), all=True)
+    return (
+        Group.objects.live()
+        .filter(pk__in=ids)
+        .values(whole=Coalesce("part_of", "pk", output_field=BigIntegerField()))
+    )
 
 
 def activities_of(group: Group) -> ActivityQuerySet:
@@ -34,9 +46,12 @@ def activities_of(group: Group) -> ActivityQuerySet:
 
 def filings_of(group: Group) -> QuerySet[Filing]:
     """Those in its activities whose posts are neither private, deleted nor hidden."""
-    places = list(activities_of(group).values_list("pk", flat=True))
-    filings = Filing.objects.filter(activity__id__among=places, post__deleted_at=None)
+    filings = _all_filings(group).filter(post__deleted_at=None)
     return filings.exclude(post__audience=Audience.PRIVATE).exclude(post__in=hidden_posts(group))
+
+
+def _all_filings(group: Group) -> QuerySet[Filing]:
+    return Filing.objects.filter(activity__id__among=list(activities_of(group).values_list("pk", flat=True)))
 
 
 def posts_of(group: Group) -> PostQuerySet:
@@ -45,8 +60,9 @@ def posts_of(group: Group) -> PostQuerySet:
 
 def open_to(group: Group) -> PostQuerySet:
     """Its posts, and those that are shared with everyone and not hidden from it."""
-    public = Q(audience=Audience.EVERYONE) & ~Q(pk__in=hidden_posts(group))
-    return Post.objects.live().filter(public | Q(pk__in=filings_of(group).values("post")))
+    filed = ~Q(audience=Audience.PRIVATE) & one_of("pk", _all_filings(group).values("post"))
+    unhidden = Post.objects.live().exclude(one_of("pk", hidden_posts(group).values("pk")))
+    return unhidden.filter(Q(audience=Audience.EVERYONE) | filed)
 
 
 def hidden_posts(group: Group) -> PostQuerySet:

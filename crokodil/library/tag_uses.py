@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
 
 from crokodil.accounts.models import User
-from crokodil.core.text import caseless, one_line
 from crokodil.library.listings import Listing
 from crokodil.library.models import Post, Tag, Tagging
-from crokodil.library.tags import TypedTag, split_type
+from crokodil.library.tags import TypedTag
 
 _FEW_POSTS = 5000
 _SAMPLE = 300
@@ -55,15 +54,3 @@ def _commonest(taggings: QuerySet[Tagging], viewer: User, limit: int) -> list[Ta
         .order_by("-posts", "tag__key", "tag__type")
     )
     return [TagUse(pk, TypedTag(own or anyones, type), n) for pk, type, n, own, anyones in rows[:limit]]
-
-
-def complete_tag(viewer: User, typed: str, limit: int = 8) -> list[TagUse]:
-    """Tags with a word that starts as typed: the viewer's own, then the commonest that they may see."""
-    type, label = split_type(typed.lstrip(' "#'))
-    key = caseless(one_line(label))[: Tag.MAX_LABEL]
-    which = (Q(key__startswith=key) | Q(key__contains=f" {key}")) & (Q(type=type) if type else Q())
-    found = {use.id: use for use in tag_uses(viewer.posts.live(), viewer, which, limit)}
-    if len(found) < limit:
-        for use in tag_uses(Post.objects.visible_to(viewer), viewer, which, limit):
-            found.setdefault(use.id, use)
-    return list(found.values())[:limit]

@@ -16,7 +16,6 @@ from crokodil.library.changes import Change
 from crokodil.library.identities import tags_for
 from crokodil.library.models import (
     Activity,
-    Audience,
     Filing,
     Post,
     PostText,
@@ -24,6 +23,7 @@ from crokodil.library.models import (
     SearchEntry,
     Tag,
     Tagging,
+    Withdrawal,
 )
 from crokodil.library.models.posts import Restriction, new_revision
 from crokodil.library.rulings import judge
@@ -62,8 +62,9 @@ def write(owner: User, changes: Collection[Change], *, by_owner: bool = True) ->
     _write_tags(owner, [change for change in changes if change.tags != change.stored_tags])
     _write_filings(owner, changes, now)
     _write_search_entries(new, earlier)
-    public = (change for change in changes if change.was_public or change.post.audience == Audience.EVERYONE)
+    public = (change for change in changes if change.was_public or change.is_public)
     bulk.insert(PublicChange, ["post_id"], ([change.post.id] for change in public))
+    bulk.insert(Withdrawal, ["post_id"], ([c.post.id] for c in earlier if c.was_shared and not c.is_shared))
 
 
 def _check_filings(owner: User, changes: Collection[Change]) -> None:
@@ -136,7 +137,7 @@ def _write_search_entries(new: Sequence[Change], earlier: Sequence[Change]) -> N
         for change in new
     )
     bulk.insert(SearchEntry, ("post", *entries.HEAD, *entries.BODY), rows, chunk=_ENTRIES_AT_ONCE)
-    reworded = (change for change in earlier if change.words != change.stored_words)
+    reworded = (c for c in earlier if c.words != c.stored_words or c.is_public != c.was_public)
     heads = ((*entries.head_of(change.post, change.tags), change.post.id) for change in reworded)
     bulk.update(SearchEntry, (*entries.HEAD, "post"), heads)
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from crokodil.accounts.models import Group, Site
+from crokodil.core import files
 from crokodil.library.models import Activity, Filing
 from crokodil.library.posts import delete_post, unfile_post
 from crokodil.lms import guests
@@ -107,16 +107,5 @@ def remove_expired() -> None:
     Voiding.objects.filter(at__lt=expired).delete()
     guests.dismiss(guests.without_events().filter(date_joined__lt=now - _DAY))
     follow_readdressed(Material.objects.all())
-    _remove_orphans()
-
-
-def _remove_orphans() -> None:
-    """Files whose row is gone. A new one may belong to a row that is about to be written."""
-    try:
-        stored = {f"{FOLDER}/{name}" for name in default_storage.listdir(FOLDER)[1]}
-    except FileNotFoundError:
-        return
     needed = LogImport.objects.filter(Q(due_at__isnull=False) | Q(stage=Stage.ASKING))
-    for name in stored - set(needed.values_list("file", flat=True)):
-        if default_storage.get_modified_time(name) < timezone.now() - timedelta(minutes=10):
-            default_storage.delete(name)
+    files.remove_orphans(FOLDER, needed.values_list("file", flat=True))

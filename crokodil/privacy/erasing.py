@@ -16,8 +16,8 @@ from crokodil.library import trash
 from crokodil.library.models import PublicChange
 from crokodil.privacy import leftovers
 from crokodil.privacy.models import Erasure
-from crokodil.recommendations import snapshots
-from crokodil.recommendations.models import RoundItem, Snapshot
+from crokodil.recommendations import slices, snapshots
+from crokodil.recommendations.models import RoundItem
 from crokodil.usage import relations
 
 _AT_ONCE = 500
@@ -98,9 +98,8 @@ def _replace_snapshots() -> None:
     waiting = PublicChange.objects.filter(id__among=list(PublicChange.objects.values_list("pk", flat=True)))
     while waiting.exists():
         snapshots.rebuild()
-    for old in Snapshot.objects.order_by("-generation")[1:]:
-        old.file.delete(save=False)
-        old.delete()
+    snapshots.remove_old(keep=1)
+    slices.remove_all_but(())
 
 
 def _overwrite_freed_space() -> None:

@@ -8,7 +8,16 @@ from django.utils.translation import gettext as _
 
 from crokodil.core.admin import PartAdmin, ReadOnlyAdmin, UnlistedAdmin
 from crokodil.recommendations import outcomes, relearning
-from crokodil.recommendations.models import Dismissal, Exploration, Round, RoundItem, Snapshot, Trial, Tuning
+from crokodil.recommendations.models import (
+    Dismissal,
+    Exploration,
+    Round,
+    RoundItem,
+    Slice,
+    Snapshot,
+    Trial,
+    Tuning,
+)
 from crokodil.recommendations.recipe import SWITCHABLE, current_recipe, use_methods
 from crokodil.recommendations.shares import label_of
 from recommender.methods import CLASS, CROWD
@@ -18,6 +27,11 @@ from recommender.methods import CLASS, CROWD
 class SnapshotAdmin(ReadOnlyAdmin):
     list_display = ["generation", "posts", "built_at"]
     exclude = ["file"]
+
+
+@admin.register(Slice)
+class SliceAdmin(UnlistedAdmin):
+    fields = ["digest"]
 
 
 @admin.register(Exploration)

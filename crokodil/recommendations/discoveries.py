@@ -16,7 +16,7 @@ from crokodil.knowledge.studies import Removed
 from crokodil.knowledge.texts import may_leave, shared_activities
 from crokodil.library.identities import hashed_id, resources_for
 from crokodil.library.links import match_key
-from crokodil.library.models import Post
+from crokodil.library.models import Activity, Post
 from crokodil.library.rulings import blocked_among
 from crokodil.recommendations.articles import Article, articles_among
 from crokodil.recommendations.interests import Learner
@@ -120,8 +120,9 @@ class Excursion:
         """Those that may leave the machine: not the concepts of what the learner keeps to themselves."""
         starts, activity = self.explorer.starts, self.query.activity
         posts = Post.objects.filter(id__among=[start.post for start in starts.values() if start.post])
-        shared = set(may_leave(posts).values_list("pk", flat=True))
-        is_topic_open = activity is None or shared_activities().filter(pk=activity).exists()
+        shared = set(may_leave(posts, are_few=True).values_list("pk", flat=True))
+        place = Activity.objects.filter(pk=activity)
+        is_topic_open = activity is None or shared_activities(place).filter(pk=activity).exists()
 
         def is_open(start: Start) -> bool:
             if start.anchor is None:

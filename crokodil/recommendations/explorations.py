@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from crokodil.accounts.models import User
+from crokodil.core import bulk
 from crokodil.core.text import one_line, within
 from crokodil.library import writer
 from crokodil.library.models import Activity
@@ -125,13 +126,11 @@ def _locked(current: Round) -> Round:
 
 
 def _store(current: Round, stars: Mapping[int, int | None]) -> None:
-    items = current.items.in_bulk()
-    if strangers := sorted(stars.keys() - items.keys()):
+    stored = dict(current.items.values_list("pk", "stars"))
+    if strangers := sorted(stars.keys() - stored.keys()):
         raise ValidationError(_("This round has no item %d.") % strangers[0])
-    changed = [items[pk] for pk, given in stars.items() if given != items[pk].stars]
-    for item in changed:
-        item.stars, item.rated_at = stars[item.pk], timezone.now()
-    RoundItem.objects.bulk_update(changed, ["stars", "rated_at"])
+    changed = ((given, timezone.now(), pk) for pk, given in stars.items() if given != stored[pk])
+    bulk.update(RoundItem, ("stars", "rated_at", "id"), changed)
 
 
 def _liked(exploration: Exploration) -> QuerySet[RoundItem]:

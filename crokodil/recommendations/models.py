@@ -21,9 +21,27 @@ class Snapshot(models.Model):
     versions = models.CharField(max_length=100, blank=True, help_text=_("Of its vectors’ model and pack."))
     unreadable = models.BooleanField(default=False)
     built_at = models.DateTimeField(auto_now_add=True)
+    rests_until = models.DateTimeField(null=True, editable=False)
 
     def __str__(self) -> str:
         return f"Snapshot {self.generation}"
+
+
+class Slice(Job):
+    """Some thousand public posts, read by whichever worker is free. Snapshots are put together from these."""
+
+    task = "crokodil.recommendations.tasks.read_slice"
+    patience = timedelta(minutes=1)
+
+    digest = models.CharField(max_length=32, unique=True)  # Of all that it is made from.
+    selection = models.JSONField(default=list)  # Until it has been read.
+    file = models.FileField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Slice {self.pk}"
+
+    def give_up(self) -> None:
+        """The rebuild then reads these posts itself."""
 
 
 class Exploration(models.Model):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import pairwise
 
 from django.db.models import QuerySet
 from django.db.models.functions import Length
@@ -22,6 +23,7 @@ Selection = tuple[tuple[int, int], ...]
 
 _BATCH = 5000
 _POSTS_PER_PART, _TEXTS_PER_PART = 509, 127  # On average.
+_NEWEST_PER_PART = 61  # The last part is read again after each save.
 _FIELDS = "pk", "revision", "owner", "resource", "url", "title", "note", "description", "saved_at"
 _TYPE_WEIGHTS: dict[str, float] = {
     TagType.PERSON: 2,
@@ -31,19 +33,26 @@ _TYPE_WEIGHTS: dict[str, float] = {
 }
 
 
-def select(posts: QuerySet[Post]) -> list[Selection]:
-    """Split so that a change leaves most parts as they were. Posts with long texts are kept apart.
+def select(posts: QuerySet[Post], *, scale: int = 1) -> list[Selection]:
+    """Split so that a change leaves most parts as they were, and classmates have most of them in common.
 
-    Where a part ends depends on ids, not on counting, so one post more or less moves no other.
+    Posts with long texts are kept apart, and so are private ones.
     """
-    plain: list[list[tuple[int, int]]] = [[]]
-    with_text: list[list[tuple[int, int]]] = [[]]
-    for pk, revision, text in posts.order_by("pk").values_list("pk", "revision", Length("excerpt")):
-        parts, size = (with_text, _TEXTS_PER_PART) if text else (plain, _POSTS_PER_PART)
-        parts[-1].append((pk, revision))
-        if pk % size == 0:
-            parts.append([])
-    return [tuple(part) for part in (*with_text, *plain) if part]
+    rows = list(posts.order_by("pk").values_list("pk", "revision", Length("excerpt"), "audience"))
+    kinds: dict[tuple[int, bool], list[tuple[int, int]]] = defaultdict(list)
+    for pk, revision, text, audience in rows:
+        kinds[_TEXTS_PER_PART if text else _POSTS_PER_PART, audience == "private"].append((pk, revision))
+    selections = []
+    for (size, _is_private), some in sorted(kinds.items()):
+        *older, newest = _split(some, size * scale)
+        selections += [*older, *_split(newest, _NEWEST_PER_PART * scale)]
+    return list(filter(None, selections))
+
+
+def _split(posts: Sequence[tuple[int, int]], size: int) -> list[Selection]:
+    """Where a part ends depends on ids, not on counting, so one post more or less moves no other."""
+    ends = [0, *(at for at, (pk, _revision) in enumerate(posts, 1) if pk % size == 0), len(posts)]
+    return [tuple(posts[start:end]) for start, end in pairwise(ends)]
 
 
 def as_post(

@@ -1,24 +1,25 @@
 """Building and loading the shared snapshot, which holds only what everyone may see."""
 
 import logging
-import tempfile
-import uuid
 from functools import lru_cache
 
-from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
+from crokodil.core import files
 from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Post, PublicChange
-from crokodil.recommendations.models import Snapshot
-from crokodil.recommendations.records import read, select
+from crokodil.recommendations import slices
+from crokodil.recommendations.models import Slice, Snapshot
 from recommender.model import Model, UnreadableModelError
 
 logger = logging.getLogger(__name__)
 
 _KEPT = 2  # A request may still be opening the one before the newest.
-_BATCH = 5000
+_FOLDER = "snapshots"
+_REST, _FEW_CHANGES = 50, 1000
+"""With fewer changes, a snapshot is left alone for so many times as long as it took to build."""
 
 
 def current() -> Snapshot | None:
@@ -53,33 +54,47 @@ def is_stale() -> bool:
 
 def rebuild() -> None:
     """Build a snapshot and switch to it. Of two rebuilds that overlap, the first to finish counts."""
-    previous, versions = current(), Tools().versions
+    started, previous, versions = timezone.now(), current(), Tools().versions
     # Read before the posts: a change made meanwhile stays on record, and corrects this snapshot too.
     changes = list(PublicChange.objects.values_list("pk", flat=True))
-    model = Model.fit(post for part in select(Post.objects.public()) for post in read(part, versions))
+    model = Model.of_parts(slices.public_parts(versions))
 
     snapshot = Snapshot(
         generation=previous.generation + 1 if previous else 1,
+        file=files.store_arrays(_FOLDER, model.save),
         posts=len(model.corpus.base.ids),
         versions=str(versions),
+        rests_until=started + _REST * (timezone.now() - started),
     )
-    with tempfile.TemporaryFile() as file:
-        model.save(file)
-        snapshot.file.save(f"{uuid.uuid4().hex}.npz", File(file), save=False)
     try:
         with transaction.atomic():
             if current() != previous:
                 raise IntegrityError("Another rebuild finished first.")
             snapshot.save()
-            for start in range(0, len(changes), _BATCH):
-                PublicChange.objects.filter(pk__in=changes[start : start + _BATCH]).delete()
+            PublicChange.objects.filter(id__among=changes).delete()
     except IntegrityError:
         snapshot.file.delete(save=False)
-    for old in Snapshot.objects.order_by("-generation")[_KEPT:]:
+    remove_old(keep=_KEPT)
+
+
+def refresh(*, patiently: bool = False) -> None:
+    """Requests correct a snapshot by what has changed. So `patiently` lets a few changes wait for more."""
+    if not (patiently and _is_resting()) and is_stale():
+        rebuild()
+
+
+def _is_resting() -> bool:
+    resting = Snapshot.objects.filter(rests_until__gt=timezone.now(), unreadable=False)
+    is_usable = resting.filter(pk=getattr(current(), "pk", 0), versions=str(Tools().versions)).exists()
+    return is_usable and PublicChange.objects.count() < _FEW_CHANGES
+
+
+def remove_old(*, keep: int) -> None:
+    for old in Snapshot.objects.order_by("-generation")[keep:]:
         old.file.delete(save=False)
         old.delete()
 
 
-def refresh() -> None:
-    if is_stale():
-        rebuild()
+def remove_orphans() -> None:
+    files.remove_orphans(_FOLDER, Snapshot.objects.values_list("file", flat=True))
+    files.remove_orphans(slices.FOLDER, Slice.objects.values_list("file", flat=True))

@@ -1,6 +1,6 @@
 from crokodil.core.celery import app
-from crokodil.recommendations import filling, relearning, snapshots
-from crokodil.recommendations.models import Round
+from crokodil.recommendations import filling, relearning, slices, snapshots
+from crokodil.recommendations.models import Round, Slice
 
 
 @app.task
@@ -11,7 +11,13 @@ def fill_round(round_id: int) -> None:
 
 @app.task
 def refresh_snapshot() -> None:
-    snapshots.refresh()
+    snapshots.refresh(patiently=True)
+
+
+@app.task
+def read_slice(pk: int) -> None:
+    if job := Slice.claim(pk):
+        slices.run(job)
 
 
 @app.task

@@ -1,13 +1,12 @@
 """A recommender over exactly the posts that one viewer may see, as they are now.
 
 Everything is cached by all that it depends on, so nothing ever needs invalidating. The caches are
-bounded by how many matrix entries they hold.
+bounded by how many matrix entries they hold. Threads that want the same entry wait for the first.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from threading import Lock
+from threading import Condition
 
 from cachetools import LRUCache, cached
 
@@ -25,6 +24,7 @@ from recommender.table import Table
 MAX_CORRECTIONS = 5000
 """After a large public import, older changes wait for the rebuild instead of slowing every request."""
 _ENTRIES_CACHED = 4_000_000
+_ATTEMPTS = 2
 
 
 Articles = tuple[tuple[int, str, str], ...]
@@ -49,7 +49,15 @@ class _Unposted:
 
 def recommender_for(viewer: User, tools: Tools | None = None, articles: Articles = ()) -> Recommender:
     tools = tools or Tools()
-    versions, unposted = tools.versions, _Unposted(articles, tools)
+    for _attempt in range(_ATTEMPTS):
+        recommender, selected = _as_of_now(viewer, tools.versions, _Unposted(articles, tools))
+        if len(recommender.corpus.added.ids) == selected + len(articles):
+            break
+    return recommender
+
+
+def _as_of_now(viewer: User, versions: Versions, unposted: _Unposted) -> tuple[Recommender, int]:
+    """With how many posts were to be added. It lacks those that changed while they were being read."""
     # Changes are read first. If a rebuild lands in between, we correct what is already right.
     latest = PublicChange.objects.order_by("-pk")[:MAX_CORRECTIONS]
     hidden = Post.objects.public().hidden_from(viewer).values_list("pk", flat=True)
@@ -58,10 +66,11 @@ def recommender_for(viewer: User, tools: Tools | None = None, articles: Articles
     public = select(Post.objects.public().unhidden(viewer).filter(pk__in=changed))
     circle = select(Post.objects.in_circle_of(viewer))
     name, is_outdated = (snapshot.file.name, snapshot.versions != str(versions)) if snapshot else ("", False)
-    return _corrector(name, is_outdated, versions)(changed, (*public, *circle), unposted)
+    added = (*public, *circle)
+    return _corrector(name, is_outdated, versions)(changed, added, unposted), sum(map(len, added))
 
 
-@lru_cache(maxsize=1)
+@cached(LRUCache(1), condition=Condition())
 def _corrector(
     snapshot: str, is_outdated: bool, versions: Versions
 ) -> Callable[[frozenset[int], tuple[Selection, ...], _Unposted], Recommender]:
@@ -69,7 +78,7 @@ def _corrector(
     model = (snapshot and snapshots.load(snapshot)) or Model.fit([])
     model = model.without_vectors() if is_outdated else model
 
-    @cached(LRUCache(_ENTRIES_CACHED, _recommender_size), lock=Lock())
+    @cached(LRUCache(_ENTRIES_CACHED, _recommender_size), condition=Condition())
     def corrected(changed: frozenset[int], added: tuple[Selection, ...], unposted: _Unposted) -> Recommender:
         return model.recommender(
             [*(_part(part, versions) for part in added), *unposted.parts()], removed=changed
@@ -102,6 +111,6 @@ def _vectors_size(table: Table) -> int:
     )
 
 
-@cached(LRUCache(2 * _ENTRIES_CACHED, _part_size), lock=Lock())
+@cached(LRUCache(2 * _ENTRIES_CACHED, _part_size), condition=Condition())
 def _part(selection: Selection, versions: Versions) -> Part:
     return Part.of(list(read(selection, versions)))

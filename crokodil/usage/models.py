@@ -67,6 +67,7 @@ class RelationSet(models.Model):
     file = models.FileField(blank=True, help_text="Empty if nothing is used enough.")
     source = models.CharField(max_length=100, help_text="Sums of what it was built from.")
     built_at = models.DateTimeField(auto_now=True)
+    checked_at = models.DateTimeField(null=True)
     rests_until = models.DateTimeField(null=True)
 
     def __str__(self) -> str:

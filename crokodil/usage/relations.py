@@ -4,24 +4,21 @@ A class has its own because only there may its teachers' material do without the
 """
 
 import logging
-import tempfile
-import time
-import uuid
 import zlib
 from collections.abc import Collection
-from datetime import timedelta
-from threading import Lock
+from datetime import datetime, timedelta
+from threading import Condition
 
 from cachetools import LRUCache, cached
-from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
 from crokodil.accounts.models import Group, User
+from crokodil.core import files
 from crokodil.library.classes import published_in
-from crokodil.library.models import Audience
+from crokodil.library.models import Audience, Withdrawal
 from crokodil.usage.models import Event, RelationSet
 from crokodil.usage.traces import Trace, read
 from recommender.storage import UnreadableModelError
@@ -29,8 +26,11 @@ from recommender.usage.relations import Relations
 
 logger = logging.getLogger(__name__)
 
-_REST = 10
-"""After a build, a set is left alone for so many times as long as that took."""
+_REST = 20
+"""After a build or a look, a set is left alone for so many times as long as that took."""
+_LONGEST_BUILD = timedelta(minutes=10)
+_TURNS = 20
+_FOLDER = "relations"
 _RESOURCES_CACHED = 200_000
 
 
@@ -48,7 +48,7 @@ def _loaded(sets: QuerySet[RelationSet]) -> list[Relations]:
     return list(filter(None, map(_load, sets.exclude(file="").values_list("file", flat=True))))
 
 
-@cached(LRUCache(_RESOURCES_CACHED, lambda relations: 100 + len(relations or ())), lock=Lock())
+@cached(LRUCache(_RESOURCES_CACHED, lambda relations: 100 + len(relations or ())), condition=Condition())
 def _load(name: str) -> Relations | None:
     try:
         with default_storage.open(name) as file:
@@ -59,18 +59,56 @@ def _load(name: str) -> Relations | None:
         return None
 
 
-def refresh(*, patiently: bool = False) -> None:
-    """Rebuild each set whose events have changed. `patiently` passes over those that are resting."""
-    classes = Group.objects.classes().in_bulk()
-    for gone in RelationSet.objects.exclude(scope__among=[RelationSet.SITE, *classes]):
+def refresh() -> None:
+    """Rebuild each set whose events have changed, in this process."""
+    refresh_sets(_scopes())
+
+
+def due() -> list[int]:
+    """The scopes that are worth a look, unless they are resting.
+
+    Those are the site, and the classes with new events or withdrawn posts. Since other things count too, such
+    as who is a member, the rest take turns: on a small site they all come up each minute.
+    """
+    _note_withdrawals()
+    scopes, rested = _scopes(), RelationSet.objects.exclude(rests_until__gt=timezone.now())
+    news = Event.objects.filter(group=OuterRef("scope"), at__gt=OuterRef("checked_at"))
+    pressing = rested.filter(Q(scope=RelationSet.SITE) | Q(checked_at=None) | Q(source="") | Exists(news))
+    new = set(scopes).difference(RelationSet.objects.values_list("scope", flat=True))
+    in_turn = rested.order_by("checked_at")[:_TURNS]
+    return sorted(new.union(*(sets.values_list("scope", flat=True) for sets in (pressing, in_turn))))
+
+
+@transaction.atomic
+def _note_withdrawals() -> None:
+    if withdrawn := dict(Withdrawal.objects.values_list("pk", "post_id")):
+        events = Event.objects.filter(post__id__among=withdrawn.values())
+        RelationSet.objects.filter(scope__in=events.values("group")).update(checked_at=None)
+        Withdrawal.objects.filter(id__among=withdrawn).delete()
+
+
+def is_resting(scope: int) -> bool:
+    return RelationSet.objects.filter(scope=scope, rests_until__gt=timezone.now()).exists()
+
+
+def _scopes() -> list[int]:
+    """All that there are. The sets of others are removed."""
+    scopes = [RelationSet.SITE, *Group.objects.classes().order_by("pk").values_list("pk", flat=True)]
+    for gone in RelationSet.objects.exclude(scope__among=scopes):
         gone.file.delete(save=False)
         gone.delete()
-    resting = RelationSet.objects.filter(rests_until__gt=timezone.now()) if patiently else ()
-    for scope in sorted({RelationSet.SITE, *classes} - {each.scope for each in resting}):
-        if group := classes.get(scope):
-            refresh_class(group)
-        else:  # A teacher could make up any number of learners in a log.
-            _refresh(scope, _usable().filter(imported_at=None), ())
+    return scopes
+
+
+def refresh_sets(scopes: Collection[int]) -> None:
+    if RelationSet.SITE in scopes:  # A teacher could make up any number of learners in a log.
+        _refresh(RelationSet.SITE, _usable().filter(imported_at=None), ())
+    for group in Group.objects.classes().filter(id__among=scopes):
+        refresh_class(group)
+
+
+def remove_orphans() -> None:
+    files.remove_orphans(_FOLDER, RelationSet.objects.values_list("file", flat=True))
 
 
 def refresh_class(group: Group) -> None:
@@ -85,13 +123,20 @@ def _usable() -> QuerySet[Event]:
 
 
 def _refresh(scope: int, events: QuerySet[Event], exempt: Collection[int]) -> None:
-    started = time.monotonic()
+    now = timezone.now()
+    RelationSet.objects.filter(scope=scope).update(checked_at=now)
     tally = events.aggregate(count=Count("pk"), sum=Sum("pk", default=0))
     source = f"{tally['count']} {tally['sum']} {zlib.crc32(str(sorted(exempt)).encode())}"
-    if RelationSet.objects.filter(scope=scope, source=source).exists():
+    if RelationSet.objects.filter(scope=scope, source=source).update(rests_until=_after_a_rest(now)):
         return
-    name = _store(Relations.fit(Trace.of(read(events)).log(), exempt=exempt))
-    rests_until = timezone.now() + timedelta(seconds=_REST * (time.monotonic() - started))
+    # So that no other worker is sent to it meanwhile.
+    busy = {"rests_until": timezone.now() + _LONGEST_BUILD}
+    RelationSet.objects.update_or_create(
+        scope=scope, defaults=busy, create_defaults=busy | {"checked_at": now}
+    )
+    relations = Relations.fit(Trace.of(read(events)).log(), exempt=exempt)
+    name = files.store_arrays(_FOLDER, relations.save) if relations else ""
+    rests_until = _after_a_rest(now)
     with transaction.atomic():
         stored, _is_new = RelationSet.objects.select_for_update().get_or_create(scope=scope)
         replaced, stored.file, stored.source, stored.rests_until = stored.file.name, name, source, rests_until
@@ -100,9 +145,5 @@ def _refresh(scope: int, events: QuerySet[Event], exempt: Collection[int]) -> No
         default_storage.delete(replaced)
 
 
-def _store(relations: Relations) -> str:
-    if not relations:
-        return ""
-    with tempfile.TemporaryFile() as file:
-        relations.save(file)
-        return default_storage.save(f"relations/{uuid.uuid4().hex}.npz", File(file))
+def _after_a_rest(started: datetime) -> datetime:
+    return started + _REST * (timezone.now() - started)

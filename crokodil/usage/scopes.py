@@ -1,13 +1,13 @@
 """Which class an event belongs to. Only that class's teachers may learn of it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cache
 from typing import NamedTuple
 
 from crokodil.accounts.models import Group, User
 from crokodil.library.classes import classes_learnt_in, open_to
-from crokodil.library.models import Activity, Audience
+from crokodil.library.models import Activity, Audience, Post
 from crokodil.library.models.posts import PostQuerySet
 from crokodil.usage.models import Event
 
@@ -36,9 +36,15 @@ def record(events: Iterable[Event]) -> None:
     def classes_at(user: int, activity: int) -> list[Group]:
         return list(classes_learnt_in(User(pk=user), activity))
 
+    @cache
+    def filings_of(post: Post) -> list[int]:
+        return list(post.filings.order_by("-pk").values_list("activity", flat=True))
+
     stored = []
     for event in events:
-        places = {group: place for place in _places(event) for group in classes_at(event.user_id, place)}
+        places = {
+            group: place for place in _places(event, filings_of) for group in classes_at(event.user_id, place)
+        }
         for group, place in places.items():
             stored.append(copy(event))
             stored[-1].group, stored[-1].activity_id = group, place
@@ -46,10 +52,10 @@ def record(events: Iterable[Event]) -> None:
     Event.objects.bulk_create(stored)
 
 
-def _places(event: Event) -> list[int]:
+def _places(event: Event, filings_of: Callable[[Post], list[int]]) -> list[int]:
     """What is done with a private post stays nobody's business, even if the post is shared later."""
     if not event.activity_id or (event.post and event.post.audience == Audience.PRIVATE):
         return []
     if event.post and event.action == Event.Action.TAG:
-        return list(event.post.filings.order_by("-pk").values_list("activity", flat=True))
+        return filings_of(event.post)
     return [event.activity_id]

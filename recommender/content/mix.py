@@ -26,7 +26,6 @@ from recommender.corpus import Kind
 from recommender.query import Interest
 from recommender.scoring import Evidence, Scorer, Scores
 from recommender.sparse import Floats, Ints
-from recommender.view import View
 
 
 class Setting(NamedTuple):
@@ -50,10 +49,21 @@ _BEST, _MOST_GUESSED = 10, 4
 class Content(Scorer):
     name = "content"
 
-    def __init__(self, view: View) -> None:
-        super().__init__(view)
-        self.concepts, self.words, self.meaning = Concepts(view), TfIdf(view), Meaning(view)
-        self._parts: list[Likeness] = [self.concepts, self.words, self.meaning]
+    @cached_property
+    def concepts(self) -> Concepts:
+        return Concepts(self.view)
+
+    @cached_property
+    def words(self) -> TfIdf:
+        return TfIdf(self.view)
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return Meaning(self.view)
+
+    @property
+    def _parts(self) -> list[Likeness]:
+        return [self.concepts, self.words, self.meaning]
 
     def score(self, interest: Interest) -> Scores:
         *weights, diffused = self._setting(interest.anchors)

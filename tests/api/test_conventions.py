@@ -43,7 +43,7 @@ def grow_all(school, numbers):
         explorations.begin_exploration(learner=school.ana, resource=school.publish().resource_id)
 
 
-def test_a_longer_list_takes_no_more_queries(school, ana):
+def test_a_longer_list_takes_no_more_queries(school, ana, in_one_part):
     def measure(address):
         viewpoints._corrector.cache_clear()
         viewpoints._part.cache_clear()

@@ -57,6 +57,6 @@ def test_the_api_works_while_redis_is_down(monkeypatch, ana):
     def fail(*args, **options):
         raise RedisError
 
-    monkeypatch.setattr(limits, "caches", {"api": SimpleNamespace(add=fail)})
+    monkeypatch.setattr(limits, "caches", {"api": SimpleNamespace(add=fail, incr=fail)})
 
     ana("GET me/")

@@ -9,6 +9,7 @@ import pytest
 from crokodil.core.sqlite.base import DatabaseWrapper
 from crokodil.library import filters, listings, tag_uses
 from crokodil.library.models import Post
+from crokodil.recommendations.suggestions.common_tags import complete_tag
 
 
 @pytest.mark.parametrize("threshold", [0, 1000])
@@ -22,7 +23,7 @@ def test_tags_are_filtered_and_counted_alike(school, monkeypatch, threshold):
 
     assert set(filters.narrow(visible, tags=["lava"])) == {both, shared}
     assert set(filters.narrow(visible, tag_type="person")) == {both}
-    assert [(use.tag.label, use.posts) for use in tag_uses.complete_tag(school.ben, "pl")] == [("Pliny", 1)]
+    assert [(use.tag.label, use.posts) for use in complete_tag(school.ben, "pl")] == [("Pliny", 1)]
     assert [(use.tag.label, use.posts) for use in tag_uses.tag_uses(visible, school.ana)] == [
         ("lava", 2),
         ("Pliny", 1),

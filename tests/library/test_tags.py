@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 
 from crokodil.library.models import Tag, TagType
 from crokodil.library.posts import delete_post
-from crokodil.library.tag_uses import complete_tag
 from crokodil.library.tags import TypedTag, distinct, format_tags, parse_tags, tags_of
+from crokodil.recommendations.suggestions.common_tags import complete_tag
 
 
 def test_typed_tags_are_read():

@@ -147,7 +147,7 @@ def test_a_damaged_snapshot_is_survived_and_replaced(school):
 
 def test_a_slow_rebuild_does_not_replace_a_newer_one(school, monkeypatch):
     school.publish()
-    fit = snapshots.Model.fit
+    fit = snapshots.Model.of_parts
 
     def overtaken(posts):
         model = fit(posts)
@@ -156,7 +156,7 @@ def test_a_slow_rebuild_does_not_replace_a_newer_one(school, monkeypatch):
         snapshots.rebuild()
         return model
 
-    monkeypatch.setattr(snapshots.Model, "fit", overtaken)
+    monkeypatch.setattr(snapshots.Model, "of_parts", overtaken)
     snapshots.rebuild()
 
     assert snapshots.current().posts == 2
@@ -202,3 +202,20 @@ def test_a_newcomer_gets_a_friends_page_and_that_reason_ends_with_the_friendship
     Friendship.objects.all().delete()
 
     assert "withdrawn" in school.cards(current)["Basalt"].reasons[0]
+
+
+def test_posts_that_change_while_they_are_read_are_read_again_unless_they_are_hidden(school, monkeypatch):
+    school.post(school.ana, "Lava and basalt")
+    kept, withdrawn = (school.post(school.ben, title, into=[school.project]) for title in ("Lava", "Basalt"))
+    read = viewpoints.read
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        school.edit(kept, title="Lava flows", activities=[school.project.pk])
+        school.edit(withdrawn, audience="private")
+        return read(*arguments)
+
+    monkeypatch.setattr(viewpoints, "read", overtaken)
+    read_posts = set(viewpoints.recommender_for(school.ana).corpus.added.ids)
+
+    assert (kept.pk in read_posts, withdrawn.pk in read_posts) == (True, False)

@@ -370,9 +370,23 @@ def test_the_beat_checks_a_class_when_something_happens_in_it(course):
     assert Watch.objects.get().checked_at == checked
 
     all_search(course, seconds=0)
+    assert not alerts.due()
+    Watch.objects.update(checked_at=checked - timedelta(seconds=15))
     alerts.check_due()
 
     assert course.alert().kind == Alert.Kind.SAME_SEARCH
+
+
+@pytest.mark.parametrize(
+    ("quiet", "unchecked", "is_due"), [(6, 4, False), (6, 5, True), (70, 9, False), (70, 60, True)]
+)
+def test_a_class_is_checked_every_five_minutes_after_work_and_else_hourly(course, quiet, unchecked, is_due):
+    all_search(course, seconds=0)
+    alerts.check_due()
+    course.group.events.update(at=timezone.now() - timedelta(minutes=quiet))
+    Watch.objects.update(checked_at=timezone.now() - timedelta(minutes=unchecked))
+
+    assert alerts.due().exists() is is_due
 
 
 def test_the_digest_is_asked_for_comes_once_a_day_and_names_nobody(course, settings, mailoutbox):

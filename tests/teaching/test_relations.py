@@ -11,7 +11,7 @@ from crokodil.library.groups import delete_group
 from crokodil.recommendations import lists
 from crokodil.recommendations.habits import habits_around
 from crokodil.recommendations.recipe import SWITCHABLE, use_methods
-from crokodil.usage import relations
+from crokodil.usage import relations, tasks
 from crokodil.usage.actions import record_open
 from crokodil.usage.models import Event, RelationSet
 from tests.school import titles
@@ -153,3 +153,24 @@ def test_only_changed_sets_are_rebuilt_and_a_lost_or_needless_file_is_mended(cou
     delete_group(user=course.tess, group=course.group)
     relations.refresh()
     assert not default_storage.exists(rebuilt)
+
+
+def test_on_a_large_site_a_class_waits_its_turn_unless_it_has_news_or_a_post_is_withdrawn(
+    course, monkeypatch
+):
+    monkeypatch.setattr(relations, "_TURNS", 0)
+    monkeypatch.setattr(relations, "_REST", 0)
+    school, site, group = course.school, RelationSet.SITE, course.group.pk
+    post = school.post(school.ana, "Alpha", into=[course.cells])
+    assert relations.due() == [site, group]
+    tasks.refresh_sets([site, group])
+    assert relations.due() == [site]
+
+    for change in (lambda: course.open(school.ben, post), lambda: school.edit(post, audience="private")):
+        change()
+        assert relations.due() == [site, group]
+        tasks.refresh_sets([group])
+        assert relations.due() == [site]
+
+    monkeypatch.setattr(relations, "_TURNS", 2)
+    assert relations.due() == [site, group]

@@ -8,7 +8,7 @@ from crokodil.accounts.memberships import join_group
 from crokodil.exchange.formats import WRITERS
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
-from crokodil.recommendations import explorations, records, viewpoints
+from crokodil.recommendations import explorations, viewpoints
 
 
 def grow(school, numbers):
@@ -71,9 +71,7 @@ def queries_by_page(school):
     return counts
 
 
-def test_query_counts_do_not_grow_with_lists(school, monkeypatch):
-    # Posts are read in parts, which end at certain ids, and PostgreSQL's ids go on from test to test.
-    monkeypatch.setattr(records, "_POSTS_PER_PART", 10**9)
+def test_query_counts_do_not_grow_with_lists(school, in_one_part):
     school.browser(school.ana).get("/")  # The first request makes the site's settings row.
     grow(school, range(2))
     short = queries_by_page(school)

@@ -1,5 +1,14 @@
 from crokodil.library.models.activities import Activity, Share
-from crokodil.library.models.posts import Audience, Filing, Hiding, Post, PostText, PublicChange, Resource
+from crokodil.library.models.posts import (
+    Audience,
+    Filing,
+    Hiding,
+    Post,
+    PostText,
+    PublicChange,
+    Resource,
+    Withdrawal,
+)
 from crokodil.library.models.rulings import Ruling, Withholding
 from crokodil.library.models.search import SearchEntry
 from crokodil.library.models.tags import Tag, Tagging, TagType
@@ -19,5 +28,6 @@ __all__ = [
     "Tag",
     "TagType",
     "Tagging",
+    "Withdrawal",
     "Withholding",
 ]

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import Q, Subquery
@@ -9,7 +9,13 @@ from crokodil.accounts.models import Group, User
 from crokodil.core.subqueries import compiled_once
 
 
-class _Descendants(Subquery):
+class _Walk(Subquery):
+    def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        """It expects a recursion to reach half of the site, but an array to hold ten, which is nearer."""
+        return self.as_sql(compiler, connection, template=f"(SELECT unnest(ARRAY{self.template}))")
+
+
+class _Descendants(_Walk):
     """The given ids and all below them. It walks from those rows only, never the whole table."""
 
     template = (
@@ -19,7 +25,7 @@ class _Descendants(Subquery):
     )
 
 
-class _Ancestors(Subquery):
+class _Ancestors(_Walk):
     """The given ids and all above them."""
 
     template = (

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import Block, Group, User
-from crokodil.core.subqueries import compiled_once
+from crokodil.core.subqueries import compiled_once, one_of
 from crokodil.library import links
 from crokodil.library.models.activities import Activity
 from crokodil.library.models.tags import UNCHECKED, Tagging, copy_of_owner
@@ -82,14 +82,15 @@ class PostQuerySet(models.QuerySet["Post"]):
 
     def addressed_to(self, viewer: User) -> Self:
         """What the viewer would see if nothing were hidden from them."""
-        return self.live().filter(Q(owner=viewer) | Q(audience=Audience.EVERYONE) | _shared_with(viewer))
+        shared = Q(audience__in=_SHARED) & one_of("pk", _near(viewer.pk))
+        return self.live().filter(Q(owner=viewer) | Q(audience=Audience.EVERYONE) | shared)
 
     def hidden_from(self, viewer: User) -> Self:
         """Others' posts that a teacher has hidden from a class of the viewer's, or whose owner they block."""
-        return self.filter(Q(pk__in=_hidden(viewer.pk)) | Q(owner__in=_blocked(viewer.pk)))
+        return self.filter(pk__in=_hidden_or_blocked(viewer.pk))
 
     def unhidden(self, viewer: User) -> Self:
-        return self.exclude(pk__in=_hidden(viewer.pk)).exclude(owner__in=_blocked(viewer.pk))
+        return self.exclude(one_of("pk", _hidden(viewer.pk))).exclude(one_of("owner", _blocked(viewer.pk)))
 
     def covered_by(self, hidings: models.QuerySet["Hiding"]) -> Self:
         theirs = Q(resource__hidings__owner=None) | Q(resource__hidings__owner=F("owner"))
@@ -98,7 +99,8 @@ class PostQuerySet(models.QuerySet["Post"]):
     def by_source(self, viewer: User) -> list[Self]:
         """`visible_to` in three parts that do not overlap. Each can be read in order without a scan."""
         others = self.exclude(owner=viewer).unhidden(viewer)
-        return [self.live().filter(owner=viewer), others.public(), others.live().filter(_shared_with(viewer))]
+        shared = others.live().filter(audience__in=_SHARED, pk__in=_near(viewer.pk))
+        return [self.live().filter(owner=viewer), others.public(), shared]
 
     def in_circle_of(self, viewer: User) -> Self:
         """What the viewer may see beyond `public()`."""
@@ -127,10 +129,6 @@ class PostQuerySet(models.QuerySet["Post"]):
 
 
 _SHARED = (Audience.ACTIVITY, Audience.FRIENDS)
-
-
-def _shared_with(viewer: User) -> Q:
-    return Q(audience__in=_SHARED) & Q(pk__in=_near(viewer.pk))
 
 
 def _from_others(viewer: User) -> list[models.QuerySet]:
@@ -168,6 +166,13 @@ def _hidden(viewer_id: int) -> models.QuerySet:
 @compiled_once
 def _blocked(viewer_id: int) -> models.QuerySet:
     return Block.objects.filter(blocker=viewer_id).values("blocked")
+
+
+@compiled_once
+def _hidden_or_blocked(viewer_id: int) -> models.QuerySet:
+    """With an OR in place of the union, every post would be looked at."""
+    hidden, blocked = Q(pk__in=_hidden(viewer_id)), Q(owner__in=_blocked(viewer_id))
+    return Post.objects.filter(hidden).values("pk").union(Post.objects.filter(blocked).values("pk"), all=True)
 
 
 def new_revision() -> int:
@@ -347,6 +352,15 @@ class PublicChange(models.Model):
     """
 
     post_id = models.BigIntegerField()  # Not a key: the post may be gone.
+
+    def __str__(self) -> str:
+        return f"Post {self.post_id}"
+
+
+class Withdrawal(models.Model):
+    """A post has been made private or deleted, and what was derived from its use has not yet been told."""
+
+    post_id = models.BigIntegerField()
 
     def __str__(self) -> str:
         return f"Post {self.post_id}"

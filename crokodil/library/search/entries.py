@@ -5,12 +5,14 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from crokodil.library import links
-from crokodil.library.models import Post, TagType
+from crokodil.library.models import Audience, Post, TagType
 from crokodil.library.search.terms import BREAK, MAX_WORD, keywords_of, label_words, mark, terms_in, words_in
 from crokodil.library.tags import TypedTag
 
 HEAD = ("title", "tags", "notes", "marks")
 BODY = ("keywords", "body")
+PUBLIC = mark("for", ["everyone"])
+"""Lets the index pass over the posts of other classes. It is never what decides who sees a post."""
 
 _MAX_DOMAINS = 10
 # PostgreSQL indexes a megabyte of distinct terms for a row. So that both databases find the same,
@@ -22,7 +24,8 @@ def head_of(post: Post, tags: Iterable[TypedTag]) -> tuple[str, ...]:
     """The values of `HEAD`."""
     url = post.url
     tag_terms: list[str] = []
-    marks = [*_site_marks(links.site_of(url)), mark("is", [post.kind])]
+    marks = [PUBLIC] if post.audience == Audience.EVERYONE else []
+    marks += [*_site_marks(links.site_of(url)), mark("is", [post.kind])]
     for tag in tags:
         terms, tag_marks = _tag_terms(tag.label, tag.type)
         tag_terms += terms

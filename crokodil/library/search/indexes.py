@@ -9,7 +9,9 @@ from typing import NamedTuple
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 
+from crokodil.accounts.models import User
 from crokodil.library.models.posts import PostQuerySet
+from crokodil.library.search.entries import PUBLIC
 from crokodil.library.search.ranking import Candidate
 from crokodil.library.search.syntax import Clause, Phrase
 
@@ -31,10 +33,19 @@ def match(clauses: Sequence[Clause], *, in_head: bool = False) -> Match:
     return (_fts5 if connection.vendor == "sqlite" else _gin)(clauses, in_head)
 
 
+def readers(posts: PostQuerySet, *, seen_by: User | None, limit: int) -> list["Reader"]:
+    """Together they read these posts or, with `seen_by`, those of them that this viewer may see."""
+    if seen_by and connection.vendor == "postgresql":
+        # It has no index of all that somebody sees, and would go through every post of the site.
+        own, public, shared = posts.by_source(seen_by)
+        return [Reader(own, limit), _PublicReader(public, limit), Reader(shared, limit)]
+    return [Reader(posts.visible_to(seen_by) if seen_by else posts, limit)]
+
+
 class Reader:
     """Reads from the index the last added of some posts that match, and no further."""
 
-    def __init__(self, posts: PostQuerySet, *, limit: int) -> None:
+    def __init__(self, posts: PostQuerySet, limit: int) -> None:
         self._posts, self._limit = posts.order_by().values("id"), limit
         # SQLite would look up every match, however few posts are searched. PostgreSQL weighs that itself.
         self._are_few = connection.vendor == "sqlite" and self._posts[:_FEW].count() < _FEW
@@ -45,18 +56,32 @@ class Reader:
             posts, parameters = self._posts.query.sql_with_params()
         except EmptyResultSet:
             return []
-        if self._are_few:
-            among = f"WHERE +{found.post} IN ({posts})"
-        else:
-            among = f"CROSS JOIN ({posts}) post WHERE post.id = {found.post}"
         with connection.cursor() as cursor:
             cursor.execute(
                 f"SELECT post_id, title, tags, substr(notes, 1, {_NOTES_RANKED}), keywords"
-                f" FROM library_searchentry WHERE post_id IN (SELECT {found.post} FROM {found.table} {among}"
-                f" AND {found.condition} ORDER BY {found.post} DESC LIMIT {self._limit})",
+                f" FROM library_searchentry WHERE post_id IN (SELECT {found.post} FROM {found.table}"
+                f" {self._among(posts, found.post)} AND {found.condition}"
+                f" ORDER BY {found.post} DESC LIMIT {self._limit})",
                 [*parameters, *found.parameters],
             )
             return list(map(Candidate._make, cursor.fetchall()))
+
+    def _among(self, posts: str, post: str) -> str:
+        if self._are_few:
+            return f"WHERE +{post} IN ({posts})"
+        return f"CROSS JOIN ({posts}) post WHERE post.id = {post}"
+
+
+class _PublicReader(Reader):
+    """The index knows which posts are public. So it leads, and only so many are looked up as are needed."""
+
+    def matching(self, clauses: Sequence[Clause], *, in_head: bool = False) -> list[Candidate]:
+        return super().matching([*clauses, Clause((Phrase((PUBLIC,)),))], in_head=in_head)
+
+    def _among(self, posts: str, post: str) -> str:
+        return (
+            f"CROSS JOIN LATERAL (SELECT FROM ({posts}) post WHERE post.id = {post} LIMIT 1) post WHERE true"
+        )
 
 
 def _fts5(clauses: Sequence[Clause], in_head: bool) -> Match:

@@ -10,8 +10,8 @@ from django.db.models.expressions import RawSQL
 from crokodil.accounts.models import User
 from crokodil.library.listings import WINDOW, Listing, newest
 from crokodil.library.models.posts import PostQuerySet
-from crokodil.library.search.indexes import Reader, match
-from crokodil.library.search.ranking import Ranker
+from crokodil.library.search.indexes import Reader, match, readers
+from crokodil.library.search.ranking import Candidate, Ranker
 from crokodil.library.search.syntax import Clause, Query, parse
 
 _LITTLE = 25
@@ -60,18 +60,23 @@ def _followed_by(listing: Listing, more: Listing) -> Listing:
 def _listing(posts: PostQuerySet, query: Query, seen_by: User | None) -> Listing:
     if not query.ranked:
         return newest(_matching(posts, query.clauses), seen_by=seen_by)
-    posts = posts.visible_to(seen_by) if seen_by else posts
-    # Where too many match to rank them all, those that match in the title or the tags are preferred.
     clauses, rest = query.required, None
-    latest = Reader(posts, limit=WINDOW + 1)
-    candidates = latest.matching(clauses, in_head=True)
-    if len(candidates) <= WINDOW:
-        candidates = list({*candidates, *latest.matching(clauses)})
-    if len(candidates) > WINDOW:
-        rest = _matching(posts, clauses).exclude(id__among=[found.post for found in candidates])
+    parts = [_candidates(reader, clauses) for reader in readers(posts, seen_by=seen_by, limit=WINDOW + 1)]
+    candidates = [found for part in parts for found in part]
+    if any(len(part) > WINDOW for part in parts):
+        seen = posts.visible_to(seen_by) if seen_by else posts
+        rest = _matching(seen, clauses).exclude(id__among=[found.post for found in candidates])
     score = Ranker(query.ranked).score
     candidates.sort(key=lambda found: (score(found), found.post), reverse=True)
     return Listing([found.post for found in candidates], None if rest is None else rest.order_by("-pk"))
+
+
+def _candidates(reader: Reader, clauses: Sequence[Clause]) -> list[Candidate]:
+    """Where too many match to rank them all, those that match in the title or the tags are preferred."""
+    if len(latest := reader.matching(clauses)) <= WINDOW:
+        return latest
+    preferred = reader.matching(clauses, in_head=True)
+    return preferred if len(preferred) > WINDOW else list({*preferred, *latest})
 
 
 def _matching(posts: PostQuerySet, clauses: Sequence[Clause]) -> PostQuerySet:

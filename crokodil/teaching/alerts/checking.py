@@ -1,7 +1,7 @@
 """Raising the alerts that the rules find, within the daily limit, and clearing those that are over."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime, timedelta
 from itertools import chain, zip_longest
 
@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from crokodil.accounts.models import Group
+from crokodil.accounts.models import Group, GroupQuerySet
 from crokodil.accounts.zones import zone_of
 from crokodil.teaching.alerts import dead_end, empty, quiet, same_search, searching
 from crokodil.teaching.alerts.situation import Finding, Situation
@@ -28,14 +28,24 @@ RULES: dict[str, Callable[[Situation], Iterable[Finding]]] = {
 }
 KEPT_FOR = timedelta(days=30)
 """After it has ended."""
-_WHEN_IDLE = timedelta(minutes=5)
+_WHEN_BUSY, _WHEN_CALM, _WHEN_IDLE = timedelta(seconds=15), timedelta(minutes=5), timedelta(hours=1)
 
 
-def check_due() -> None:
+def due() -> GroupQuerySet:
     """The classes in which something has happened, and now and then the others, since time passes too."""
-    news = Event.objects.filter(group=OuterRef("pk"), at__gt=OuterRef("watch__checked_at"), imported_at=None)
-    is_stale = Q(watch__checked_at=None) | Q(watch__checked_at__lt=timezone.now() - _WHEN_IDLE)
-    for group in Group.objects.classes().filter(is_stale | Exists(news)):
+    now, events = timezone.now(), Event.objects.filter(group=OuterRef("pk"), imported_at=None)
+    has_news = Exists(events.filter(at__gt=OuterRef("watch__checked_at")))
+    was_at_work = Exists(events.filter(at__gt=now - _WHEN_IDLE))
+    return Group.objects.classes().filter(
+        Q(watch__checked_at=None)
+        | Q(watch__checked_at__lt=now - _WHEN_BUSY) & has_news
+        | Q(watch__checked_at__lt=now - _WHEN_CALM) & was_at_work
+        | Q(watch__checked_at__lt=now - _WHEN_IDLE)
+    )
+
+
+def check_due(among: Collection[int] | None = None) -> None:
+    for group in due() if among is None else due().filter(id__among=among):
         try:
             check(group)
         except Exception:  # One class must not cost the others their alerts.

@@ -14,9 +14,10 @@ from crokodil.library.filters import tagged
 from crokodil.library.listings import newest
 from crokodil.library.models import Post, Tag, TagType
 from crokodil.library.retagging import rename_tag
-from crokodil.library.tag_uses import complete_tag, tag_uses
+from crokodil.library.tag_uses import tag_uses
 from crokodil.library.tags import TypedTag, parse_tags
 from crokodil.recommendations.suggestions.activities import suggest_activities
+from crokodil.recommendations.suggestions.common_tags import CommonTags, complete_tag
 from crokodil.recommendations.suggestions.related import related_to
 from crokodil.recommendations.suggestions.saving import Unsaved
 from crokodil.recommendations.suggestions.tags import concept_tags, suggest_tags
@@ -29,8 +30,8 @@ _SHOWN_PER_TYPE = 100
 
 @require_safe
 def index(request: Request) -> HttpResponse:
-    posts = Post.objects.visible_to(request.user)
-    sections = [(type, tag_uses(posts, request.user, Q(type=type), _SHOWN_PER_TYPE)) for type in TagType]
+    common = CommonTags(request.user)
+    sections = [(type, common.among(Q(type=type), _SHOWN_PER_TYPE)) for type in TagType]
     return render(request, "tags/index.html", {"sections": [section for section in sections if section[1]]})
 
 

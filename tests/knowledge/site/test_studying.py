@@ -268,3 +268,15 @@ def test_without_the_models_files_concepts_are_still_found(school, root):
 
     assert concepts(post) == ["Lava"]
     assert "files are missing" in root.get("/settings/knowledge/").text
+
+
+def test_several_workers_study_posts_side_by_side_and_none_twice(school, with_pack, settings):
+    settings.STUDY_LANES = 3
+    posts = [school.post(school.ana, f"Lava {n}") for n in range(7)]
+    assert upkeep.start_local() == 3
+    lanes = [StudyRun.claim(pk) for pk in (1, 2, 3)]
+
+    for done, lane in enumerate(lanes, 1):
+        studying.run(lane)
+        assert {post for post in posts if concepts(post)} == {post for post in posts if post.pk % 3 < done}
+    assert upkeep.start_local() == 0
