@@ -43,9 +43,10 @@ class LiveSite:
         self.log = folder / "serve.log"
         self.process: subprocess.Popen[bytes] | None = None
         self.url = ""
+        self.program = [sys.executable, "-m", "crokodil"]
 
     def command(self, *arguments: object, check: bool = True) -> subprocess.CompletedProcess[str]:
-        command = [sys.executable, "-m", "crokodil", *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=900)
         if check and done.returncode:
             raise RuntimeError(done.stderr)
@@ -56,7 +57,7 @@ class LiveSite:
         return self.command("add_user", name, *options).stdout.splitlines()[-1]
 
     def start(self, *options: str) -> None:
-        command = [sys.executable, "-m", "crokodil", "serve", "--port=0", *options]
+        command = [*self.program, "serve", "--port=0", *options]
         with self.log.open("w") as log:
             process = self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
 

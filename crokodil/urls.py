@@ -5,6 +5,8 @@ from django.urls import include, path
 admin.site.site_header = admin.site.site_title = "CROKODIL"
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 
+handler500 = "crokodil.web.views.errors.server_error"
+
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", include("crokodil.api.urls")),

@@ -1,3 +1,6 @@
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.http import HttpRequest
 
@@ -9,4 +12,8 @@ def public_url(request: HttpRequest, path: str) -> str:
 
 def is_local(url: str) -> bool:
     """Whether it works only on this computer."""
-    return url.partition("//")[2].startswith(("127.", "localhost", "[::1]"))
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"

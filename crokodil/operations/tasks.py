@@ -13,10 +13,12 @@ from crokodil.knowledge import upkeep
 from crokodil.library import trash
 from crokodil.lms import removal
 from crokodil.lti import expiry as lti_expiry
+from crokodil.operations.backups import automatic
 from crokodil.operations.status import crashes, queues
 from crokodil.privacy import erasing
+from crokodil.recommendations import snapshots
 from crokodil.teaching import student_view
-from crokodil.usage import expiry
+from crokodil.usage import expiry, relations
 
 
 @app.task
@@ -59,8 +61,11 @@ def clear_out() -> None:
     removal.remove_expired()
     imports.remove_expired()
     uploads.remove_orphans()
+    snapshots.remove_orphans()
+    relations.remove_orphans()
     student_view.remove_abandoned()
     lti_expiry.remove_expired()
     notices.remove_expired()
     erasing.retry_abandoned()
+    automatic.remove_expired()
     call_command("clearsessions")

@@ -37,7 +37,6 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("go/", home.go, name="go"),
     path("go/preview/", home.preview, name="go_preview"),
-    path("healthz", home.healthz, name="healthz"),
     # Accounts. The rest of allauth's pages need an e-mail server.
     path("setup/<slug:token>/", account.setup, name="setup"),
     path("accounts/login/", account.SignIn.as_view(), name="account_login"),

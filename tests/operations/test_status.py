@@ -232,7 +232,7 @@ def test_the_snapshot_is_described_and_rebuilt_on_request(school, root):
 
 @pytest.mark.parametrize(
     ("name", "regular_work"),
-    [("relations", lambda: relations.refresh(patiently=True)), ("alerts", alerts.check_due)],
+    [("relations", lambda: relations.refresh_sets(relations.due())), ("alerts", alerts.check_due)],
 )
 def test_relations_and_alerts_are_redone_on_request(school, root, name, regular_work):
     school.klass(school.ana)

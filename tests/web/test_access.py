@@ -22,7 +22,7 @@ from crokodil.exchange.imports import queue_import
 from crokodil.feeds.models import Addition, Subscription
 from crokodil.knowledge.models import Chore, Removal, Services, Study
 from crokodil.library import activities, groups, posts
-from crokodil.library.models import Tag
+from crokodil.library.models import Tag, Withdrawal
 from crokodil.library.models.posts import new_revision
 from crokodil.lms.models import Course, StatementKey, Voiding
 from crokodil.lti import keys
@@ -31,7 +31,7 @@ from crokodil.operations.first_run import issue_setup_token
 from crokodil.operations.status import queues
 from crokodil.privacy.models import Erasure
 from crokodil.recommendations import snapshots
-from crokodil.recommendations.models import RoundItem, Trial, Tuning
+from crokodil.recommendations.models import RoundItem, Slice, Trial, Tuning
 from crokodil.rosters.enrolling import enrol
 from crokodil.rosters.models import Handout
 from crokodil.rosters.reader import read_text
@@ -49,7 +49,6 @@ NOBODY = set()
 
 TABLE = [
     # Method, name, arguments, who may, and what to send.
-    ("GET", "healthz", "", ANYBODY),
     ("GET", "setup", "token", ANYBODY),
     ("GET", "account_login", "", ANYBODY),
     ("GET", "account_signup", "", ANYBODY),
@@ -510,6 +509,8 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     snapshots.rebuild()
     relations.refresh()
     Erasure.objects.create()
+    Withdrawal.objects.create(post_id=1)
+    Slice.objects.create()
     lti.Identity.objects.create(issuer="https://m.example", subject="s", user=school.ana)
     for model in (lti.RegistrationLink, lti.UsedNonce, lti.Departure):
         model.objects.create()

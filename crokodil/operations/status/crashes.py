@@ -21,7 +21,7 @@ def record(task: str, args: Sequence[object], error: BaseException) -> None:
     if frames:
         crash += f", {Path(frames[-1].filename).relative_to(_PACKAGES).as_posix()}:{frames[-1].lineno}"
     with suppress(Exception):  # The cache may be what has failed.
-        cache.set(_key(task, args), crash, _FOR_A_JOB if args else _FOR_REGULAR_WORK)
+        cache.set(_key(task, args), crash, _FOR_A_JOB if _job(args) else _FOR_REGULAR_WORK)
 
 
 def last(task: str, *args: object) -> str:
@@ -29,4 +29,9 @@ def last(task: str, *args: object) -> str:
 
 
 def _key(task: str, args: Sequence[object]) -> str:
-    return ":".join(["crash", task, *map(str, args[:1])])
+    return ":".join(["crash", task, *_job(args)])
+
+
+def _job(args: Sequence[object]) -> list[str]:
+    """Its id. Regular work has none, or is given a list."""
+    return [str(first) for first in args[:1] if not isinstance(first, list)]

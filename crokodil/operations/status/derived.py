@@ -15,10 +15,11 @@ from crokodil.accounts.models import Group
 from crokodil.library.models import PublicChange
 from crokodil.operations.status import crashes
 from crokodil.recommendations import snapshots
+from crokodil.recommendations.models import Snapshot
 from crokodil.recommendations.tasks import refresh_snapshot
 from crokodil.teaching.models import Watch
 from crokodil.usage.models import RelationSet
-from crokodil.usage.tasks import refresh_relations
+from crokodil.usage.tasks import refresh_sets
 
 _NO_POST = 0
 
@@ -56,7 +57,7 @@ def relations(*, with_crashes: bool = True) -> Derived:
         **sets.aggregate(count=Count("pk"), newest=Max("built_at"), oldest=Min("built_at")),
         size=_size(sets.exclude(file="").values_list("file", flat=True)),
         is_asked_for=sets.filter(source="").exists(),
-        crash=crashes.last(refresh_relations.name) if with_crashes else "",
+        crash=crashes.last(refresh_sets.name) if with_crashes else "",
     )
 
 
@@ -80,8 +81,13 @@ def _size(names: Iterable[str]) -> int:
     return size
 
 
+def _ask_for_a_snapshot() -> None:
+    Snapshot.objects.update(rests_until=None)
+    PublicChange.objects.create(post_id=_NO_POST)
+
+
 REBUILDS: dict[str, Callable[[], object]] = {
-    "snapshot": lambda: PublicChange.objects.create(post_id=_NO_POST),
+    "snapshot": _ask_for_a_snapshot,
     "relations": lambda: RelationSet.objects.update(source="", rests_until=None),
     "alerts": lambda: Watch.objects.update(checked_at=None),
 }

@@ -39,6 +39,7 @@ _NAMES = {
     "lti.rostersync": gettext_lazy("Syncing a roster"),
     "privacy.erasure": gettext_lazy("Deleting an account"),
     "recommendations.round": gettext_lazy("Filling a round"),
+    "recommendations.slice": gettext_lazy("Reading posts for a snapshot"),
 }
 
 
@@ -56,6 +57,7 @@ class Failure:
 class Work:
     """The jobs of one kind."""
 
+    kind: str
     name: str
     pending: int
     oldest: datetime | None
@@ -84,7 +86,7 @@ def _work(kind: type[Job], with_crashes: bool) -> Work:
     latest = [_failure(job, with_crashes) for job in kind.given_up().order_by("-pk")[:SHOWN]]
     failed = kind.given_up().count() if len(latest) == SHOWN else len(latest)
     name = _NAMES.get(kind._meta.label_lower) or capfirst(kind._meta.verbose_name)
-    return Work(str(name), count, min(times, default=None), failed, latest)
+    return Work(kind._meta.label_lower, str(name), count, min(times, default=None), failed, latest)
 
 
 def _failure(job: Job, with_crashes: bool) -> Failure:

@@ -1,10 +1,8 @@
-from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from crokodil.accounts.models import Site
 from crokodil.library.links import find_links
 from crokodil.library.listings import newest
 from crokodil.library.models import Post
@@ -83,10 +81,3 @@ def preview(request: Request) -> HttpResponse:
         "keeps_searching": keeps_searching(user),
     }
     return render(request, "home.html#preview", context)
-
-
-@login_not_required
-@require_safe
-def healthz(request: HttpRequest) -> HttpResponse:
-    Site.objects.exists()  # Fails unless the database answers and is migrated.
-    return HttpResponse("ok", content_type="text/plain")

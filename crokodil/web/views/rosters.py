@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crokodil.accounts.models import Group
-from crokodil.core.addresses import public_url
+from crokodil.core.addresses import is_local, public_url
 from crokodil.core.text import natural
 from crokodil.rosters.cards import Cards, renew_unused, reset_password, resettable
 from crokodil.rosters.enrolling import enrol
@@ -18,8 +18,6 @@ from crokodil.rosters.undoing import undo, undoable
 from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.rosters import RosterForm
 from crokodil.web.http import Request, confirm, submitted, taught_class
-
-_LOOPBACK = ("//localhost", "//127.0.0.1", "//[::1]")
 
 
 @never_cache
@@ -92,6 +90,6 @@ def _cards(request: Request, group: Group, cards: Cards, **context: Any) -> Http
         "cards": [(card, f"{sign_in}?{urlencode({'username': card.user.username})}") for card in cards.valid],
         "spent": cards.spent,
         "site": site,
-        "is_local": any(host in site for host in _LOOPBACK),
+        "is_local": is_local(site),
     }
     return render(request, "rosters/cards.html", context)

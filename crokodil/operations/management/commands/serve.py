@@ -1,5 +1,4 @@
 import http.client
-import os
 import socket
 from argparse import ArgumentParser
 from contextlib import closing
@@ -12,11 +11,9 @@ from django.db import connections
 from django.urls import reverse
 
 from crokodil.accounts.models import Site
-from crokodil.core.celery import IMPORTS, KNOWLEDGE, NETWORK, REBUILDS, ROUNDS
 from crokodil.core.commands import SiteCommand
 from crokodil.demo.loader import load_demo
-from crokodil.enrichment.schedule import AT_ONCE
-from crokodil.operations import lan
+from crokodil.operations import lan, programs
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.operations.supervisor import CrashLoopError, supervise
 
@@ -58,13 +55,11 @@ class Command(SiteCommand):
 
         shown = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         hosts = [*settings.ALLOWED_HOSTS, "*" if host in _EVERY_ADDRESS else shown]
-        # The matrices are sparse, and several processes share the cores.
-        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "CROKODIL_HOSTS": ",".join(hosts)}
-        environment["CELERY_SKIP_CHECKS"] = "1"  # They would load every page's code into each worker.
+        environment = programs.environment() | {"CROKODIL_HOSTS": ",".join(hosts)}
         invitation = self._invite(address[1], environment, demo) if options["lan"] else ""
         announce = partial(self._announce, f"{shown}:{address[1]}", token, invitation)
         try:
-            supervise(_programs(*address), environment, announce)
+            supervise(programs.embedded(*address), environment, announce)
         except CrashLoopError as error:
             raise CommandError(error) from error
         self.progress("Stopped.")
@@ -92,32 +87,6 @@ class Command(SiteCommand):
         return True
 
 
-def _programs(ip: str, port: int) -> dict[str, list[str]]:
-    celery = ["celery", "--quiet", "--app", "crokodil.core.celery"]
-    worker = [*celery, "worker", "--pool=threads", "--without-mingle", "--without-gossip"]
-    programs = {
-        "web": [
-            *("granian", "crokodil.wsgi:application", "--interface=wsgi", f"--host={ip}", f"--port={port}"),
-            *("--blocking-threads=8", "--backpressure=512", "--workers-kill-timeout=3", "--log-level=error"),
-        ],
-        # Rounds have a process to themselves, so that an import or a rebuild never holds one up.
-        "rounds": [*worker, "--concurrency=2", f"--queues={ROUNDS}", "--hostname=rounds@%h"],
-        "background": [
-            *worker,
-            "--concurrency=2",
-            f"--queues={IMPORTS},{REBUILDS}",
-            "--hostname=background@%h",
-        ],
-        # It holds the text model. Of its threads, two may be waiting for a pack and a model.
-        "knowledge": [*worker, "--concurrency=4", f"--queues={KNOWLEDGE}", "--hostname=knowledge@%h"],
-        "network": [*worker, f"--concurrency={AT_ONCE + 2}", f"--queues={NETWORK}", "--hostname=network@%h"],
-        "scheduler": [*celery, "beat", "--max-interval=1"],
-    }
-    if settings.OFFLINE:
-        del programs["network"]
-    return programs
-
-
 def _free_address(host: str, port: int) -> tuple[str, int]:
     """The address to listen on. Port 0 picks a free one."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -135,7 +104,7 @@ def _free_address(host: str, port: int) -> tuple[str, int]:
 def _is_healthy(authority: str) -> bool:
     try:
         with closing(http.client.HTTPConnection(authority, timeout=2)) as connection:
-            connection.request("GET", reverse("healthz"))
+            connection.request("GET", "/healthz")
             return connection.getresponse().status == http.HTTPStatus.OK
     except (OSError, http.client.HTTPException):
         return False
