@@ -16,10 +16,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=int, default=300)
     parser.add_argument("--via", choices=["Api", "Pages"], default="Api", type=str.title)
     parser.add_argument("--whole-rounds", action="store_true", help="rate ten items at a time, not one")
-    parser.add_argument("--web-processes", type=int, default=2)
-    parser.add_argument("--round-workers", type=int, default=1)
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--embedded", action="store_true", help="`crokodil serve` on SQLite")
+    kind.add_argument("--workers", action="store_true", help="compare one worker with two")
     kind.add_argument("--faults", action="store_true")
     return parser.parse_args()
 
@@ -29,7 +28,7 @@ def run(site: Site, options: argparse.Namespace) -> bool:
     os.environ.clear()
     os.environ.update(site.environment)
     django.setup()
-    from benchmarks.load import campus, trial
+    from benchmarks.load import campus, trial, workers
     from benchmarks.load.crowd import Crowd
     from crokodil.library.models import Post
     from crokodil.recommendations.models import Snapshot
@@ -40,6 +39,8 @@ def run(site: Site, options: argparse.Namespace) -> bool:
         site.command("catch_up")
     print(f"{Post.objects.count():,} posts.", flush=True)
     campus.warm_up()
+    if isinstance(site, Cluster) and options.workers:
+        return workers.compare(site)
     crowd = Crowd(site, options.learners, options.via, whole_rounds=options.whole_rounds)
     with site.running():
         return (trial.under_faults if options.faults else trial.under_load)(site, crowd, options.seconds)
@@ -48,8 +49,7 @@ def run(site: Site, options: argparse.Namespace) -> bool:
 def main() -> None:
     options = arguments()
     (folder := options.folder.resolve()).mkdir(exist_ok=True)
-    workers = {"web_processes": options.web_processes, "round_workers": options.round_workers}
-    site = Site(folder) if options.embedded else Cluster(folder, **workers)
+    site = Site(folder) if options.embedded else Cluster(folder)
     with site.services():
         sys.exit(None if run(site, options) else "It did not hold.")
 

@@ -20,6 +20,8 @@ from locust import FastHttpUser, between, task
 PLAN = json.loads(Path(os.environ["PLAN"]).read_text())
 JOURNAL = Path(os.environ["JOURNAL"]).open("w", buffering=1)  # noqa: SIM115
 POLL, TRIES = 0.25, 60
+PUBLIC = 0.05
+"""The share of saves that are for everyone, and so make the snapshot stale."""
 GO_ON = 0.75
 """The chance that a learner asks for another round, and does not begin anew."""
 _CSRF = "x" * 32
@@ -44,7 +46,9 @@ class Learner(FastHttpUser):
     def save_a_link(self) -> None:
         link = self._link()
         url = f"https://example.org/{uuid4().hex[:12]}"
-        self.save(url, link["title"], link["tags"])
+        self.save(
+            url, link["title"], link["tags"], "everyone" if self.chance.random() < PUBLIC else "activity"
+        )
         note("save", learner=self.me["name"], url=url)
 
     @task
@@ -88,7 +92,7 @@ class Learner(FastHttpUser):
             time.sleep(1)
         raise RuntimeError(f"{name} keeps failing.")
 
-    save: Callable[[str, str, list[str]], None]
+    save: Callable[[str, str, list[str], str], None]
     search: Callable[[str], None]
     rate: Callable[[int, int], None]
     begin: Callable[[str], int]
@@ -104,8 +108,14 @@ class Api(Learner):
         answer = self.ask(name, f"/api/v1/{path}", None if body is None else json.dumps(body), method)
         return answer.text and answer.json()
 
-    def save(self, url: str, title: str, tags: list[str]) -> None:
-        post = {"url": url, "title": title, "tags": tags, "activities": [[self.me["class"]]]}
+    def save(self, url: str, title: str, tags: list[str], audience: str) -> None:
+        post = {
+            "url": url,
+            "title": title,
+            "tags": tags,
+            "audience": audience,
+            "activities": [[self.me["class"]]],
+        }
         self._api("Save", "posts/", post)
 
     def search(self, words: str) -> None:
@@ -140,11 +150,11 @@ class Pages(Learner):
         self.headers |= {"Content-Type": "application/x-www-form-urlencoded"}
         return self.ask(name, path, form and urlencode(form), **({"HX-Request": "true"} if htmx else {}))
 
-    def save(self, url: str, title: str, tags: list[str]) -> None:
+    def save(self, url: str, title: str, tags: list[str], audience: str) -> None:
         form = {"url": url, "title": title}
         self._page("Open the form", f"/posts/new/?{urlencode(form)}")
         self._page("Suggest tags", "/tags/suggest/", form, htmx=True)
-        form |= {"tags": ", ".join(tags), "activities": self.me["activity"], "audience": "activity"}
+        form |= {"tags": ", ".join(tags), "activities": self.me["activity"], "audience": audience}
         self._page("Show the post", self._page("Save", "/posts/new/", form).headers["Location"])
 
     def search(self, words: str) -> None:

@@ -51,11 +51,9 @@ class Site(LiveSite):
 class Cluster(Site):
     """Each process by itself, on PostgreSQL and Redis, as the files in deploy/ run them."""
 
-    def __init__(
-        self, folder: Path, *, disk: Path | None = None, web_processes: int = 2, round_workers: int = 1
-    ) -> None:
+    def __init__(self, folder: Path, *, disk: Path | None = None, round_workers: int = 1) -> None:
         super().__init__(folder, disk=disk)
-        self._web_processes, self._round_workers = web_processes, round_workers
+        self._round_workers = round_workers
 
     @contextmanager
     def services(self) -> Iterator[None]:
@@ -70,7 +68,7 @@ class Cluster(Site):
     def _programs(self, port: int) -> dict[str, Process]:
         roles = {f"rounds {number + 1}": "rounds" for number in range(self._round_workers)}
         roles |= {role: role for role in (*_UNHURRIED, "scheduler")}
-        web = [*_CROKODIL, "run", "web", "--processes", self._web_processes, "--port", port]
+        web = [*_CROKODIL, "run", "web", "--port", port]
         return {name: self.worker(name, role) for name, role in roles.items()} | {
             "web": _Web(web, self.folder / "web.log", self.environment)
         }

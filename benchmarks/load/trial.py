@@ -12,7 +12,9 @@ from benchmarks.load import meter
 from benchmarks.load.audit import audit
 from benchmarks.load.crowd import Crowd, Entry
 from benchmarks.load.faults import FAULTS
+from benchmarks.load.report import table
 from benchmarks.load.sites import Site
+from crokodil.usage.models import RelationSet
 
 TARGET_MS = 500
 
@@ -21,6 +23,7 @@ def under_load(site: Site, crowd: Crowd, seconds: int) -> bool:
     """Return whether it held."""
     began = timezone.now()
     with crowd.at_work(seconds) as locust:
+        RelationSet.objects.update(rests_until=None)  # So that the largest rebuild falls into the run.
         pids = {name: process.child.pid for name, process in site.processes.items()}
         costs = meter.measure(pids | {"locust": locust}, seconds)
     journal = crowd.journal()
@@ -35,8 +38,8 @@ def under_load(site: Site, crowd: Crowd, seconds: int) -> bool:
         "All requests": requests,
         "From rating to the next round": rounds,
     }
-    _table(["", "Count", "Median", "95%", "99%", "Longest"], ([name, *_times(rows[name])] for name in rows))
-    _table(["", "Of one core", "Peak MB"], costs)
+    table(["", "Count", "Median", "95%", "99%", "Longest"], ([name, *_times(rows[name])] for name in rows))
+    table(["", "Of one core", "Peak MB"], costs)
     failed, locked = _failures(journal["request"]), "database is locked" in _logs(site)
     print(f"Failed requests, from the first on: {failed}. “database is locked” in a log: {locked}.")
     print(f"Items in a round: {np.mean([entry['items'] for entry in rounds]):.1f}.")
@@ -62,12 +65,12 @@ def under_faults(site: Site, crowd: Crowd, seconds: int) -> bool:
         )
         failed = f"{_failures(requests)} ({', '.join(map(str, statuses))})" if statuses else 0
         rows.append([name, len(requests), failed, f"{max(entry['ms'] for entry in rounds) / 1000:.1f}"])
-    _table(["Fault", "Requests", "Failed, and sent again", "Longest wait for a round, s"], rows)
+    table(["Fault", "Requests", "Failed, and sent again", "Longest wait for a round, s"], rows)
     return _is_whole(audit(journal, began))
 
 
 def _is_whole(promises: dict[str, tuple[int, int]]) -> bool:
-    _table(["", "Cases", "Broken"], ([promise, *counts] for promise, counts in promises.items()))
+    table(["", "Cases", "Broken"], ([promise, *counts] for promise, counts in promises.items()))
     return all(cases and not broken for cases, broken in promises.values())
 
 
@@ -85,10 +88,3 @@ def _times(entries: Sequence[Entry]) -> list[int]:
 
 def _logs(site: Site) -> str:
     return "".join(process.log.read_text() for process in site.processes.values())
-
-
-def _table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print()
-    for row in [head, ["---"] * len(head), *rows]:
-        print(f"| {' | '.join(map(str, row))} |")
-    print(flush=True)

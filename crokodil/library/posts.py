@@ -1,6 +1,6 @@
 """Saving, editing, filing and deleting posts."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -60,10 +60,14 @@ class Batch:
             return Saved(change.post, created, " ".join(error.messages))
         return Saved(change.post, created)
 
+    @property
+    def changes(self) -> Collection[Change]:
+        return self._changed.values()
+
     def write(self) -> list[Post]:
         """Return the posts that were added or changed."""
-        writer.write(self._owner, self._changed.values())
-        return [change.post for change in self._changed.values()]
+        writer.write(self._owner, self.changes)
+        return [change.post for change in self.changes]
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from crokodil.recommendations.interests import Learner
 
 ENOUGH = 10
 """A search that finds fewer posts by its words is filled up to this."""
-_CONSIDERED, _BEHIND_THE_BEST = 5000, 0.25
+_TRIED_FIRST, _CONSIDERED, _BEHIND_THE_BEST = 100, 5000, 0.25
 
 
 def may_add_to(results: Results) -> bool:
@@ -28,10 +28,18 @@ def by_meaning(viewer: User, posts: PostQuerySet, results: Results, *, own: bool
     about = learner.tools.topic(results.query.words)
     nearest = learner.recommender.content.meaning.nearest(about, _CONSIDERED)
     found = set(Post.objects.filter(id__among=results.listing.first).values_list("resource", flat=True))
-    posts = posts.visible_to(viewer).filter(resource__id__among=nearest)
-    near = list((posts.filter(owner=viewer) if own else posts).values_list("pk", "resource"))
+    posts = posts.visible_to(viewer)
+    near = _of_the_nearest(posts.filter(owner=viewer) if own else posts, list(nearest))
     least = max((nearest[resource] for _pk, resource in near), default=0) - _BEHIND_THE_BEST
     rows = [(pk, resource) for pk, resource in near if resource not in found and nearest[resource] >= least]
     listing = Listing([pk for pk, _resource in sorted(rows, key=lambda row: (-nearest[row[1]], row))])
     listing = listing.one_per_resource(viewer)
     return Listing(listing.first[: ENOUGH - len(results.listing.first)], others=listing.others)
+
+
+def _of_the_nearest(posts: PostQuerySet, resources: list[int]) -> list[tuple[int, int]]:
+    """Posts and their resources. Unless a filter leaves few, the very nearest are enough."""
+    near = list(posts.filter(resource__id__among=resources[:_TRIED_FIRST]).values_list("pk", "resource"))
+    if len({resource for _pk, resource in near}) < ENOUGH and (farther := resources[_TRIED_FIRST:]):
+        near += posts.filter(resource__id__among=farther).values_list("pk", "resource")
+    return near

@@ -26,12 +26,11 @@ MAX_AT_ONCE = 200
 @transaction.atomic
 def save_post(*, owner: User, draft: Draft) -> posts.Saved:
     writer.lock(owner)
-    earlier = posts.own_post_at(owner, draft.key)
-    before = Change.of(earlier) if earlier else None
-    [saved] = posts.save_posts(owner=owner, drafts=[draft])
-    if saved.refusal:
+    batch = posts.Batch(owner, [draft.key])
+    if (saved := batch.add(draft)).refusal:
         raise ValidationError(saved.refusal)
-    _record_growth(saved.post, before)
+    batch.write()
+    record(event for change in batch.changes for event in growth(change, is_new=saved.created))
     return saved
 
 
