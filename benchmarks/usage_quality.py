@@ -1,6 +1,6 @@
 """Relations from usage on the Wikispeedia games and the Moodle logs, through the site's code.
 
-    python -m benchmarks.usage_quality [relations] [next] [blend] [speed]
+    python -m benchmarks.usage_quality [relations] [next] [blend] [speed] [index]
 
 Constants were chosen on the parts named "tuning" only.
 """
@@ -30,9 +30,11 @@ from recommender.methods import SHIPPED, USAGE
 from recommender.model import Model
 from recommender.query import Query
 from recommender.sparse import Floats
+from recommender.usage.nearest import strongest
 from recommender.usage.paths import common_paths, going_alike
-from recommender.usage.relations import Relations
+from recommender.usage.relations import MIN_LEARNERS, Relations
 from recommender.usage.sessions import Log, Sessions, changes, steps
+from recommender.usage.space import Space
 
 MID_2012, YEAR_2013, END = (
     int(datetime(*month, 1, tzinfo=UTC).timestamp()) for month in ((2012, 7), (2013, 1), (2014, 1))
@@ -159,20 +161,37 @@ def _by_factor(recommender: Recommender, case: Case) -> list[float]:
     return found
 
 
-def speed() -> None:
-    """The site is eleven copies of the games, linked by giving one event in 200 to another copy."""
-    [log], random = study("wikispeedia").logs, np.random.default_rng(0)
+def _site(random: np.random.Generator) -> Log:
+    """Eleven copies of the games, linked by giving one event in 200 to another copy."""
+    [log] = study("wikispeedia").logs
     copies = np.repeat(np.arange(11), len(log.users))
     homes = np.where(random.random(len(copies)) < 0.005, random.integers(11, size=len(copies)), copies)
     users, articles, seconds = (np.tile(column, 11) for column in (log.users, log.resources, log.seconds))
-    site = Log(users * 11 + copies, articles * 11 + homes, seconds)
+    return Log(users * 11 + copies, articles * 11 + homes, seconds)
+
+
+def index() -> None:
+    """The index against comparing all pairs: on the games, and on eleven copies of them."""
+    [games] = study("wikispeedia").logs
+    for log in (games, _site(np.random.default_rng(0))):
+        space, found, seconds = Space(Sessions.of(log.supported(MIN_LEARNERS))), [], []
+        for search in (space.exact, space.indexed):
+            began = time.process_time()
+            found.append(strongest(search(), 10).astype(bool))
+            seconds.append(f"{time.process_time() - began:.1f} s")
+        share = found[0].multiply(found[1]).nnz / found[0].nnz
+        print(f"{len(space.parts):,} resources: {' or '.join(seconds)}; {share:.1%} of the top ten found")
+
+
+def speed() -> None:
+    site = _site(random := np.random.default_rng(0))
     small, large = (_class(random, events) for events in (10_000, 100_000))
     jobs = {
         "A class, 10,000 events": lambda: len(Relations.fit(small)),
         "Paths and companies, 100,000 events": lambda: (
             len(common_paths(sessions := Sessions.of(large), limit=8)) + len(going_alike(sessions, limit=8))
         ),
-        f"A site, {len(copies):,} events": lambda: len(Relations.fit(site)),
+        f"A site, {len(site.users):,} events": lambda: len(Relations.fit(site)),
     }
     for name, job in jobs.items():
         began, count = time.process_time(), job()
@@ -189,7 +208,7 @@ def _class(random: np.random.Generator, events: int) -> Log:
     return Log(random.integers(300, size=events)[sittings], places, sittings * 7200 + np.arange(events) % 10)
 
 
-PARTS = {"relations": relations, "next": next_resource, "blend": blend, "speed": speed}
+PARTS = {"relations": relations, "next": next_resource, "blend": blend, "speed": speed, "index": index}
 
 if __name__ == "__main__":
     set_up_django()

@@ -58,7 +58,7 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
-    command: postgres --shared_buffers=2GB --max_wal_size=4GB --random_page_cost=1.1 --log_min_error_statement=panic --log_error_verbosity=terse
+    command: postgres --max_connections=300 --shared_buffers=2GB --max_wal_size=4GB --random_page_cost=1.1 --log_min_error_statement=panic --log_error_verbosity=terse
     shm_size: 1g
     environment:
       POSTGRES_USER: crokodil

@@ -3,13 +3,12 @@
 from collections import Counter
 from datetime import datetime
 
-from django.db.models import Count
+from django.db.models import Q
 
 from benchmarks.load.crowd import Entry
 from crokodil.library.models import Post
 from crokodil.recommendations.models import Round, RoundItem
 from crokodil.usage.models import Event
-from recommender.explore import ROUND_SIZE
 
 
 def audit(journal: dict[str, list[Entry]], since: datetime) -> dict[str, tuple[int, int]]:
@@ -31,8 +30,8 @@ def audit(journal: dict[str, list[Entry]], since: datetime) -> dict[str, tuple[i
     told = Event.objects.filter(at__gte=since, action=Event.Action.RATE)
     paid = Counter(told.values_list("user", "resource", "value"))
 
-    sizes = rounds.annotate(size=Count("items"), kinds=Count("items__resource", distinct=True))
-    states = list(sizes.values_list("state", "failed", "size", "kinds"))
+    unfilled = rounds.filter(Q(state=Round.State.PENDING) | Q(failed=True))
+    waited_for = {entry["id"] for entry in journal["round"]}
     return {
         "An acknowledged save is there, once": (len(saves), sum(stored[save] != 1 for save in saves)),
         "It has one event": (len(saves), sum(recorded[save] != 1 for save in saves)),
@@ -41,9 +40,9 @@ def audit(journal: dict[str, list[Entry]], since: datetime) -> dict[str, tuple[i
             sum(stars.get(pk) != n for pk, n in ratings.items()),
         ),
         "A rating has one event": (owed.total(), (owed - paid).total() + (paid - owed).total()),
-        "A round is filled": (
-            len(states),
-            sum(state == Round.State.PENDING or failed for state, failed, _size, _kinds in states),
+        "A round is filled": (rounds.count(), unfilled.count()),
+        "No round is there that nobody waited for": (
+            len(waited_for),
+            rounds.exclude(id__among=waited_for).count(),
         ),
-        "It is filled once": (len(states), sum(size > min(kinds, ROUND_SIZE) for *_, size, kinds in states)),
     }

@@ -102,7 +102,7 @@ def _study() -> None:
     firsts = Post.objects.filter(pk__in=dict(Post.objects.values_list("title", "pk")).values())
     while ids := list(firsts.filter(unstudied=True).values_list("pk", flat=True)[:200]):
         studying.study(ids, tools)
-    columns = [field.column for field in Study._meta.concrete_fields if not field.primary_key]
+    columns = [str(field.column) for field in Study._meta.concrete_fields if not field.primary_key]
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO knowledge_study (post_id, {', '.join(columns)})"

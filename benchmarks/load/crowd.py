@@ -64,7 +64,7 @@ class Crowd:
             yield locust.pid
 
     def journal(self) -> dict[str, list[Entry]]:
-        """By kind: `request`, `round`, `save` and `ratings`."""
+        """By kind: `request`, `round`, `save`, `ratings` and `gave up`."""
         entries = defaultdict(list)
         for entry in map(json.loads, self._journal.read_text().splitlines()):
             entries[entry["kind"]].append(entry)

@@ -4,14 +4,16 @@ import os
 import signal
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from pathlib import Path
 
 import psutil
+from django.utils import timezone
 
 from benchmarks.live_site import wait_for
 from benchmarks.load.sites import Site
 from crokodil.recommendations import snapshots
-from crokodil.recommendations.models import Round
+from crokodil.recommendations.models import Round, Snapshot
 
 _DOWN = 5  # Seconds until the process is started again.
 
@@ -41,6 +43,7 @@ def restart_postgresql(site: Site) -> None:
 
 def corrupt_the_snapshot(site: Site) -> None:
     """A worker is restarted too, since one that has loaded the file never looks at it again."""
+    Snapshot.objects.update(rests_until=timezone.now() + timedelta(hours=1))  # Only the damage ends that.
     damaged = snapshots.current()
     assert damaged
     with Path(damaged.file.path).open("r+b") as file:
@@ -48,6 +51,7 @@ def corrupt_the_snapshot(site: Site) -> None:
         file.write(bytes(range(256)) * 16)
     site.processes["rounds 1"].stop()
     site.processes["rounds 1"].start()
+    wait_for(Snapshot.objects.filter(pk=damaged.pk, unreadable=True).exists, pause=1)
     wait_for(lambda: snapshots.current() != damaged, seconds=120, pause=1)
 
 

@@ -75,7 +75,7 @@ class Learner(FastHttpUser):
     def _link(self) -> dict[str, Any]:
         return dict(self.chance.choice(PLAN["subjects"][self.me["subject"]]))
 
-    def ask(self, name: str, path: str, data: str | None, method: str = "POST", **headers: str) -> Any:
+    def ask(self, name: str, path: str, data: str | None, method: str = "POST") -> Any:
         for _ in range(TRIES):
             started = time.monotonic()
             response = self.client.request(
@@ -83,13 +83,14 @@ class Learner(FastHttpUser):
                 path,
                 name=name,
                 data=data,
-                headers=self.headers | headers,
+                headers=self.headers,
                 allow_redirects=False,
             )
             note("request", name=name, status=response.status_code, ms=1000 * (time.monotonic() - started))
             if 200 <= response.status_code < 400:
                 return response
             time.sleep(1)
+        note("gave up")
         raise RuntimeError(f"{name} keeps failing.")
 
     save: Callable[[str, str, list[str], str], None]
@@ -148,7 +149,8 @@ class Pages(Learner):
     def _page(self, name: str, path: str, form: dict[str, Any] | None = None, *, htmx: bool = False) -> Any:
         self.headers = {"Cookie": f"{self.me['cookie']}; csrftoken={_CSRF}", "X-CSRFToken": _CSRF}
         self.headers |= {"Content-Type": "application/x-www-form-urlencoded"}
-        return self.ask(name, path, form and urlencode(form), **({"HX-Request": "true"} if htmx else {}))
+        self.headers |= {"HX-Request": "true"} if htmx else {}
+        return self.ask(name, path, None if form is None else urlencode(form))
 
     def save(self, url: str, title: str, tags: list[str], audience: str) -> None:
         form = {"url": url, "title": title}

@@ -14,6 +14,7 @@ from benchmarks.load.crowd import Crowd, Entry
 from benchmarks.load.faults import FAULTS
 from benchmarks.load.report import table
 from benchmarks.load.sites import Site
+from crokodil.recommendations.models import Round
 from crokodil.usage.models import RelationSet
 
 TARGET_MS = 500
@@ -66,7 +67,13 @@ def under_faults(site: Site, crowd: Crowd, seconds: int) -> bool:
         failed = f"{_failures(requests)} ({', '.join(map(str, statuses))})" if statuses else 0
         rows.append([name, len(requests), failed, f"{max(entry['ms'] for entry in rounds) / 1000:.1f}"])
     table(["Fault", "Requests", "Failed, and sent again", "Longest wait for a round, s"], rows)
-    return _is_whole(audit(journal, began))
+    crashed = sum(request["status"] == 500 for request in journal["request"])
+    print(f"Answers with status 500: {crashed}. Learners who gave up: {len(journal['gave up'])}.")
+    new = Round.objects.filter(created_at__gte=began)
+    late, empty = new.filter(late=True).count(), new.filter(items=None).count()
+    last_was_late = new.latest("pk").late
+    print(f"Rounds filled by a web process: {late}. Empty: {empty}. Workers at the end: {not last_was_late}.")
+    return _is_whole(audit(journal, began)) and not (crashed or journal["gave up"] or last_was_late)
 
 
 def _is_whole(promises: dict[str, tuple[int, int]]) -> bool:

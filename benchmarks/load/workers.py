@@ -23,7 +23,8 @@ from crokodil.recommendations.tasks import refresh_snapshot
 from crokodil.usage.models import RelationSet
 from crokodil.usage.tasks import refresh_sets
 
-ROUNDS, CLASSES, POSTS = 100, 40, 2000
+ROUNDS, CLASSES, POSTS = 100, 100, 2000
+_START = 5  # Seconds.
 
 
 def fill_rounds() -> None:
@@ -86,6 +87,7 @@ def _seconds(site: Cluster, queue: str, work: Callable[[], None], count: int) ->
     with ExitStack() as stack, override_settings(STUDY_LANES=count):
         for number in range(count):
             stack.enter_context(site.worker(f"{queue} {number + 1}", queue))
+        time.sleep(_START)
         work()
         started = time.monotonic()
         work()

@@ -66,16 +66,16 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Row],
     if not table.rows:
         return
     first = list(islice(table.rows, _FEW))
-    rows, chunk = chain(first, table.rows), chunk if len(first) == _FEW else _FEW
+    table.rows, chunk = chain(first, table.rows), chunk if len(first) == _FEW else _FEW
     with table.database.cursor() as cursor, table.database.wrap_database_errors:
         if table.database.vendor == "postgresql" and len(first) == _FEW:
             with cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                for row in rows:  # The server works on some while the next are made.
+                for row in table.rows:  # The server works on some while the next are made.
                     copy.write_row(row)
         elif chunk == 1:
-            cursor.executemany(f"INSERT INTO {table} VALUES {table.placeholders}", rows)
+            cursor.executemany(f"INSERT INTO {table} VALUES {table.placeholders}", table.rows)
         else:
-            while some := list(islice(rows, chunk)):
+            while some := list(islice(table.rows, chunk)):
                 values = ", ".join([table.placeholders] * len(some))
                 cursor.execute(f"INSERT INTO {table} VALUES {values}", list(chain.from_iterable(some)))
 

@@ -42,7 +42,7 @@ app.conf.task_routes = {
 def spread(task: Task, ids: Sequence[int], *, each: int, expires: float) -> None:
     """Hand regular work to whichever workers there are. What none begins in time comes up again."""
     for start in range(0, len(ids), each):
-        task.apply_async([list(ids[start : start + each])], expires=expires)
+        task.apply_async((list(ids[start : start + each]),), expires=expires)
 
 
 @task_prerun.connect

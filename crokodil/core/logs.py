@@ -10,13 +10,17 @@ import traceback
 from datetime import UTC, datetime
 from typing import Any
 
-from crokodil.core.outages import outage_behind
+from crokodil.core.outages import cause_of_outage
 
 
 def route_of(request: Any) -> str:
     """The pattern that an address matched, such as `/rounds/<int:pk>/`."""
     match = getattr(request, "resolver_match", None)
     return f"/{match.route}" if match else "other"
+
+
+def _kind(error: BaseException) -> str:
+    return f"{type(error).__module__}.{type(error).__name__}".removeprefix("builtins.")
 
 
 class Text(logging.Formatter):
@@ -32,6 +36,8 @@ class Text(logging.Formatter):
     def message(self, record: logging.LogRecord) -> str:
         if record.name == "django.request":
             return f"A request for {route_of(getattr(record, 'request', None))} failed."
+        if record.name.startswith("django.security."):  # The logger's name says why.
+            return f"A request for {route_of(getattr(record, 'request', None))} was refused."
         if isinstance(record.args, dict) and "exc" in record.args:  # Celery's.
             return f"The task {record.args.get('name')} failed."
         return record.getMessage()
@@ -40,13 +46,16 @@ class Text(logging.Formatter):
         """Innermost last. An outage would fill the log with frames that say nothing."""
         if not record.exc_info or (error := record.exc_info[1]) is None:
             return []
-        kind = f"{type(error).__module__}.{type(error).__name__}".removeprefix("builtins.")
         if self._quotes:
             return "".join(traceback.format_exception(error)).splitlines()
-        if outage_behind(error):
-            return [f"{kind}: {' '.join(str(error).partition(chr(10))[0].split())}"]
+        if cause := cause_of_outage(error):
+            return [f"{_kind(cause)}: " + str(cause).partition("\n")[0]]
         frames = traceback.extract_tb(error.__traceback__)
-        return ["Traceback:", *(f"  {each.filename}:{each.lineno} in {each.name}" for each in frames), kind]
+        return [
+            "Traceback:",
+            *(f"  {each.filename}:{each.lineno} in {each.name}" for each in frames),
+            _kind(error),
+        ]
 
 
 class Json(Text):

@@ -21,12 +21,15 @@ class Outage(Enum):
     UNREACHABLE = auto()
 
 
+def cause_of_outage(error: BaseException | None) -> BaseException | None:
+    """The first in its chain. Django wraps the drivers' errors, and cleaning up can raise further ones."""
+    if error is None:
+        return None
+    return cause_of_outage(error.__cause__ or error.__context__) or (error if _outage(error) else None)
+
+
 def outage_behind(error: BaseException | None) -> Outage | None:
-    """Django wraps the drivers' errors, and cleaning up after one can raise the next."""
-    found = None
-    while error and found is not Outage.DISK_FULL:
-        found, error = _outage(error) or found, error.__cause__ or error.__context__
-    return found
+    return _outage(cause) if (cause := cause_of_outage(error)) else None
 
 
 def _outage(error: BaseException) -> Outage | None:

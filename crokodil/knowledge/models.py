@@ -5,6 +5,7 @@ import numpy as np
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.db.models.lookups import Exact
 from django.utils import timezone
 from django.utils.translation import gettext as _now
 from django.utils.translation import gettext_lazy as _
@@ -211,7 +212,7 @@ class StudyRun(Chore):
     def share_of(self, rows: models.QuerySet) -> models.QuerySet:
         if settings.STUDY_LANES == 1:
             return rows
-        return rows.alias(lane=models.F("pk") % settings.STUDY_LANES).filter(lane=self.pk - ONLY)
+        return rows.filter(Exact(models.F("pk") % settings.STUDY_LANES, self.pk - ONLY))
 
 
 class Consultation(Chore):

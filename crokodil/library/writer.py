@@ -137,7 +137,9 @@ def _write_search_entries(new: Sequence[Change], earlier: Sequence[Change]) -> N
         for change in new
     )
     bulk.insert(SearchEntry, ("post", *entries.HEAD, *entries.BODY), rows, chunk=_ENTRIES_AT_ONCE)
-    reworded = (c for c in earlier if c.words != c.stored_words or c.is_public != c.was_public)
+    reworded = (
+        c for c in earlier if c.words != c.stored_words or c.is_public != c.was_public or c.post.held_audience
+    )
     heads = ((*entries.head_of(change.post, change.tags), change.post.id) for change in reworded)
     bulk.update(SearchEntry, (*entries.HEAD, "post"), heads)
 

@@ -16,7 +16,7 @@ from crokodil.library import trash
 from crokodil.library.models import PublicChange
 from crokodil.privacy import leftovers
 from crokodil.privacy.models import Erasure
-from crokodil.recommendations import slices, snapshots
+from crokodil.recommendations import snapshots
 from crokodil.recommendations.models import RoundItem
 from crokodil.usage import relations
 
@@ -35,11 +35,10 @@ def run(job: Erasure) -> None:
     if Erasure.objects.filter(user__isnull=False, due_at__isnull=False).exists():
         Erasure.objects.filter(pk=job.pk).delete()  # The last of many does the rest for all.
         return
-    trash.remove_expired()
-    leftovers.remove_unused()
-    _remove_admin_history()
-    _replace_snapshots()
-    relations.refresh()
+    tidying = (trash.remove_expired, leftovers.remove_unused, _remove_admin_history)
+    for step in (*tidying, _replace_snapshots, relations.refresh):
+        Erasure.objects.filter(pk=job.pk).update(due_at=job.next_due())
+        step()
     Erasure.objects.filter(pk=job.pk).delete()
     transaction.on_commit(_overwrite_freed_space)
 
@@ -99,7 +98,6 @@ def _replace_snapshots() -> None:
     while waiting.exists():
         snapshots.rebuild()
     snapshots.remove_old(keep=1)
-    slices.remove_all_but(())
 
 
 def _overwrite_freed_space() -> None:

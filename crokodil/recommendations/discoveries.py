@@ -121,7 +121,7 @@ class Excursion:
         starts, activity = self.explorer.starts, self.query.activity
         posts = Post.objects.filter(id__among=[start.post for start in starts.values() if start.post])
         shared = set(may_leave(posts, are_few=True).values_list("pk", flat=True))
-        place = Activity.objects.filter(pk=activity)
+        place = Activity.objects.filter(pk=activity or 0)
         is_topic_open = activity is None or shared_activities(place).filter(pk=activity).exists()
 
         def is_open(start: Start) -> bool:

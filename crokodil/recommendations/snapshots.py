@@ -3,6 +3,7 @@
 import logging
 from functools import lru_cache
 
+from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.utils import timezone
@@ -18,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 _KEPT = 2  # A request may still be opening the one before the newest.
 _FOLDER = "snapshots"
+_BUSY, _LONGEST_BUILD = "refreshing the snapshot", 120  # Seconds until a worker is taken for dead.
 _REST, _FEW_CHANGES = 50, 1000
 """With fewer changes, a snapshot is left alone for so many times as long as it took to build."""
 
@@ -77,10 +79,18 @@ def rebuild() -> None:
     remove_old(keep=_KEPT)
 
 
-def refresh(*, patiently: bool = False) -> None:
-    """Requests correct a snapshot by what has changed. So `patiently` lets a few changes wait for more."""
-    if not (patiently and _is_resting()) and is_stale():
+def refresh() -> None:
+    if is_stale():
         rebuild()
+
+
+def refresh_patiently() -> None:
+    """Requests correct a snapshot by what has changed. So a few changes can wait for more."""
+    if not _is_resting() and cache.add(_BUSY, True, _LONGEST_BUILD):
+        try:
+            refresh()
+        finally:
+            cache.delete(_BUSY)
 
 
 def _is_resting() -> bool:

@@ -11,7 +11,7 @@ def fill_round(round_id: int) -> None:
 
 @app.task
 def refresh_snapshot() -> None:
-    snapshots.refresh(patiently=True)
+    snapshots.refresh_patiently()
 
 
 @app.task

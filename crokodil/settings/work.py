@@ -19,7 +19,8 @@ CELERY_TASK_PUBLISH_RETRY = False  # No request waits for the broker: the sweep 
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_WORKER_PREFETCH_MULTIPLIER = 64
+# Files are slow to ask. On Redis, one worker must not hoard what others could do.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 2 if REDIS_URL else 64
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}

@@ -123,26 +123,24 @@ def _usable() -> QuerySet[Event]:
 
 
 def _refresh(scope: int, events: QuerySet[Event], exempt: Collection[int]) -> None:
-    now = timezone.now()
-    RelationSet.objects.filter(scope=scope).update(checked_at=now)
+    """Of two that overlap, the one that began later counts: the other may have read what is erased by now."""
+    now, row = timezone.now(), RelationSet.objects.filter(scope=scope)
+    if not row.update(checked_at=now):
+        RelationSet.objects.get_or_create(scope=scope, defaults={"checked_at": now})
     tally = events.aggregate(count=Count("pk"), sum=Sum("pk", default=0))
     source = f"{tally['count']} {tally['sum']} {zlib.crc32(str(sorted(exempt)).encode())}"
-    if RelationSet.objects.filter(scope=scope, source=source).update(rests_until=_after_a_rest(now)):
+    if row.filter(source=source).update(rests_until=_after_a_rest(now)):
         return
-    # So that no other worker is sent to it meanwhile.
-    busy = {"rests_until": timezone.now() + _LONGEST_BUILD}
-    RelationSet.objects.update_or_create(
-        scope=scope, defaults=busy, create_defaults=busy | {"checked_at": now}
-    )
+    row.update(rests_until=now + _LONGEST_BUILD)  # So that no other worker is sent to it meanwhile.
     relations = Relations.fit(Trace.of(read(events)).log(), exempt=exempt)
-    name = files.store_arrays(_FOLDER, relations.save) if relations else ""
-    rests_until = _after_a_rest(now)
+    unused = files.store_arrays(_FOLDER, relations.save) if relations else ""
     with transaction.atomic():
-        stored, _is_new = RelationSet.objects.select_for_update().get_or_create(scope=scope)
-        replaced, stored.file, stored.source, stored.rests_until = stored.file.name, name, source, rests_until
-        stored.save()
-    if replaced:
-        default_storage.delete(replaced)
+        if stored := row.exclude(checked_at__gt=now).select_for_update().first():
+            unused, stored.file = stored.file.name, unused
+            stored.source, stored.rests_until = source, _after_a_rest(now)
+            stored.save()
+    if unused:
+        default_storage.delete(unused)
 
 
 def _after_a_rest(started: datetime) -> datetime:

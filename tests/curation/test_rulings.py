@@ -13,7 +13,7 @@ from crokodil.exchange.importer import Importer, Summary
 from crokodil.library import classes
 from crokodil.library.domains import clean_domain
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Post, Ruling
+from crokodil.library.models import Post, Ruling, Withdrawal
 from crokodil.library.posts import delete_post, restore_post
 from crokodil.recommendations import lists, snapshots
 from crokodil.usage.actions import amend_post
@@ -247,3 +247,16 @@ def test_a_featured_domain_leaves_room_for_the_classs_material(school, root):
     rulings.rule(actor=root, kind=FEATURE, domains=["museum.org"])
 
     assert titles(lists.for_you(school.ben, 4)) == ["Featured", "Featured", "Ours", "Featured"]
+
+
+def test_a_post_made_public_while_it_is_blocked_is_found_once_it_is_released(school, block, lift_all):
+    edited = school.post(school.ben, "Lava edited", url="https://bad.org/1")
+    block("bad.org")
+    assert list(Withdrawal.objects.values_list("post_id", flat=True)) == [edited.pk]
+    school.edit(edited, audience="everyone")
+    school.post(school.ben, "Lava saved", url="https://bad.org/2", audience="everyone")
+    assert not school.found(school.dee, "lava")
+
+    lift_all()
+
+    assert len(school.found(school.dee, "lava")) == 2

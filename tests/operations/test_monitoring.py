@@ -170,3 +170,13 @@ def test_an_address_is_local_by_its_whole_host():
         "10.0.0.1",
     ]
     assert [is_local(f"http://{host}/join/") for host in hosts] == [True] * 3 + [False] * 3
+
+
+def test_neither_a_strange_host_nor_an_error_that_follows_an_outage_is_quoted(db, client, logged):
+    client.get("/", headers={"Host": "pumice.example"})
+    following = ValueError("pumice")
+    following.__context__ = redis.ConnectionError("Connection refused.")
+    logging.getLogger("crokodil").error("It failed.", exc_info=following)
+
+    text = str(logged(logs.Text()))
+    assert ("DisallowedHost" in text, "Connection refused." in text, "pumice" in text) == (True, True, False)

@@ -123,3 +123,18 @@ def test_what_a_killed_rebuild_left_behind_is_removed(large, monkeypatch):
 
     assert not any(map(default_storage.exists, left))
     assert all(map(default_storage.exists, [snapshots.current().file.name, *stored()]))
+
+
+def test_no_second_worker_begins_a_rebuild_while_one_is_at_it(public, monkeypatch):
+    calls, rebuild = [], snapshots.rebuild
+
+    def interrupted():
+        calls.append(tasks.refresh_snapshot())
+        rebuild()
+
+    monkeypatch.setattr(snapshots, "rebuild", interrupted)
+    tasks.refresh_snapshot()
+    Snapshot.objects.update(unreadable=True)
+    tasks.refresh_snapshot()
+
+    assert len(calls) == snapshots.current().generation == 2

@@ -174,3 +174,23 @@ def test_on_a_large_site_a_class_waits_its_turn_unless_it_has_news_or_a_post_is_
 
     monkeypatch.setattr(relations, "_TURNS", 2)
     assert relations.due() == [site, group]
+
+
+def test_a_slow_build_does_not_bring_back_what_was_erased_meanwhile(school, crowd, monkeypatch):
+    first, second = listed(school, "Alpha"), listed(school, "Beta")
+    browse(crowd, first, second)
+    assert together(school.ana, first) == ["Beta"]
+    record_open(user=crowd[0], resource=first.resource_id)
+    read = relations.read
+
+    def overtaken(events):
+        rows = read(events)
+        monkeypatch.undo()
+        Event.objects.filter(user__in=crowd).delete()
+        relations.refresh()
+        return rows
+
+    monkeypatch.setattr(relations, "read", overtaken)
+    relations.refresh()
+
+    assert together(school.ana, first) == []

@@ -26,6 +26,14 @@ class _Cursor(base.SQLiteCursorWrapper):
                     raise
                 time.sleep(ASKS_EVERY)
 
+    def executemany(self, query: str, param_list: Any) -> Any:
+        """It cannot be begun again halfway, so it takes the lock first."""
+        if self.connection.in_transaction:
+            return super().executemany(query, param_list)
+        self.execute("BEGIN IMMEDIATE")
+        with self.connection:
+            return super().executemany(query, param_list)
+
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def init_connection_state(self) -> None:

@@ -15,7 +15,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.RunSQL(
             "UPDATE library_searchentry SET marks = '~for~everyone ' || marks"
-            " WHERE post_id IN (SELECT id FROM library_post WHERE audience = 'everyone')",
+            " WHERE post_id IN (SELECT id FROM library_post WHERE 'everyone' IN (audience, held_audience))",
             "UPDATE library_searchentry SET marks = replace(marks, '~for~everyone ', '')",
         ),
         migrations.RunPython(

@@ -12,7 +12,7 @@ from crokodil.library.tags import TypedTag
 HEAD = ("title", "tags", "notes", "marks")
 BODY = ("keywords", "body")
 PUBLIC = mark("for", ["everyone"])
-"""Lets the index pass over the posts of other classes. It is never what decides who sees a post."""
+"""Lets the index pass over other classes' posts. It never decides who sees one: a blocked post keeps it."""
 
 _MAX_DOMAINS = 10
 # PostgreSQL indexes a megabyte of distinct terms for a row. So that both databases find the same,
@@ -24,7 +24,7 @@ def head_of(post: Post, tags: Iterable[TypedTag]) -> tuple[str, ...]:
     """The values of `HEAD`."""
     url = post.url
     tag_terms: list[str] = []
-    marks = [PUBLIC] if post.audience == Audience.EVERYONE else []
+    marks = [PUBLIC] if post.chosen_audience == Audience.EVERYONE else []
     marks += [*_site_marks(links.site_of(url)), mark("is", [post.kind])]
     for tag in tags:
         terms, tag_marks = _tag_terms(tag.label, tag.type)
