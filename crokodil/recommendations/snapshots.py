@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 _KEPT = 2  # A request may still be opening the one before the newest.
 _FOLDER = "snapshots"
-_BUSY, _LONGEST_BUILD = "refreshing the snapshot", 120  # Seconds until a worker is taken for dead.
+_BUSY, _LONGEST_BUILD = "refreshing-snapshot", 120  # Seconds until a worker is taken for dead.
 _REST, _FEW_CHANGES = 50, 1000
 """With fewer changes, a snapshot is left alone for so many times as long as it took to build."""
 

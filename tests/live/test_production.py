@@ -87,7 +87,7 @@ def test_the_first_admin_is_made_over_tls_with_secure_cookies_and_a_strict_polic
     }
     form["csrfmiddlewaretoken"] = browser.cookies["csrftoken"]
 
-    assert browser.post(link, form).url == f"{site.address}/"
+    assert browser.post(link, form).url == f"{site.address}/people/"
     assert {cookie.name for cookie in browser.cookies if cookie.secure} >= {"csrftoken", "sessionid"}
     assert "max-age" in page.headers["Strict-Transport-Security"]
     policy = dict(part.split(maxsplit=1) for part in page.headers["Content-Security-Policy"].split(";"))

@@ -85,7 +85,7 @@ def test_workers_do_the_work_and_one_killed_mid_round_loses_nothing(site):
         re.search(r"hostname=(\w+)|$", command)[1]: pid
         for pid, command in descendants(site.process.pid).items()
     }
-    os.kill(workers["background"], signal.SIGSTOP)  # It would find the pipe, too.
+    os.kill(workers["imports"], signal.SIGSTOP)  # It would find the pipe, too.
     real = snapshot.rename(snapshot.with_suffix(".real"))
     os.mkfifo(snapshot)
     ratings = {"ratings": {first["items"][0]["id"]: 5}, "more": True}
@@ -97,7 +97,7 @@ def test_workers_do_the_work_and_one_killed_mid_round_loses_nothing(site):
     os.kill(workers["rounds"], signal.SIGKILL)
     os.close(pipe)
     real.replace(snapshot)
-    os.kill(workers["background"], signal.SIGCONT)
+    os.kill(workers["imports"], signal.SIGCONT)
 
     def stored_round():
         """Not through the API, which would fill the round itself after a while."""

@@ -74,15 +74,14 @@ class Command(SiteCommand):
     def _announce(self, authority: str, token: str, invitation: str) -> bool:
         if not _is_healthy(authority):
             return False
-        self.stdout.write(f"CROKODIL is running at http://{authority}/ (Ctrl-C stops it)")
+        lines = [f"CROKODIL is running at http://{authority}/ (Ctrl-C stops it)"]
         if invitation:
-            self.stdout.write(f"\n{invitation}\n\n")
+            lines.append(f"\n{invitation}\n")
         if token and invitation:
-            self.stdout.write(
-                "Whoever sees the next link can take the site: use it before showing this screen."
-            )
+            lines.append("Whoever sees the next link can take the site: use it before showing this screen.")
         if token:
-            self.stdout.write(f"Create the first admin at http://{authority}{reverse('setup', args=[token])}")
+            lines.append(f"Create the first admin at http://{authority}{reverse('setup', args=[token])}")
+        self.stdout.write("\n".join([*lines, ""]))  # At once, for a script that waits for the first line.
         self.stdout.flush()
         return True
 
