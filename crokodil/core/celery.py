@@ -7,7 +7,7 @@ from typing import Any
 from celery import Celery, Task
 from celery.signals import before_task_publish, task_prerun
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from django.utils import translation
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crokodil.settings")
@@ -48,7 +48,7 @@ def spread(task: Task, ids: Sequence[int], *, each: int, expires: float) -> None
 @task_prerun.connect
 def _check_the_connection(task: Task, **_: Any) -> None:
     """As before a request. Celery would open a new one for each task, which takes longer than most do."""
-    if not task.request.is_eager:
+    if not (task.request.is_eager or connection.in_atomic_block):
         close_old_connections()
 
 
