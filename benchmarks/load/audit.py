@@ -1,7 +1,7 @@
 """Comparing what the site acknowledged with what it has stored. Django must be set up."""
 
 from collections import Counter
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django.db.models import Q
 
@@ -32,6 +32,8 @@ def audit(journal: dict[str, list[Entry]], since: datetime) -> dict[str, tuple[i
 
     unfilled = rounds.filter(Q(state=Round.State.PENDING) | Q(failed=True))
     waited_for = {entry["id"] for entry in journal["round"]}
+    # Locust may cut a learner off in the middle of a request when the run ends.
+    settled = rounds.filter(created_at__lt=datetime.fromtimestamp(journal["request"][-1]["at"] - 5, UTC))
     return {
         "An acknowledged save is there, once": (len(saves), sum(stored[save] != 1 for save in saves)),
         "It has one event": (len(saves), sum(recorded[save] != 1 for save in saves)),
@@ -41,8 +43,8 @@ def audit(journal: dict[str, list[Entry]], since: datetime) -> dict[str, tuple[i
         ),
         "A rating has one event": (owed.total(), (owed - paid).total() + (paid - owed).total()),
         "A round is filled": (rounds.count(), unfilled.count()),
-        "No round is there that nobody waited for": (
-            len(waited_for),
-            rounds.exclude(id__among=waited_for).count(),
+        "Somebody waited for it": (
+            settled.count(),
+            settled.exclude(id__among=waited_for).count(),
         ),
     }
