@@ -22,8 +22,8 @@ FEWEST_EDGES, MOST_EDGES = 3, 10
 """In the graph that is cut into groups, a resource has a quarter as many edges as dimensions."""
 SAME_GROUP = 0.04
 """The share of a neighbour's score that comes from being in the same topic group."""
-INDEXED_FROM = 10_000
-"""With so many resources, comparing all pairs takes longer than the rest of the work."""
+INDEXED_FROM = 60_000
+"""With fewer resources, comparing all pairs is quicker than the index."""
 _PAIRS_AT_ONCE, _ROWS_AT_ONCE = 20_000, 1000
 
 
