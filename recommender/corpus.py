@@ -101,11 +101,15 @@ class Part:
         return cls(nodes.added, words.added, terms.added, table)
 
     @classmethod
-    def of_many(cls, posts: Iterable[Post]) -> "Part":
+    def in_batches(cls, posts: Iterable[Post]) -> Iterator["Part"]:
         """Only a batch of them is in memory at a time."""
-        remaining, nodes, words, terms = iter(posts), Index[int](), Index[str](), Index[str]()
-        batches = map(cls.of, iter(lambda: list(islice(remaining, _BATCH)), []))
-        table = Table.joined([part.numbered_by(nodes, words, terms) for part in batches])
+        remaining = iter(posts)
+        return map(cls.of, iter(lambda: list(islice(remaining, _BATCH)), []))
+
+    @classmethod
+    def of_many(cls, posts: Iterable[Post]) -> "Part":
+        nodes, words, terms = Index[int](), Index[str](), Index[str]()
+        table = Table.joined([part.numbered_by(nodes, words, terms) for part in cls.in_batches(posts)])
         return cls(nodes.added, words.added, terms.added, table)
 
     def numbered_by(self, nodes: Index[int], words: Index[str], terms: Index[str]) -> Table:
@@ -159,12 +163,8 @@ class Corpus:
     removed_rows: Ints = field(default_factory=ints)
 
     @classmethod
-    def of(cls, posts: Iterable[Post]) -> "Corpus":
-        """A corpus with these posts as its base."""
-        return cls.of_parts([Part.of_many(posts)])
-
-    @classmethod
     def of_parts(cls, parts: Iterable[Part]) -> "Corpus":
+        """A corpus with these posts as its base."""
         corpus = cls().changed(part for part in parts if part.nodes)
         return replace(corpus, base=corpus.added, added=Table())
 

@@ -23,7 +23,7 @@ class Model:
 
     @classmethod
     def fit(cls, posts: Iterable[Post]) -> "Model":
-        return cls.of_parts([Part.of_many(posts)])
+        return cls.of_parts(Part.in_batches(posts))
 
     @classmethod
     def of_parts(cls, parts: Iterable[Part]) -> "Model":

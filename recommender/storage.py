@@ -21,7 +21,7 @@ def load_arrays(file: IO[bytes], format: int, *, having: str) -> Arrays:
     """`having` names an array by which this kind of file is told from the others."""
     try:
         arrays = dict(np.load(file, allow_pickle=False))
-    except (BadZipFile, EOFError, ValueError, NotImplementedError, RuntimeError, TokenError) as error:
+    except (BadZipFile, EOFError, ValueError, RuntimeError, TokenError) as error:
         raise UnreadableModelError(str(error)) from error
     if arrays.get("format") != format:
         raise UnreadableModelError(f"Format {arrays.get('format')} is not {format}.")

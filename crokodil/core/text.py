@@ -11,7 +11,7 @@ from crokodil.core.wording import grouped
 
 # PostgreSQL refuses NUL, and a lone surrogate cannot be encoded at all.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_LINE_END = re.compile("(?<!\r)\r+\n")
+_LINE_END = re.compile("\r(?<!\r\r)\r*\n")  # It begins with a plain character, which is quick to find.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\u00ad]")  # And soft hyphens.
 # Letters that Unicode does not take apart, but people type without their strokes.
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"}

@@ -38,7 +38,7 @@ def select(posts: QuerySet[Post], *, scale: int = 1) -> list[Selection]:
 
     Posts with long texts are kept apart, and so are private ones.
     """
-    rows = list(posts.order_by("pk").values_list("pk", "revision", Length("excerpt"), "audience"))
+    rows = posts.order_by("pk").values_list("pk", "revision", Length("excerpt"), "audience")
     kinds: dict[tuple[int, bool], list[tuple[int, int]]] = defaultdict(list)
     for pk, revision, text, audience in rows:
         kinds[_TEXTS_PER_PART if text else _POSTS_PER_PART, audience == "private"].append((pk, revision))

@@ -94,8 +94,10 @@ def refresh_patiently() -> None:
 
 
 def _is_resting() -> bool:
-    resting = Snapshot.objects.filter(rests_until__gt=timezone.now(), unreadable=False)
-    is_usable = resting.filter(pk=getattr(current(), "pk", 0), versions=str(Tools().versions)).exists()
+    snapshot = current()
+    if not (snapshot and snapshot.rests_until and snapshot.rests_until > timezone.now()):
+        return False
+    is_usable = not snapshot.unreadable and snapshot.versions == str(Tools().versions)
     return is_usable and PublicChange.objects.count() < _FEW_CHANGES
 
 

@@ -16,7 +16,6 @@ from recommender.usage.nearest import LEAST, blocks, largest
 
 PROBES = 16
 _SAMPLE_PER_CELL, _STEPS = 40, 8
-_CELLS_AT_ONCE = 4_000_000
 
 
 def approximate(vectors: np.ndarray, parts: Ints, count: int) -> csr_array:
@@ -27,7 +26,7 @@ def approximate(vectors: np.ndarray, parts: Ints, count: int) -> csr_array:
     askers = {int(probed.flat[at[0]]): used[at // probed.shape[1]] for at in members(probed.ravel())}
     for at in members(homes):
         inside, asking = used[at], askers[int(homes[at[0]])]
-        for rows in np.array_split(asking, math.ceil(len(asking) * len(inside) / _CELLS_AT_ONCE)):
+        for rows in (asking[some] for some in blocks(len(asking), len(inside))):
             block = vectors[rows] @ vectors[inside].T
             block *= (parts[rows, None] == parts[inside]) & (rows[:, None] != inside)
             values = np.hstack([cosines[rows], block])
