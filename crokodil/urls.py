@@ -11,9 +11,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/v1/", include("crokodil.api.urls")),
     path("xapi/", include("crokodil.api.xapi")),
-    path("classes/<int:pk>/logs/", include("crokodil.web.log_urls")),
-    path("lti/", include("crokodil.web.lti_urls")),
-    path("", include("crokodil.web.roster_urls")),
-    path("", include("crokodil.web.curation_urls")),
     path("", include("crokodil.web.urls")),
 ]

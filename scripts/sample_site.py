@@ -37,7 +37,9 @@ from crokodil.lti import keys as lti_keys
 from crokodil.lti import models as lti
 from crokodil.privacy.blocks import block
 from crokodil.privacy.closing import close_account
-from crokodil.recommendations import dismissals, explorations, snapshots
+from crokodil.recommendations import dismissals
+from crokodil.recommendations.corpus import snapshots
+from crokodil.recommendations.exploring import explorations
 from crokodil.recommendations.models import Tuning
 from crokodil.rosters.enrolling import enrol
 from crokodil.rosters.reader import read_file

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from benchmarks.live_site import DATA
 from crokodil.knowledge import tools
 from crokodil.knowledge.starter_pack import starter_wiki
-from crokodil.recommendations import records
+from crokodil.recommendations.corpus import records
 from recommender.knowledge.shelf import Shelf
 from recommender.sources.models import model_folder
 from recommender.sources.service import ServiceError

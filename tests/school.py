@@ -24,7 +24,7 @@ from crokodil.library.models import Post
 from crokodil.library.search.results import search
 from crokodil.library.tags import parse_tags, tags_of
 from crokodil.recommendations.cards import item_cards
-from crokodil.recommendations.explorations import begin_exploration, finish_round
+from crokodil.recommendations.exploring.explorations import begin_exploration, finish_round
 from crokodil.usage.actions import edit_post, save_file, save_post
 
 CAPTIONS = b"""1

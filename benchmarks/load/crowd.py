@@ -18,8 +18,8 @@ from benchmarks.load.campus import CLASS_SIZE
 from benchmarks.load.sites import Site
 from benchmarks.load.subjects import subjects
 from crokodil.accounts.models import User
-from crokodil.recommendations.explorations import begin_exploration, rounds_of
-from crokodil.recommendations.filling import fill
+from crokodil.recommendations.exploring.explorations import begin_exploration, rounds_of
+from crokodil.recommendations.exploring.filling import fill
 from crokodil.recommendations.models import Round
 from recommender.explore import ROUND_SIZE
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from benchmarks.live_site import wait_for
 from benchmarks.load.sites import Site
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 from crokodil.recommendations.models import Round, Snapshot
 
 _DOWN = 5  # Seconds until the process is started again.

@@ -16,8 +16,8 @@ from crokodil.core import celery
 from crokodil.knowledge import upkeep
 from crokodil.knowledge.models import Study
 from crokodil.library.models import Post, PublicChange
-from crokodil.recommendations import slices, snapshots
-from crokodil.recommendations.explorations import begin_exploration
+from crokodil.recommendations.corpus import slices, snapshots
+from crokodil.recommendations.exploring.explorations import begin_exploration
 from crokodil.recommendations.models import Round, Snapshot
 from crokodil.recommendations.tasks import refresh_snapshot
 from crokodil.usage.models import RelationSet

@@ -12,9 +12,9 @@ from rest_framework.response import Response
 from crokodil.api.base import Subject, validated
 from crokodil.api.fields import Id
 from crokodil.api.rounds import ItemSerializer
-from crokodil.recommendations import explorations
+from crokodil.recommendations.exploring import explorations
+from crokodil.recommendations.exploring.origins import origin_names
 from crokodil.recommendations.models import Exploration, Round
-from crokodil.recommendations.origins import origin_names
 from recommender.explore import LIKED_FROM
 
 

@@ -10,8 +10,8 @@ from rest_framework.response import Response
 from crokodil.api.base import Endpoint, no_content, validated
 from crokodil.api.fields import Id, Line
 from crokodil.api.recommendations import CardSerializer
-from crokodil.recommendations import explorations, filling
 from crokodil.recommendations.cards import item_cards
+from crokodil.recommendations.exploring import explorations, filling
 from crokodil.recommendations.models import Exploration, Round
 
 

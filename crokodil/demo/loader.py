@@ -21,7 +21,7 @@ from crokodil.library.groups import add_part, create_group
 from crokodil.library.models import Audience, Filing
 from crokodil.library.paths import PathFinder
 from crokodil.library.tags import TypedTag
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 from crokodil.teaching import alerts, comments, goals, material
 from crokodil.usage import relations
 from crokodil.usage.actions import save_post

@@ -13,8 +13,8 @@ from crokodil.laboratory.reading import PostReader
 from crokodil.library.identities import hashed_id
 from crokodil.library.links import match_key
 from crokodil.library.tags import TypedTag, distinct
+from crokodil.recommendations.corpus.records import as_post
 from crokodil.recommendations.interests import tag_keys_in
-from crokodil.recommendations.records import as_post
 from recommender.corpus import Post
 from recommender.evaluation.folksonomy import Folksonomy
 from recommender.query import Activities, Filing

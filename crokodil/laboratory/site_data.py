@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from crokodil.accounts.models import CATALOGUE_USERNAME, Friendship, Group, Membership
 from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Activity, Filing, Post, Share, Tag
-from crokodil.recommendations.records import read, select
+from crokodil.recommendations.corpus.records import read, select
 from recommender import query
 from recommender.evaluation.folksonomy import Folksonomy
 from recommender.evaluation.protocols import Dataset

@@ -16,7 +16,7 @@ from crokodil.lti import expiry as lti_expiry
 from crokodil.operations.backups import automatic
 from crokodil.operations.status import crashes, queues
 from crokodil.privacy import erasing
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 from crokodil.teaching import student_view
 from crokodil.usage import expiry, relations
 

@@ -16,7 +16,7 @@ from crokodil.library import trash
 from crokodil.library.models import PublicChange
 from crokodil.privacy import leftovers
 from crokodil.privacy.models import Erasure
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 from crokodil.recommendations.models import RoundItem
 from crokodil.usage import relations
 

@@ -7,7 +7,8 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from crokodil.core.admin import PartAdmin, ReadOnlyAdmin, UnlistedAdmin
-from crokodil.recommendations import outcomes, relearning
+from crokodil.recommendations import relearning
+from crokodil.recommendations.exploring import outcomes
 from crokodil.recommendations.models import (
     Dismissal,
     Exploration,

@@ -10,8 +10,8 @@ from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post, Tag
 from crokodil.library.tags import split_type, tags_named
 from crokodil.recommendations.articles import Article, articles_among
+from crokodil.recommendations.corpus.viewpoints import recommender_for
 from crokodil.recommendations.models import RoundItem
-from crokodil.recommendations.viewpoints import recommender_for
 from crokodil.usage import recent
 from crokodil.usage.models import Event
 from crokodil.usage.relations import relations_for

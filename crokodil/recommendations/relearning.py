@@ -9,9 +9,9 @@ from django.utils import timezone
 from crokodil.accounts.models import User
 from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Post
+from crokodil.recommendations.corpus.records import read, select
 from crokodil.recommendations.models import Trial
 from crokodil.recommendations.recipe import current_recipe, use_weights
-from crokodil.recommendations.records import read, select
 from recommender import learning, methods
 from recommender.evaluation.folksonomy import Folksonomy
 

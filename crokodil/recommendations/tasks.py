@@ -1,5 +1,7 @@
 from crokodil.core.celery import app
-from crokodil.recommendations import filling, relearning, slices, snapshots
+from crokodil.recommendations import relearning
+from crokodil.recommendations.corpus import slices, snapshots
+from crokodil.recommendations.exploring import filling
 from crokodil.recommendations.models import Round, Slice
 
 

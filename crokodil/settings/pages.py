@@ -43,25 +43,25 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "crokodil.web.monitoring.MonitoringMiddleware",
-    "crokodil.web.proxies.ClientAddressMiddleware",
+    "crokodil.web.middleware.monitoring.MonitoringMiddleware",
+    "crokodil.web.middleware.proxies.ClientAddressMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "crokodil.web.middleware.SizeLimitMiddleware",
+    "crokodil.web.middleware.refusals.SizeLimitMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "crokodil.web.middleware.PreferencesMiddleware",
+    "crokodil.web.middleware.preferences.PreferencesMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "crokodil.web.middleware.SignInRequiredMiddleware",
-    "crokodil.web.middleware.StudentViewMiddleware",
-    "crokodil.web.middleware.RefusalMiddleware",
+    "crokodil.web.middleware.sign_in.SignInRequiredMiddleware",
+    "crokodil.web.middleware.student_view.StudentViewMiddleware",
+    "crokodil.web.middleware.refusals.RefusalMiddleware",
 ]
 
 ROOT_URLCONF = "crokodil.urls"

@@ -10,7 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from crokodil.api.docs import document
 from crokodil.library import groups
 from crokodil.library.models import Tag
-from crokodil.recommendations import explorations, viewpoints
+from crokodil.recommendations.corpus import viewpoints
+from crokodil.recommendations.exploring import explorations
 from tests.web.test_query_counts import grow
 
 NOT_FOUND = {"detail": "Not found."}

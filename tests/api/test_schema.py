@@ -26,7 +26,7 @@ from crokodil.exchange.imports import confirm_import
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
 from crokodil.recommendations.dismissals import dismiss
-from crokodil.recommendations.explorations import rate_items
+from crokodil.recommendations.exploring.explorations import rate_items
 from tests.api.test_files import FILE
 from tests.school import CAPTIONS, rolled_back
 

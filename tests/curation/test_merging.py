@@ -17,7 +17,8 @@ from crokodil.library.links import match_key
 from crokodil.library.models import Audience, Post, Resource, Ruling
 from crokodil.library.tags import format_tags, tags_of
 from crokodil.lms.models import Course
-from crokodil.recommendations import lists, snapshots
+from crokodil.recommendations import lists
+from crokodil.recommendations.corpus import snapshots
 from crokodil.teaching import material
 from crokodil.teaching.comments import add_comment
 from crokodil.usage.actions import amend_post

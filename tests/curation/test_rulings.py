@@ -15,7 +15,8 @@ from crokodil.library.domains import clean_domain
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Post, Ruling, Withdrawal
 from crokodil.library.posts import delete_post, restore_post
-from crokodil.recommendations import lists, snapshots
+from crokodil.recommendations import lists
+from crokodil.recommendations.corpus import snapshots
 from crokodil.usage.actions import amend_post
 from tests.school import notices, rolled_back, titles
 

@@ -5,7 +5,7 @@ from crokodil.curation import duplicates, retagging
 from crokodil.curation.models import Deed, Retagging
 from crokodil.library.models import PublicChange, Tag
 from crokodil.library.tags import format_tags, tags_of
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 
 
 def tag(key, type="topic"):

@@ -26,7 +26,7 @@ from crokodil.library.models import Activity, Post
 from crokodil.operations.backups import automatic, dumping, files, loading, sequences, values
 from crokodil.operations.backups.schema import fields_of
 from crokodil.operations.backups.upgrading import standing_in
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 from crokodil.recommendations.models import Snapshot, Tuning
 from scripts import sample_site
 from tests.operations.sites import RELEASES, all_rows, manifest_of, members, rewrite, run, tables, unpack

@@ -20,9 +20,9 @@ from crokodil.core import logs
 from crokodil.core.addresses import is_local
 from crokodil.core.outages import Outage, outage_behind
 from crokodil.library.models import Post
-from crokodil.recommendations.explorations import begin_exploration
+from crokodil.recommendations.exploring.explorations import begin_exploration
 from crokodil.recommendations.tasks import fill_round
-from crokodil.web.views import library
+from crokodil.web.views.library import lists as library
 
 
 def raising(error):

@@ -20,8 +20,9 @@ from crokodil.knowledge.models import ConnectionTest, PackBuild
 from crokodil.operations import tasks
 from crokodil.operations.models import Heartbeat
 from crokodil.operations.status import derived, queues, work
-from crokodil.recommendations import filling, snapshots
-from crokodil.recommendations.explorations import begin_exploration
+from crokodil.recommendations.corpus import snapshots
+from crokodil.recommendations.exploring import filling
+from crokodil.recommendations.exploring.explorations import begin_exploration
 from crokodil.recommendations.models import Round
 from crokodil.recommendations.tasks import fill_round
 from crokodil.teaching import alerts

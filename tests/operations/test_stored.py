@@ -19,7 +19,7 @@ from crokodil.lms.models import LogImport
 from crokodil.operations.backups.manifest import this_version
 from crokodil.operations.backups.upgrading import standing_in
 from crokodil.privacy.models import Erasure
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 from scripts.sample_site import CAPTIONS, NOTE, PASSWORD
 from tests.operations.sites import RELEASES, run, tables, unpack
 

@@ -17,7 +17,8 @@ from crokodil.privacy import blocks
 from crokodil.privacy.archive import tables
 from crokodil.privacy.closing import close_account
 from crokodil.privacy.models import Erasure
-from crokodil.recommendations import lists, snapshots
+from crokodil.recommendations import lists
+from crokodil.recommendations.corpus import snapshots
 from crokodil.teaching import student_view
 from crokodil.teaching.comments import add_comment
 from crokodil.teaching.copying import copy_class

@@ -6,7 +6,7 @@ from django.urls import reverse
 from crokodil.library.activities import add_activity, share_activity
 from crokodil.recommendations import lists
 from crokodil.recommendations.dismissals import dismiss, undo_dismissal
-from crokodil.recommendations.explorations import liked_cards, rate_items
+from crokodil.recommendations.exploring.explorations import liked_cards, rate_items
 from crokodil.recommendations.hierarchies import activities_seen_by
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.shares import in_percent, label_of

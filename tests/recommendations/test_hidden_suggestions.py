@@ -10,7 +10,7 @@ from django.utils import timezone
 from crokodil.library.activities import add_activity
 from crokodil.library.identities import hashed_id
 from crokodil.library.posts import delete_post
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 from tests.school import rolled_back
 
 WORDS = ["lava", "magma", "cell", "rome", "senate"]

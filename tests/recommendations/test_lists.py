@@ -4,7 +4,8 @@ from crokodil.accounts.memberships import join_group
 from crokodil.accounts.models import Friendship
 from crokodil.exchange.starter import add_starter_catalogue
 from crokodil.library.activities import add_activity
-from crokodil.recommendations import lists, snapshots, viewpoints
+from crokodil.recommendations import lists
+from crokodil.recommendations.corpus import snapshots, viewpoints
 from crokodil.recommendations.models import Snapshot
 from tests.school import titles
 

@@ -12,7 +12,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from crokodil.recommendations import lists, outcomes, relearning
+from crokodil.recommendations import lists, relearning
+from crokodil.recommendations.exploring import outcomes
 from crokodil.recommendations.models import Trial
 from crokodil.recommendations.recipe import SWITCHABLE, current_recipe, use_methods
 from crokodil.recommendations.tasks import relearn_weights

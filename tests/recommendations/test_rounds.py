@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from crokodil.core import jobs
 from crokodil.exchange.starter import add_starter_catalogue
-from crokodil.recommendations import explorations, filling, lists, tasks
+from crokodil.recommendations import lists, tasks
+from crokodil.recommendations.exploring import explorations, filling
 from crokodil.recommendations.models import Round
 from crokodil.usage.models import Event
 from tests.school import titles

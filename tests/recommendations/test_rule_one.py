@@ -12,7 +12,8 @@ from crokodil.accounts.models import User
 from crokodil.library.activities import add_activity
 from crokodil.library.models import Filing, Post, Resource, Tag
 from crokodil.library.posts import delete_post
-from crokodil.recommendations import lists, snapshots
+from crokodil.recommendations import lists
+from crokodil.recommendations.corpus import snapshots
 from crokodil.usage import relations
 from crokodil.usage.models import Event
 from recommender.methods import SCORERS

@@ -10,7 +10,8 @@ from django.utils import timezone
 from crokodil.core import files
 from crokodil.library import posts
 from crokodil.library.models import PublicChange
-from crokodil.recommendations import lists, records, slices, snapshots, tasks
+from crokodil.recommendations import lists, tasks
+from crokodil.recommendations.corpus import records, slices, snapshots
 from crokodil.recommendations.models import Slice, Snapshot
 
 

@@ -13,7 +13,7 @@ from crokodil.demo.loader import load_demo
 from crokodil.library.activities import add_activity, mark_done
 from crokodil.library.drafts import Draft
 from crokodil.library.models import PostText, Tag
-from crokodil.recommendations import viewpoints
+from crokodil.recommendations.corpus import viewpoints
 from crokodil.recommendations.suggestions.activities import suggest_activities
 from crokodil.recommendations.suggestions.learners import learners_like
 from crokodil.recommendations.suggestions.related import related_to

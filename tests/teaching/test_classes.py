@@ -10,7 +10,8 @@ from crokodil.accounts import memberships
 from crokodil.accounts.models import Group, User
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Activity, Hiding, Post
-from crokodil.recommendations import lists, snapshots
+from crokodil.recommendations import lists
+from crokodil.recommendations.corpus import snapshots
 from crokodil.teaching.models import Comment
 from crokodil.teaching.splitting import split
 from crokodil.usage.actions import amend_post

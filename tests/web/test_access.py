@@ -30,7 +30,7 @@ from crokodil.lti import models as lti
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.operations.status import queues
 from crokodil.privacy.models import Erasure
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 from crokodil.recommendations.models import RoundItem, Slice, Trial, Tuning
 from crokodil.rosters.enrolling import enrol
 from crokodil.rosters.models import Handout

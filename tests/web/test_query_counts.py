@@ -8,7 +8,8 @@ from crokodil.accounts.memberships import join_group
 from crokodil.exchange.formats import WRITERS
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag
-from crokodil.recommendations import explorations, viewpoints
+from crokodil.recommendations.corpus import viewpoints
+from crokodil.recommendations.exploring import explorations
 
 
 def grow(school, numbers):

@@ -14,7 +14,7 @@ from django.db.models import Count, Max, Min, Q
 from crokodil.accounts.models import Group
 from crokodil.library.models import PublicChange
 from crokodil.operations.status import crashes
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 from crokodil.recommendations.models import Snapshot
 from crokodil.recommendations.tasks import refresh_snapshot
 from crokodil.teaching.models import Watch

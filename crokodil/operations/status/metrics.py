@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 
 from crokodil.library.models import PublicChange
 from crokodil.operations.status import queues, work
-from crokodil.recommendations import snapshots
+from crokodil.recommendations.corpus import snapshots
 
 CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"

@@ -11,8 +11,8 @@ from crokodil.core.text import caseless, one_line
 from crokodil.library.models import Tag
 from crokodil.library.tag_uses import TagUse, tag_uses
 from crokodil.library.tags import split_type
+from crokodil.recommendations.corpus.viewpoints import recommender_for
 from crokodil.recommendations.suggestions.spellings import counted_uses
-from crokodil.recommendations.viewpoints import recommender_for
 from recommender.suggestions.tags import post_counts
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from crokodil.accounts.models import User
 from crokodil.library.models import Post
 from crokodil.library.tag_uses import TagUse
+from crokodil.recommendations.corpus.viewpoints import recommender_for
 from crokodil.recommendations.suggestions.spellings import seen_taggings, spellings
-from crokodil.recommendations.viewpoints import recommender_for
 from recommender.suggestions.learners import Likeness, similar_learners
 
 Pairs = set[tuple[int, int]]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from crokodil.accounts.models import User
 from crokodil.library.tag_uses import TagUse
+from crokodil.recommendations.corpus.viewpoints import recommender_for
 from crokodil.recommendations.suggestions.spellings import counted_uses
-from crokodil.recommendations.viewpoints import recommender_for
 from recommender.suggestions.related import related_tags
 from recommender.suggestions.tags import post_counts
 

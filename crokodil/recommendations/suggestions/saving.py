@@ -9,7 +9,7 @@ from crokodil.library.drafts import Draft
 from crokodil.library.identities import resource_at
 from crokodil.library.links import is_placeholder, readable_path
 from crokodil.library.models import PostText
-from crokodil.recommendations.viewpoints import recommender_for
+from crokodil.recommendations.corpus.viewpoints import recommender_for
 from recommender.suggestions.saving import Saving
 
 _READ = 2000  # Characters of each text.

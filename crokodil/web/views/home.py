@@ -9,9 +9,9 @@ from crokodil.library.models import Post
 from crokodil.library.search.results import search
 from crokodil.library.search.syntax import MAX_QUERY
 from crokodil.recommendations import lists
-from crokodil.recommendations.explorations import rounds_of
+from crokodil.recommendations.exploring.explorations import rounds_of
+from crokodil.recommendations.exploring.origins import origin_names
 from crokodil.recommendations.models import Round
-from crokodil.recommendations.origins import origin_names
 from crokodil.teaching import goals
 from crokodil.teaching.alerts.responses import classes_with_counts
 from crokodil.usage.recent import activities_to_continue, keeps_searching

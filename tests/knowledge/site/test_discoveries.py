@@ -7,7 +7,8 @@ from django.core.cache.backends.locmem import LocMemCache
 from crokodil.knowledge.removals import remove_concept
 from crokodil.knowledge.tools import shelf
 from crokodil.library.activities import add_activity
-from crokodil.recommendations import filling, lists
+from crokodil.recommendations import lists
+from crokodil.recommendations.exploring import filling
 from crokodil.recommendations.recipe import use_methods
 from recommender.knowledge.building import Page, Wiki
 from recommender.methods import BLENDED

@@ -12,8 +12,9 @@ from crokodil.knowledge.models import ONLY, ModelDownload, Services, Study, Stud
 from crokodil.knowledge.removals import remove_concept
 from crokodil.knowledge.studies import main_concepts
 from crokodil.knowledge.tools import Tools, shelf
-from crokodil.recommendations import lists, snapshots
-from crokodil.recommendations.viewpoints import recommender_for
+from crokodil.recommendations import lists
+from crokodil.recommendations.corpus import snapshots
+from crokodil.recommendations.corpus.viewpoints import recommender_for
 from recommender.content.reading import Reader
 from recommender.knowledge.building import Page, Wiki
 from tests.school import titles

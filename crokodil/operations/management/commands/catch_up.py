@@ -5,7 +5,8 @@ from crokodil.core.commands import SiteCommand
 from crokodil.enrichment import schedule
 from crokodil.feeds import subscriptions
 from crokodil.knowledge import upkeep
-from crokodil.recommendations import relearning, snapshots
+from crokodil.recommendations import relearning
+from crokodil.recommendations.corpus import snapshots
 from crokodil.teaching import alerts
 from crokodil.usage import relations
 

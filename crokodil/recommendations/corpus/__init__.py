@@ -1,0 +1,1 @@
+"""From stored posts to one viewer's recommender: a shared snapshot, and their corrections to it."""

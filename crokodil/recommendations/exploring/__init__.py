@@ -1,0 +1,1 @@
+"""Explorations and their rounds."""

@@ -1,0 +1,1 @@
+"""Where the parts of each diagram go. Templates draw them."""

@@ -1,0 +1,1 @@
+"""Signing in, settings, notices and one's own data."""

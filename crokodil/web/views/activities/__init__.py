@@ -1,0 +1,1 @@
+"""Activity trees, and whom they are shared with."""

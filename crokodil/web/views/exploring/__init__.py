@@ -1,0 +1,1 @@
+"""Explorations, their rounds, and concepts."""

@@ -1,0 +1,83 @@
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST, require_safe
+
+from crokodil.library.activities import add_activity
+from crokodil.library.forest import Forest
+from crokodil.recommendations import lists
+from crokodil.recommendations.exploring import explorations
+from crokodil.recommendations.exploring.origins import origin_names
+from crokodil.recommendations.models import Round
+from crokodil.web.forms.base import cleaned, errors_on
+from crokodil.web.forms.explorations import KeepForm, OriginForm
+from crokodil.web.http import Request, confirm, submitted, visible_activity, visible_face
+from crokodil.web.pages import PAGE_SIZE
+from crokodil.web.pictures.concept_trail import trail
+from crokodil.web.pictures.explorations import draw_path
+from crokodil.web.scopes import scope_in
+from recommender.explore import LIKED_FROM
+
+
+@require_safe
+def index(request: Request) -> HttpResponse:
+    past = request.user.explorations.annotate(
+        length=Count("rounds", distinct=True),
+        likes=Count("rounds__items", filter=Q(rounds__items__stars__gte=LIKED_FROM)),
+        unfinished=Count("rounds", filter=Q(rounds__state=Round.State.READY, rounds__items__position=1)),
+    )
+    page = Paginator(past.order_by("-pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "cards": lists.featured(request.user, limit=4),
+        "names": origin_names(request.user, list(page)),
+        "activities": Forest.visible_to(request.user).choices(),
+    }
+    return render(request, "explore/index.html", context)
+
+
+@require_POST
+def begin(request: Request) -> HttpResponse:
+    origin = cleaned(OriginForm(request.POST))
+    if origin["activity"] is not None:
+        origin["activity"] = visible_activity(request, origin["activity"])
+    if origin["resource"]:
+        visible_face(request, origin["resource"])
+    return redirect(
+        explorations.begin_exploration(learner=request.user, scope=scope_in(request, request.POST), **origin)
+    )
+
+
+def detail(request: Request, pk: int) -> HttpResponse:
+    """What was liked, ready to keep, and the path that led there."""
+    user = request.user
+    exploration = get_object_or_404(user.explorations, pk=pk)
+    liked = explorations.liked_cards(exploration)
+    form = KeepForm(
+        submitted(request),
+        initial={"activity": exploration.activity_id or exploration.within_id},
+        items=[card.item.pk for card in liked if card.item],
+        forest=Forest.visible_to(user),
+    )
+    if form.is_valid():
+        with errors_on(form), transaction.atomic():
+            activity, items = form.cleaned_data["activity"], set(form.cleaned_data["items"])
+            if name := form.cleaned_data["new_name"]:
+                activity = add_activity(user=user, name=name, parent=activity)
+            saved = explorations.save_liked(exploration, items=items, activity=activity)
+            confirm(request, ngettext("Saved %d link.", "Saved %d links.", saved) % saved)
+            return redirect(activity or "library")
+    last, shown = exploration.rounds.latest("number"), explorations.shown_cards(exploration)
+    context = {
+        "name": origin_names(user, [exploration])[pk],
+        "last": last,
+        "ran_dry": last.items.exists() and not last.items.filter(stars__gte=LIKED_FROM).exists(),
+        "liked": liked,
+        "form": form,
+        "path": draw_path(shown, liked),
+        "trail": trail(shown),
+    }
+    return render(request, "explore/summary.html", context)

@@ -1,0 +1,1 @@
+"""Posts, resources and tags: saving, finding, importing and exporting them."""

@@ -1,0 +1,188 @@
+from collections.abc import Collection
+from contextlib import suppress
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from crokodil.accounts.models import User
+from crokodil.library import posts
+from crokodil.library.changes import Change
+from crokodil.library.drafts import Draft
+from crokodil.library.faces import faces
+from crokodil.library.forest import Forest
+from crokodil.library.identities import resource_at
+from crokodil.library.links import find_link
+from crokodil.library.models import Activity, Audience, Post
+from crokodil.usage import actions
+from crokodil.usage.recent import last_activity
+from crokodil.web.forms.base import errors_on
+from crokodil.web.forms.posts import PostForm
+from crokodil.web.http import (
+    Request,
+    confirm,
+    go_back,
+    local_url,
+    own_post,
+    previous_page,
+    submitted,
+    visible_activity,
+)
+from crokodil.web.middleware.sign_in import keep_input, keeps_input, kept_input
+
+
+@keeps_input
+def new(request: Request) -> HttpResponse:
+    url = request.GET.get("url") or find_link(request.GET.get("text", "")) or ""
+    remembered = None if "activity" in request.GET else last_activity(request.user)
+    initial = {
+        "url": url,
+        "title": request.GET.get("title", ""),
+        "note": request.GET.get("note", ""),
+        "activities": [remembered.pk] if remembered else request.GET.getlist("activity"),
+    }
+    teammates: Collection[User] = ()
+    data = submitted(request) or kept_input(request)
+    if url and not data:
+        with suppress(ValidationError):  # The form says what is wrong once it is sent.
+            key = Draft.of(url).key
+            if earlier := posts.own_post_at(request.user, key):
+                change = Change.of(earlier)
+                if posts.merge(change, Draft.of(url, note=request.GET.get("note", ""))):
+                    return _propose(request, change, Forest.visible_to(request.user))
+                messages.info(request, _("You have saved this link before. Here is your post."))
+                return redirect("post_edit", earlier.pk)
+            initial["title"] = initial["title"] or _known_title(request, key)
+            saved = Post.objects.visible_to(request.user).filter(resource=resource_at(key))
+            teammates = request.user.acquaintances().filter(pk__in=saved.values("owner"))
+
+    form = PostForm(data, initial=initial, forest=Forest.visible_to(request.user))
+    if request.method == "POST" and form.is_valid():
+        with errors_on(form):
+            return save(request, form.draft(), form.forest)
+    context = {
+        "form": form,
+        "next": _origin(request),
+        "teammates": teammates,
+        "remembered": not data and remembered,
+    }
+    return render(request, "posts/form.html", context)
+
+
+def _known_title(request: Request, key: str) -> str:
+    return next((face.post.title for face in faces(request.user, [resource_at(key) or 0]).values()), "")
+
+
+def save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
+    draft = draft._replace(title=draft.title or _known_title(request, draft.key))
+    if earlier := posts.own_post_at(request.user, draft.key):
+        change = Change.of(earlier)
+        if posts.merge(
+            change, draft._replace(audience=Audience.narrowest(earlier.chosen_audience, draft.audience))
+        ):
+            return _propose(request, change, forest)
+    post = earlier or actions.save_post(owner=request.user, draft=draft).post
+    confirm(request, _("Saved “%s”.") % post)
+    if "activity" in request.GET:
+        return redirect(local_url(request, request.POST.get("next"), post.get_absolute_url()))
+    return redirect(post)
+
+
+def _propose(request: Request, merged: Change, forest: Forest) -> HttpResponse:
+    """A merge could show an old note to new people, so the learner sees it before it is saved."""
+    url = reverse("post_edit", args=[merged.post.pk])
+    values = PostForm.values_of(merged) | {"typed_by": request.user.pk}
+    values["activities"] = [pk for pk in merged.activities if pk in forest]
+    keep_input(request, url, QueryDict(urlencode(values, doseq=True)))
+    messages.info(
+        request, _("You had saved this link before. Here are both in one post: check it, then save.")
+    )
+    return redirect(url)
+
+
+@keeps_input
+def edit(request: Request, pk: int) -> HttpResponse:
+    post, forest = own_post(request, pk), Forest.visible_to(request.user)
+    stored = Change.of(post)
+    form = PostForm(
+        submitted(request) or kept_input(request), initial=PostForm.values_of(stored), forest=forest
+    )
+    if request.method == "POST" and form.is_valid():
+        with errors_on(form):
+            resource_page = post.get_absolute_url()
+            actions.edit_post(post, form.draft(), keep_text="drop_text" not in request.POST)
+            confirm(request, _("Saved “%s”.") % post)
+            return _leave(request, post, unless=resource_page)
+    context = {
+        "form": form,
+        "post": post,
+        "next": _origin(request),
+        "left_behind": any(activity not in forest for activity in stored.activities),
+    }
+    return render(request, "posts/form.html", context)
+
+
+def _origin(request: Request) -> str:
+    """The page from which the form was opened."""
+    return local_url(request, request.POST.get("next") or previous_page(request))
+
+
+def _leave(request: Request, post: Post, *, unless: str) -> HttpResponse:
+    """Return to where the form was opened, unless that page may be gone now."""
+    origin = local_url(request, request.POST.get("next"), unless)
+    if origin.endswith((unless, request.path, reverse("post_new"))):
+        return redirect("library" if post.deleted_at else post)
+    return redirect(origin)
+
+
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    post = get_object_or_404(request.user.posts, pk=pk)
+    posts.delete_post(post)
+    confirm(request, _("Deleted “%s”.") % post, undo=reverse("post_restore", args=[pk]))
+    return _leave(request, post, unless=post.get_absolute_url())
+
+
+@require_POST
+def restore(request: Request, pk: int) -> HttpResponse:
+    post = get_object_or_404(request.user.posts, pk=pk)
+    posts.restore_post(post)
+    confirm(request, _("Restored “%s”.") % post)
+    return go_back(request)
+
+
+@require_POST
+def file(request: Request, pk: int, activity: int) -> HttpResponse:
+    post, place = own_post(request, pk), visible_activity(request, activity)
+    actions.file_post(post, place)
+    return _filing_changed(request, post, place, filed=True)
+
+
+@require_POST
+def unfile(request: Request, pk: int, activity: int) -> HttpResponse:
+    post, place = own_post(request, pk), visible_activity(request, activity)
+    posts.unfile_post(post, place)
+    return _filing_changed(request, post, place, filed=False)
+
+
+def _filing_changed(request: Request, post: Post, activity: Activity, *, filed: bool) -> HttpResponse:
+    if request.htmx:
+        return render(
+            request, "activities/filing.html#toggle", {"post": post, "activity": activity, "filed": filed}
+        )
+    names = {"post": post, "activity": activity}
+    if filed:
+        confirm(request, _("Filed “%(post)s” in “%(activity)s”.") % names)
+    else:
+        undo = reverse("post_file", args=[post.pk, activity.pk])
+        confirm(
+            request,
+            _("Took “%(post)s” out of “%(activity)s”. It is still in your library.") % names,
+            undo=undo,
+        )
+    return go_back(request)

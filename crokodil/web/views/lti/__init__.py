@@ -1,0 +1,1 @@
+"""Arriving from an LMS, and linking its course to a class."""

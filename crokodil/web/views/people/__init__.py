@@ -1,0 +1,1 @@
+"""Friends, groups, and joining them."""

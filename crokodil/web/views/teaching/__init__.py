@@ -1,0 +1,1 @@
+"""A class's pages: the dashboard, alerts, comments, logs and rosters."""
