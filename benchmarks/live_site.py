@@ -96,6 +96,14 @@ class LiveSite:
         headers = {"Authorization": f"Token {token}", "Content-Type": content_type}
         return json.loads(self.request(f"/api/v1/{path}", headers, body)[1])
 
+    def fetch_text_model(self) -> None:
+        """The site is offline, and would do without one that was never downloaded."""
+        code = (
+            "from django.conf import settings; from recommender.sources.models import model_folder;"
+            "settings.TEXT_MODEL and model_folder(settings.TEXT_MODEL)"
+        )
+        self.command("shell", "--command", code)
+
     def session(self, name: str) -> dict[str, str]:
         """The header of a browser in which this user is signed in."""
         code = (

@@ -25,6 +25,7 @@ def arguments() -> argparse.Namespace:
 
 def run(site: Site, options: argparse.Namespace) -> bool:
     site.command("migrate")
+    site.fetch_text_model()
     os.environ.clear()
     os.environ.update(site.environment)
     django.setup()
@@ -36,6 +37,7 @@ def run(site: Site, options: argparse.Namespace) -> bool:
     if not Post.objects.exists():
         campus.populate(options.users)
     if not Snapshot.objects.exists():
+        campus.study()
         site.command("catch_up")
     print(f"{Post.objects.count():,} posts.", flush=True)
     campus.warm_up()

@@ -40,9 +40,6 @@ def populate(users: int) -> None:
         _add_class(number, syllabuses[number % len(syllabuses)], chance)
         if number % 20 == 0:
             bulk.analyse(Post)
-    _study()
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
 
 
 @transaction.atomic
@@ -92,7 +89,7 @@ def _events(post: Post, draft: Draft, group: int) -> Iterator[tuple[Any, ...]]:
         yield post.owner_id, seen_by, place, action, at, post.resource_id, post.pk, ""
 
 
-def _study() -> None:
+def study() -> None:
     """The text model reads each title once. The other posts with that title get a copy of the result."""
     upkeep.start_local(may_study=False)
     upkeep.get_model(ModelDownload.current())
@@ -111,6 +108,8 @@ def _study() -> None:
             " JOIN library_post post ON post.title = first.title AND post.unstudied"
         )
     Post.objects.update(unstudied=False, unread=False)
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
 
 
 def warm_up() -> None:
