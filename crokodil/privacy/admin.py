@@ -27,8 +27,9 @@ class ClosingUserAdmin(UserAdmin):
         closing.close_account(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
-        for user in queryset.order_by("is_teacher"):  # Learners first, so that no class is left to them.
-            closing.close_account(user)
+        leaving = list(queryset.order_by("is_teacher"))  # Learners first, so that no class is left to them.
+        for user in leaving:
+            closing.close_account(user, among=leaving)
 
 
 @admin.register(Erasure)

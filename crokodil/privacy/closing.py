@@ -34,11 +34,12 @@ def obstacles(user: User, among: Collection[User] = ()) -> list[str]:
 
 
 @transaction.atomic
-def close_account(user: User) -> None:
+def close_account(user: User, among: Collection[User] = ()) -> None:
+    """The caller closes those in `among` too, so they need no teacher."""
     writer.lock(user)
     if Erasure.objects.filter(user=user).exists():
         return
-    if problems := obstacles(user):
+    if problems := obstacles(user, among):
         raise ValidationError(problems)
     student_view.end(user)
     handover.leave(user)

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 
 from crokodil.accounts.friends import befriend
-from crokodil.accounts.memberships import make_manager, manages
+from crokodil.accounts.memberships import join_group, make_manager, manages
 from crokodil.accounts.models import Group, User
 from crokodil.curation import reports
 from crokodil.library.activities import add_activity, may_change, share_activity
@@ -230,3 +230,14 @@ def test_moderators_hear_of_a_report_and_an_owner_of_a_withholding(school):
 
     reports.withhold(actor=root, posts=[post.pk])
     assert told(school, school.dee) == ["An admin keeps “Spam” from everybody else."]
+
+
+def test_an_admin_deletes_a_teacher_together_with_a_colleague_who_sits_in_their_class(school):
+    host, colleague = school.user("host", teacher=True), school.user("colleague", teacher=True)
+    join_group(user=colleague, group=create_group(user=host, name="Staff training"))
+    chosen = {"action": "delete_selected", "_selected_action": [host.pk, colleague.pk], "post": "yes"}
+
+    school.browser(school.user("root", admin=True)).post(reverse("admin:accounts_user_changelist"), chosen)
+
+    assert not User.objects.filter(pk__in=[host.pk, colleague.pk], is_active=True).exists()
+    assert not Group.objects.live().filter(name="Staff training").exists()
