@@ -21,6 +21,10 @@ def number(name: str, default: int, unit: str) -> int:
     return int(value)
 
 
+def listed(name: str) -> list[str]:
+    return [part.strip() for part in env.list(name, default=[]) if part.strip()]
+
+
 DATA_DIR = prepare_data_dir(Path(env.str("CROKODIL_DATA_DIR", "") or default_data_dir()))
 REDIS_URL = env.str("REDIS_URL", "")
 DEBUG = env.bool("CROKODIL_DEBUG", False)

@@ -7,10 +7,10 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from crokodil.core.folders import stored_secret_key
-from crokodil.settings.environment import DATA_DIR, env, number
+from crokodil.settings.environment import DATA_DIR, env, listed, number
 
 SECRET_KEY = env.str("CROKODIL_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CROKODIL_HOSTS", default=[])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *listed("CROKODIL_HOSTS")]
 
 SITE_URL = env.str("CROKODIL_URL", "").strip().rstrip("/")
 if SITE_URL:
@@ -41,7 +41,7 @@ CONTENT_SECURITY_POLICY = {
 }
 
 try:
-    FETCH_ALLOWED = [ip_network(part.strip()) for part in env.list("CROKODIL_FETCH_ALLOWED", default=[])]
+    FETCH_ALLOWED = [ip_network(part) for part in listed("CROKODIL_FETCH_ALLOWED")]
 except ValueError as error:
     raise ImproperlyConfigured(
         f"CROKODIL_FETCH_ALLOWED must list ranges like 10.2.0.0/16: {error}."
