@@ -56,6 +56,10 @@ class Job(models.Model):
             job.save()
         return job if job.due_at else None
 
+    def note_progress(self, **fields: object) -> None:
+        """Put off being sent again, and store these fields. What a command does itself is never due."""
+        self._row().update(due_at=self.due_at and self.next_due(), **fields)
+
     def give_up(self) -> None:
         """Set the fields that tell the user that the work failed."""
         raise NotImplementedError
@@ -106,11 +110,8 @@ def _unfinished(kind: type[Job] = Job, **conditions: object) -> Iterator[Job]:
 def resend_overdue() -> None:
     for job in _unfinished(due_at__lte=timezone.now()):
         job.resends += 1
-        if (
-            job._row()
-            .filter(due_at=job.due_at)
-            .update(due_at=job.next_due(), resends=job.resends, claimed=False)
-        ):
+        still_silent = job._row().filter(due_at=job.due_at)
+        if still_silent.update(due_at=job.next_due(), resends=job.resends, claimed=False):
             job._send()
 
 

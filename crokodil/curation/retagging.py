@@ -62,18 +62,18 @@ def run(job: Retagging) -> None:
     """A post that is done no longer has the tags, so another attempt goes on with the rest."""
     old = set(Tag.objects.filter(id__among=job.tags).values_list("key", "type"))
     into = TypedTag(_public_spelling(job.into), job.into.type) if job.into else None
-    row = Retagging.objects.filter(pk=job.pk)
     for owner, ids in taking_turns(_batches(job.tags)):
         change_many(owner, owner.posts.all(), ids, partial(_retag, old, into, job.type), by_owner=False)
-        row.update(due_at=job.next_due())
-    row.delete()
+        job.note_progress()
+    Retagging.objects.filter(pk=job.pk).delete()
 
 
 def _batches(tags: Collection[int]) -> Iterator[tuple[User, list[int]]]:
     posts = defaultdict(set)
     for owner, post in _taggings(tags).values_list("owner", "post"):
         posts[owner].add(post)
-    for owner, ids in ((owner, sorted(ids)) for owner, ids in posts.items()):
+    for owner, theirs in posts.items():
+        ids = sorted(theirs)
         for start in range(0, len(ids), AT_ONCE):
             if user := User.objects.filter(pk=owner).first():
                 yield user, ids[start : start + AT_ONCE]

@@ -37,7 +37,7 @@ def run(job: Erasure) -> None:
         return
     tidying = (trash.remove_expired, leftovers.remove_unused, _remove_admin_history)
     for step in (*tidying, _replace_snapshots, relations.refresh):
-        Erasure.objects.filter(pk=job.pk).update(due_at=job.next_due())
+        job.note_progress()
         step()
     Erasure.objects.filter(pk=job.pk).delete()
     transaction.on_commit(_overwrite_freed_space)
@@ -68,9 +68,8 @@ def _remove_grounds(user: User) -> None:
     posts = set(user.posts.values_list("pk", flat=True))
     items = RoundItem.objects.filter(resource__in=user.posts.values("resource")).only("grounds")
     for item in list(items):
-        if len(kept := [each for each in item.grounds if posts.isdisjoint(each["posts"])]) < len(
-            item.grounds
-        ):
+        kept = [each for each in item.grounds if posts.isdisjoint(each["posts"])]
+        if kept != item.grounds:
             RoundItem.objects.filter(pk=item.pk).update(grounds=kept)
 
 
@@ -79,7 +78,7 @@ def _delete_in_turns(job: Erasure, rows: QuerySet) -> None:
     for start in taking_turns(range(0, len(ids), _AT_ONCE)):
         with transaction.atomic():
             rows.filter(id__among=ids[start : start + _AT_ONCE]).delete()
-            Erasure.objects.filter(pk=job.pk).update(due_at=job.next_due())
+            job.note_progress()
 
 
 def _remove_admin_history() -> None:

@@ -22,7 +22,12 @@ def remove_unused() -> None:
             with transaction.atomic():
                 _wait_for_writers(model)
                 _unused(model).filter(id__among=ids[start : start + _AT_ONCE]).delete()
-    if connection.vendor == "sqlite":  # Its index only notes a deletion, and keeps the terms.
+    purge_search_index()
+
+
+def purge_search_index() -> None:
+    """SQLite's only notes a deletion, and keeps the terms."""
+    if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("INSERT INTO library_searchindex (library_searchindex) VALUES ('optimize')")
 
