@@ -33,11 +33,6 @@ def store(group: Group, happenings: Iterable[Happening], imported_at: datetime) 
     return bulk.insert_missing(Event, (*Happening._fields, "group", "imported_at"), rows)
 
 
-def lock(group: Group) -> None:
-    """Make those who add or remove a class's guests and material take turns."""
-    Group.objects.select_for_update(no_key=True).get(pk=group.pk)
-
-
 def in_turns(things: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     """Parts that are each written in a transaction of their own."""
     return taking_turns(things[start : start + size] for start in range(0, len(things), size))

@@ -10,14 +10,13 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
 from django.db import DatabaseError, transaction
-from django.utils.translation import gettext as _
 
-from crokodil.accounts.memberships import require_teacher, teaches
+from crokodil.accounts.memberships import require_teacher
 from crokodil.accounts.models import Group, User
 from crokodil.core.text import one_line
 from crokodil.exchange.values import check_size
-from crokodil.library.groups import create_group
 from crokodil.lms import removal
+from crokodil.lms.classes import class_named
 from crokodil.lms.importer import Importer
 from crokodil.lms.models import LogImport
 from crokodil.lms.moodle.log import Log
@@ -109,16 +108,3 @@ def import_now(
         raise
     job.refresh_from_db()
     return Summary(**job.summary)
-
-
-@transaction.atomic
-def class_named(name: str, teacher: User) -> Group:
-    """The teacher's class of that name, made if need be."""
-    if not teacher.is_teacher:
-        raise ValidationError(_("“%s” is not a teacher. An admin can make them one.") % teacher.username)
-    if not one_line(name):
-        raise ValidationError(_("The class needs a name."))
-    group = create_group(user=teacher, name=name)
-    if not teaches(teacher, group):
-        raise ValidationError(_("“%s” is a group, not a class. Choose another name.") % group)
-    return group

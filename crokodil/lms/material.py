@@ -15,7 +15,8 @@ from crokodil.library.drafts import Draft
 from crokodil.library.identities import resources_for
 from crokodil.library.models import Activity, Audience, Post
 from crokodil.library.posts import save_posts
-from crokodil.lms.events import in_turns, lock
+from crokodil.lms.classes import lock
+from crokodil.lms.events import in_turns
 from crokodil.lms.models import Course, Material
 from crokodil.usage.models import Event
 

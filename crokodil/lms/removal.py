@@ -12,7 +12,8 @@ from crokodil.core import files
 from crokodil.library.models import Activity, Filing
 from crokodil.library.posts import delete_post, unfile_post
 from crokodil.lms import guests
-from crokodil.lms.events import in_turns, lock
+from crokodil.lms.classes import lock
+from crokodil.lms.events import in_turns
 from crokodil.lms.material import follow_readdressed, material_of, untouched
 from crokodil.lms.models import FOLDER, Course, LogImport, Material, Voiding
 from crokodil.usage.models import Event
@@ -43,9 +44,7 @@ def take_back(job: LogImport) -> None:
         done += len(some)
         with transaction.atomic():
             Event.objects.filter(id__among=some).delete()
-            LogImport.objects.filter(pk=job.pk).update(
-                done=done, total=len(ids), due_at=job.due_at and job.next_due()
-            )
+            job.note_progress(done=done, total=len(ids))
     guests.dismiss(guests.without_events().filter(id__among=job.used.get("guests", [])))
     material = material_of(job.group).filter(id__among=job.used.get("material", []))
     courses = {*job.used.get("course", []), *material.values_list("course", flat=True)}

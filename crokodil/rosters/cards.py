@@ -15,6 +15,7 @@ from crokodil.accounts.memberships import require_teacher
 from crokodil.accounts.models import Group, Membership, Notice, User
 from crokodil.core.text import natural
 from crokodil.core.wording import grouped
+from crokodil.lms.classes import lock
 from crokodil.rosters.models import Handout, Issue
 from crokodil.rosters.passwords import Passwords, digest
 from crokodil.rosters.tables import MAX_PEOPLE
@@ -89,10 +90,6 @@ def open_handout(teacher: User, group: Group, passwords: Passwords) -> tuple[Han
     """In a transaction. A double click waits here, and then finds the first click's handout."""
     lock(group)
     return group.handouts.get_or_create(request=passwords.request, defaults={"teacher": teacher})
-
-
-def lock(group: Group) -> None:
-    Group.objects.select_for_update(no_key=True).get(pk=group.pk)
 
 
 def record_issues(handout: Handout, users: Sequence[User]) -> None:

@@ -37,12 +37,16 @@ _NAMING = ("first", "last", "name", "login")
 _LOOKED_AT = 50
 
 
+def remark(row: int, text: str) -> str:
+    return _("Row %(number)d: %(remark)s") % {"number": row, "remark": text}
+
+
 class Row(NamedTuple):
     number: int
     cells: list[str]
 
     def fault(self, problem: str) -> ValidationError:
-        return ValidationError(_("Row %(number)d: %(remark)s") % {"number": self.number, "remark": problem})
+        return ValidationError(remark(self.number, problem))
 
 
 @dataclass(frozen=True)

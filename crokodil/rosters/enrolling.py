@@ -13,13 +13,14 @@ from crokodil.accounts.memberships import join_group, require_teacher
 from crokodil.accounts.models import Group, Membership, User
 from crokodil.core.text import caseless
 from crokodil.library.groups import add_part
-from crokodil.lms.imports import class_named
+from crokodil.lms.classes import class_named
 from crokodil.rosters.cards import Cards, cards_of, open_handout, record_issues
+from crokodil.rosters.columns import remark
 from crokodil.rosters.matching import marks_of, match
 from crokodil.rosters.models import Handout, Listing
 from crokodil.rosters.names import Usernames
 from crokodil.rosters.passwords import Passwords
-from crokodil.rosters.reader import Person, Roster, remark
+from crokodil.rosters.reader import Person, Roster
 from crokodil.teaching.splitting import MAX_GROUPS, place
 
 Outcome = Listing.Outcome

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.models import Group
 from crokodil.core.text import caseless, one_line, searchable
 from crokodil.rosters import captions, columns, names, tables
-from crokodil.rosters.columns import Columns, Row
+from crokodil.rosters.columns import Columns, Row, remark
 
 _STAFF = re.compile(
     r"teach|instructor|lecturer|professor|tutor|assistant|\bta\b|manager|admin|designer|observer|staff"
@@ -43,10 +43,6 @@ class Person(NamedTuple):
 class Roster:
     people: list[Person] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-
-
-def remark(row: int, text: str) -> str:
-    return _("Row %(number)d: %(remark)s") % {"number": row, "remark": text}
 
 
 def read_file(content: bytes) -> Roster:

@@ -8,7 +8,8 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from crokodil.accounts.memberships import require_teacher
 from crokodil.accounts.models import Group, Membership, User
 from crokodil.library.models import Activity, Filing, Post
-from crokodil.rosters.cards import lock, unused
+from crokodil.lms.classes import lock
+from crokodil.rosters.cards import unused
 from crokodil.rosters.models import Handout, Listing
 from crokodil.teaching.splitting import place
 

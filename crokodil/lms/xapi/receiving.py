@@ -11,6 +11,7 @@ from django.utils import timezone
 from crokodil.accounts.models import Group, User
 from crokodil.core import bulk
 from crokodil.lms import events, guests
+from crokodil.lms.classes import lock
 from crokodil.lms.events import Happening
 from crokodil.lms.guests import Guest
 from crokodil.lms.material import Shelf, Source
@@ -24,7 +25,7 @@ def receive(key: StatementKey, batch: Sequence[Any]) -> list[str]:
     now = timezone.now()
     statements = read_statements(batch, now)
     with transaction.atomic():
-        events.lock(key.group)
+        lock(key.group)
         _void(key.group, [_mark(statement.voids) for statement in statements if statement.voids], now)
         new = _unknown(key.group, [each for each in statements if each.actor and not each.voids])
         users = guests.admit(key.group, _guests(new))
@@ -77,12 +78,10 @@ def _happenings(
         shelf.stock(list(opened.values()), fetched=True)
         material, activity = shelf.known(keys), shelf.activity()
         for each in some:
-            resource = (
-                material[each.item.key].resource_id if each.item and each.item.key in material else None
-            )
-            action = (
-                Event.Action.SEARCH if each.query else Event.Action.OPEN if resource else Event.Action.OTHER
-            )
+            visited = material.get(each.item.key) if each.item else None
+            resource = visited.resource_id if visited else None
+            visit = Event.Action.OPEN if resource else Event.Action.OTHER
+            action = Event.Action.SEARCH if each.query else visit
             yield Happening(
                 users[each.actor].pk, action.value, each.at, resource, activity, each.query, _mark(each.id)
             )

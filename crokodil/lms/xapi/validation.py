@@ -149,9 +149,12 @@ def _score(value: Any, place: str) -> None:
 
 def _plain_object(value: Any, place: str) -> None:
     kind = _type_of(value)
-    (_actor if kind in ("Agent", "Group") else _reference if kind == "StatementRef" else _activity)(
-        value, place
-    )
+    if kind in ("Agent", "Group"):
+        _actor(value, place)
+    elif kind == "StatementRef":
+        _reference(value, place)
+    else:
+        _activity(value, place)
 
 
 _PARTS = {

@@ -6,9 +6,9 @@ from zoneinfo import available_timezones
 from django.core.management import CommandError
 
 from crokodil.accounts.people import find_user
-from crokodil.core.commands import SiteCommand
 from crokodil.core.text import one_line
 from crokodil.exchange.values import check_size
+from crokodil.lms.commands import ClassImportCommand
 from crokodil.lms.importer import clean_site
 from crokodil.lms.imports import import_now, readings
 from crokodil.lms.moodle.log import Log
@@ -16,15 +16,11 @@ from crokodil.lms.moodle.reader import read_log
 from crokodil.lms.summaries import Summary
 
 
-class Command(SiteCommand):
+class Command(ClassImportCommand):
     help = "Import the export of a Moodle course's log, as CSV or XLSX, into a class."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
-        parser.add_argument(
-            "--class", dest="class_name", metavar="NAME", required=True, help="made if need be"
-        )
-        parser.add_argument("--teacher", metavar="NAME", required=True)
+        super().add_arguments(parser)
         parser.add_argument("--time-zone", default="UTC", help="that of the log's times; default: UTC")
         parser.add_argument("--site", default="", help="Moodle's address, so that the material links to it")
         order = parser.add_mutually_exclusive_group()

@@ -1,26 +1,18 @@
 import io
 import sys
-from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from crokodil.accounts.people import find_user
-from crokodil.core.commands import SiteCommand
 from crokodil.core.spreadsheets import csv_lines
+from crokodil.lms.commands import ClassImportCommand
 from crokodil.rosters.enrolling import enrol_by_name
 from crokodil.rosters.reader import read_file
 from crokodil.rosters.tables import MAX_BYTES
 
 
-class Command(SiteCommand):
+class Command(ClassImportCommand):
     help = "Make accounts in a class from a roster, as CSV or XLSX, and print their passwords as CSV."
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
-        parser.add_argument(
-            "--class", dest="class_name", metavar="NAME", required=True, help="made if need be"
-        )
-        parser.add_argument("--teacher", metavar="NAME", required=True)
 
     def handle(self, *, file: Path, class_name: str, teacher: str, **options: Any) -> None:
         with file.open("rb") as opened:
