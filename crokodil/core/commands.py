@@ -1,7 +1,8 @@
 """What our management commands share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -12,6 +13,9 @@ from django.db.migrations.loader import MigrationLoader
 
 from recommender.knowledge.pack import PackError
 from recommender.sources.service import ServiceError
+
+Progress = Callable[[str], None]
+"""Takes a line for whoever is waiting, as `SiteCommand.progress` does."""
 
 
 class SiteCommand(BaseCommand):
@@ -52,6 +56,12 @@ def failing_in_one_line() -> Iterator[None]:
         raise CommandError(error) from error
     except (DatabaseError, OSError) as error:
         raise CommandError(cause_of(error)) from error
+
+
+def check_output(path: Path) -> None:
+    """So that a command fails before its long work, not after it."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise CommandError(f"{path} is not a file that can be written.")
 
 
 def cause_of(error: Exception) -> str:

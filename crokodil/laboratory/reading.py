@@ -1,10 +1,11 @@
 """What the site's workers would find the posts of a data set to be about."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from crokodil.core.commands import Progress
 from recommender.about import About
 from recommender.content.reading import Reader
 from recommender.corpus import Post
@@ -15,9 +16,7 @@ _REPORTED_EVERY = 500
 class PostReader:
     """Reads each distinct text once, on all cores."""
 
-    def __init__(
-        self, reader: Reader | None = None, progress: Callable[[str], None] = lambda _: None
-    ) -> None:
+    def __init__(self, reader: Reader | None = None, progress: Progress = lambda _: None) -> None:
         self.reader, self._progress = reader or Reader(), progress
         self._read: dict[str, About] = {}
 

@@ -1,12 +1,13 @@
 """The ten best for each user, activity, text or used resource of some data, as the site would list them."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
+from crokodil.core.commands import Progress
 from crokodil.laboratory.catalogues import read_catalogue
 from crokodil.laboratory.folders import Data
 from crokodil.laboratory.reading import PostReader
@@ -20,7 +21,6 @@ from recommender.model import Model
 from recommender.query import Query
 from recommender.usage.similarities import rankings
 
-Progress = Callable[[str], None]
 _REPORTED_EVERY = 250
 
 
@@ -55,10 +55,8 @@ def rank_activities(path: Path, method: str | None, read: PostReader, progress: 
     train = data.folksonomy(data.posts("train"), "activity_train", every_resource=True)
     if not data.activities:
         raise ValidationError(f"{path} has no activities.csv.gz or activity_train.csv.gz with rows.")
-    recommender, names = (
-        Model.fit(train.posts).recommender(),
-        {id: name for name, id in data.activities.items()},
-    )
+    recommender = Model.fit(train.posts).recommender()
+    names = {id: name for name, id in data.activities.items()}
     for activity in _counted(list(names), progress):
         best = _best(recommender, train.activity_query(activity), train.filed_in(activity), method or SHIPPED)
         yield Run(names[activity], [(data.resources[resource], score) for resource, score in best.items()])

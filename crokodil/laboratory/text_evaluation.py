@@ -1,6 +1,5 @@
 """`evaluate` on a catalogue file: what it reads and checks before the long work."""
 
-from collections.abc import Callable
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
+from crokodil.core.commands import Progress
 from crokodil.laboratory.packs import chosen_pack
 from crokodil.laboratory.samples import read_samples
 from crokodil.laboratory.text_model import text_model
@@ -25,7 +25,7 @@ class Plan(NamedTuple):
     """What is used, what is skipped, and how to get it."""
 
 
-def plan(path: Path, pack_path: Path | None, sample: int, seed: int, progress: Callable[[str], None]) -> Plan:
+def plan(path: Path, pack_path: Path | None, sample: int, seed: int, progress: Progress) -> Plan:
     """A `sample` of 0 takes all the texts."""
     samples, notes = read_samples(path)
     if 0 < sample < len(samples):

@@ -1,16 +1,15 @@
 """The sentence model for commands that have no database to name one."""
 
-from collections.abc import Callable
-
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
+from crokodil.core.commands import Progress
 from recommender.content.sentences import SentenceModel, UnusableModelError
 from recommender.sources.models import model_folder
 from recommender.sources.service import ServiceError
 
 
-def text_model(progress: Callable[[str], None]) -> SentenceModel | None:
+def text_model(progress: Progress) -> SentenceModel | None:
     """As on the site, everything works without one that cannot be downloaded."""
     if not settings.TEXT_MODEL:
         return None

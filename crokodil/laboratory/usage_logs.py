@@ -1,6 +1,6 @@
 """A table of events as the recommender reads it, and the folder around it as a study."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from django.core.exceptions import ValidationError
 
+from crokodil.core.commands import Progress
 from crokodil.exchange.dataset_tables import table_rows
 from crokodil.exchange.values import read_time, unix_time
 from recommender.evaluation.usage.experiments import Study
@@ -16,7 +17,6 @@ from recommender.sparse import ABSENT, Index, Ints
 from recommender.usage.sessions import Log
 from recommender.words import split_words
 
-Progress = Callable[[str], None]
 AUTOMATIC = "course activity completion updated"
 """Moodle logs this action under a learner who did nothing."""
 

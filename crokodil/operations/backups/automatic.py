@@ -11,7 +11,7 @@ from typing import Literal
 from django.conf import settings
 from django.utils import timezone
 
-from crokodil.operations.backups.reporting import Progress
+from crokodil.core.commands import Progress
 from crokodil.operations.backups.saving import back_up
 
 KEPT_FOR = timedelta(days=30)

@@ -11,11 +11,11 @@ from django.core.management.color import no_style
 from django.db import DatabaseError, connection
 
 from crokodil.core import bulk
-from crokodil.core.commands import cause_of
+from crokodil.core.commands import Progress, cause_of
 from crokodil.operations.backups import sequences, values
 from crokodil.operations.backups.archive import CHUNK, TABLE
 from crokodil.operations.backups.manifest import Table
-from crokodil.operations.backups.reporting import BackupError, DamagedError, Progress
+from crokodil.operations.backups.reporting import BackupError, DamagedError
 from crokodil.operations.backups.schema import Model, Schema, fields_of
 
 _CONTENT_TYPES, _SEARCH_ENTRIES = "django_content_type", "library_searchentry"

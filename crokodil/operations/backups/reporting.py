@@ -1,14 +1,12 @@
-"""How a backup or a restore tells of its progress and its failure."""
+"""How a backup or a restore tells of its failure, and how it is stopped."""
 
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import CommandError
-
-Progress = Callable[[str], None]
 
 
 class BackupError(Exception):

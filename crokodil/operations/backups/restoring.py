@@ -13,15 +13,16 @@ from django.db.models import F
 from django.utils import timezone
 
 from crokodil.core import bulk, jobs
-from crokodil.core.commands import cause_of
+from crokodil.core.commands import Progress, cause_of
 from crokodil.library.models import PublicChange
 from crokodil.operations.backups import archive, automatic, files, keys, loading, sequences, transactions
 from crokodil.operations.backups.loading import Rows
 from crokodil.operations.backups.manifest import Manifest
 from crokodil.operations.backups.packs import CopyingShelf
-from crokodil.operations.backups.reporting import BackupError, Progress, uninterrupted
+from crokodil.operations.backups.reporting import BackupError, uninterrupted
 from crokodil.operations.backups.schema import Schema, holds_data
 from crokodil.operations.backups.upgrading import upgraded
+from crokodil.privacy.leftovers import purge_search_index
 from crokodil.recommendations.models import Snapshot
 
 
@@ -125,10 +126,9 @@ def _outdate_rebuilds() -> None:
 
 def _tidy(schema: Schema) -> None:
     bulk.analyse(*schema.tables.values())
-    if connection.vendor == "sqlite":
+    purge_search_index()
+    if connection.vendor == "sqlite":  # Its log has grown as large as the database.
         with connection.cursor() as cursor:
-            # The index only notes a deletion, and the log has grown as large as the database.
-            cursor.execute("INSERT INTO library_searchindex (library_searchindex) VALUES ('optimize')")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 

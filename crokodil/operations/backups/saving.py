@@ -7,11 +7,11 @@ from zipfile import ZipFile
 from django.conf import settings
 from django.utils import timezone
 
-from crokodil.core.commands import cause_of
+from crokodil.core.commands import Progress, cause_of
 from crokodil.operations.backups import archive, dumping, files, keys, transactions
 from crokodil.operations.backups.manifest import Manifest, this_version
 from crokodil.operations.backups.packs import CopyingShelf
-from crokodil.operations.backups.reporting import BackupError, Progress
+from crokodil.operations.backups.reporting import BackupError
 from crokodil.operations.backups.schema import Schema
 
 _TRIES = 4

@@ -13,10 +13,10 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.migrations.executor import MigrationExecutor
 from django.db.utils import ConnectionHandler
 
-from crokodil.core.commands import cause_of
+from crokodil.core.commands import Progress, cause_of
 from crokodil.operations.backups import automatic, dumping, loading, transactions
 from crokodil.operations.backups.loading import Rows
-from crokodil.operations.backups.reporting import BackupError, DamagedError, Progress
+from crokodil.operations.backups.reporting import BackupError, DamagedError
 from crokodil.operations.backups.schema import Schema
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from crokodil.core.commands import SiteCommand
+from crokodil.core.commands import SiteCommand, check_output
 from crokodil.laboratory.folder_data import read_folder
 from crokodil.laboratory.packs import chosen_pack
 from crokodil.laboratory.reading import PostReader
@@ -141,9 +141,7 @@ def _settings(options: dict[str, Any]) -> Settings:
 
 
 def _check_report(out: Path) -> None:
-    """Fails before the long work, not after it."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise CommandError(f"{out} is not a file that can be written.")
+    check_output(out)
     try:
         import_module("recommender.evaluation.plots")
     except ImportError as error:

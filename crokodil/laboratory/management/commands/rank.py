@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from crokodil.core.commands import SiteCommand
+from crokodil.core.commands import SiteCommand, check_output
 from crokodil.laboratory.packs import chosen_pack
 from crokodil.laboratory.reading import PostReader
 from crokodil.laboratory.runs import TASKS, Run, rank_usage
@@ -41,8 +41,7 @@ class Command(SiteCommand):
     def handle(
         self, *, task: str, input: Path, out: Path, method: str, pack: Path | None, **options: Any
     ) -> None:
-        if out.is_dir() or not out.parent.is_dir():
-            raise CommandError(f"{out} is not a file that can be written.")
+        check_output(out)
         if not input.exists():
             raise CommandError(f"{input} does not exist.")
         if method not in (methods := similarities.METHODS if task == "usage" else _FOR_POSTS):
