@@ -43,14 +43,15 @@ def loose_key(key: str) -> str:
     """A match key without what mobile, AMP, embedded and index pages add."""
     address, _mark, query = _AMP_CACHE.sub("", key).partition("?")
     host, slash, path = address.partition("/")
-    address = _MOBILE.sub("", host) + slash + path
+    host = _MOBILE.sub("", host)
+    address = host + slash + path
     if video := _YOUTUBE.fullmatch(address):
         return f"youtube.com/{video[1]}"
     if address == "youtube.com/watch" and (videos := parse_qs(query).get("v")):
         return f"youtube.com/{videos[0]}"
     if paper := _ARXIV.fullmatch(address):
         return f"arxiv.org/{paper[1]}"
-    page = _MOBILE.sub("", host) + _ENDING.sub("", f"{slash}{path}".lower().replace("/amp/", "/"))
+    page = host + _ENDING.sub("", f"{slash}{path}".lower().replace("/amp/", "/"))
     fields = [field for field in query.split("&") if field and not _PRESENTATION.fullmatch(field.lower())]
     return "?".join([page, *fields])
 

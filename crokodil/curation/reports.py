@@ -45,13 +45,8 @@ def report_post(*, reporter: User, post: Post, reason: Report.Reason, details: s
     details = within(Report.MAX_DETAILS, paragraphs(details), gettext_noop("The text"))
     post.reports.create(reporter=reporter, reason=reason, details=details)
     moderators = User.objects.with_perm("curation.change_report").filter(is_staff=True)
-    notices.send(
-        moderators, Notice.Kind.REPORT, actor=User.objects.catalogue()
-    )  # Not by the reporter's name.
-
-
-def open_reports() -> QuerySet[Report]:
-    return Report.objects.filter(state=Report.State.OPEN)
+    # Not by the reporter's name.
+    notices.send(moderators, Notice.Kind.REPORT, actor=User.objects.catalogue())
 
 
 @transaction.atomic

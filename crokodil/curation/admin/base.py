@@ -1,6 +1,6 @@
 """What the pages share: permissions, asking before acting, and saying what was done."""
 
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Collection, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from typing import Any, cast
 
@@ -15,10 +15,12 @@ from django.shortcuts import render
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from crokodil.accounts.models import User
 from crokodil.core.admin import PartAdmin
 from crokodil.curation.models import Deed
+from crokodil.curation.summaries import Summary
 
 SHOWN = 30
 """How many of the chosen rows a question lists."""
@@ -88,9 +90,6 @@ class CurationAdmin(PartAdmin):
     def has_block_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("curation.add_blocking")
 
-    def may_delete(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(f"curation.delete_{self.opts.model_name}")
-
     def url(self, name: str = "changelist", *args: int) -> str:
         return reverse(f"admin:{self._name(name)}", args=args)
 
@@ -117,6 +116,22 @@ class CurationAdmin(PartAdmin):
         hidden.append(("confirmed", str(chosen.count())))
         back = request.get_full_path()
         return self.page(request, "form", hidden=hidden, back=back, **listed(names), **context)
+
+
+class SummarisedAdmin(CurationAdmin):
+    """For a list of links or tags, whose columns read each row's `summary`."""
+
+    def summaries(self, ids: Collection[int]) -> dict[int, Summary]:
+        raise NotImplementedError
+
+    def describe(self, rows: list[Any]) -> None:
+        found = self.summaries([row.pk for row in rows])
+        for row in rows:
+            row.summary = found[row.pk]
+
+    @admin.display(description=gettext_lazy("posts"))
+    def posts(self, row: Any) -> int:
+        return int(row.summary.posts)
 
 
 def answer(request: HttpRequest, chosen: QuerySet) -> QueryDict | None:

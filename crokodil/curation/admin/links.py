@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 from crokodil.core.text import storable
 from crokodil.core.turns import taking_turns
 from crokodil.curation import catalogue, dead_links, duplicates, merging, summaries
-from crokodil.curation.admin.base import Request, ids_of, refusals, tell
+from crokodil.curation.admin.base import Request, SummarisedAdmin, ids_of, refusals, tell
 from crokodil.curation.admin.catalogue import CatalogueActions
 from crokodil.curation.admin.mergeable import Group, MergeableAdmin
 from crokodil.curation.admin.rulings import RulingActions
@@ -47,7 +47,7 @@ class KindFilter(admin.SimpleListFilter):
         return queryset.filter(pk__in=posts.get(str(self.value()), Post.objects.none()).values("resource"))
 
 
-class LinkList(RulingActions):
+class LinkList(RulingActions, SummarisedAdmin):
     search_fields = ["key"]
     list_filter = [KindFilter]
     ordering = ["key"]
@@ -63,6 +63,9 @@ class LinkList(RulingActions):
             key = match_key(clean_url(typed))
             found |= Q(key__icontains=key) | Q(pk=resource_at(key))
         return queryset.filter(found), False
+
+    def summaries(self, ids: Collection[int]) -> dict[int, summaries.Summary]:
+        return summaries.of_links(ids)
 
     @admin.display(description=gettext_lazy("link"), ordering="key")
     def link(self, row: Any) -> str:
@@ -91,9 +94,6 @@ class LinkAdmin(LinkList, MergeableAdmin):
 
     def similar(self) -> list[list[int]]:
         return duplicates.similar_links()
-
-    def summaries(self, ids: Collection[int]) -> dict[int, summaries.Summary]:
-        return summaries.of_links(ids)
 
     def warnings(self, group: Group) -> list[str]:
         said = []
@@ -148,18 +148,9 @@ class DeadLinkAdmin(LinkList, CatalogueActions):
     def entries_among(self, chosen: QuerySet) -> PostQuerySet:
         return catalogue.entries().filter(resource__id__among=ids_of(chosen))
 
-    def describe(self, rows: list[Any]) -> None:
-        found = summaries.of_links([row.pk for row in rows])
-        for row in rows:
-            row.summary = found[row.pk]
-
     @admin.display(description=gettext_lazy("marked dead"))
     def dead(self, row: Any) -> int:
         return int(row.summary.dead)
-
-    @admin.display(description=gettext_lazy("posts"))
-    def posts(self, row: Any) -> int:
-        return int(row.summary.posts)
 
     @admin.action(description=gettext_lazy("Check again"), permissions=["curate"])
     def check_again(self, request: Request, chosen: QuerySet) -> None:

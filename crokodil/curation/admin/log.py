@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy
 
-from crokodil.core.admin import PartAdmin
+from crokodil.core.admin import UnlistedAdmin
 from crokodil.core.text import caseless, storable
 from crokodil.curation.admin.base import CurationAdmin
 from crokodil.curation.models import Deed, HeldArticle, Retagging, Review
@@ -54,9 +54,4 @@ class DeedAdmin(CurationAdmin):
         return render_to_string("admin/curation/subjects.html", context)
 
 
-@admin.register(Retagging, Review, HeldArticle)
-class WorkAdmin(PartAdmin):
-    """The site's own bookkeeping, which is left out of the index."""
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return False
+admin.site.register([Retagging, Review, HeldArticle], UnlistedAdmin)

@@ -1,6 +1,6 @@
 """The pages that suggest duplicates and merge them, for links and for tags."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from django.contrib import admin, messages
@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from crokodil.curation.admin.base import CurationAdmin, Request, ids_of, require, within_limit
+from crokodil.curation.admin.base import Request, SummarisedAdmin, ids_of, require, within_limit
 from crokodil.curation.merging import MAX_AT_ONCE
 from crokodil.curation.summaries import Summary
 
@@ -31,14 +31,11 @@ class Group(NamedTuple):
         return ",".join(map(str, sorted(self.ids)))
 
 
-class MergeableAdmin(CurationAdmin):
+class MergeableAdmin(SummarisedAdmin):
     likeness: Any
     consequences: Any
 
     def similar(self) -> list[list[int]]:
-        raise NotImplementedError
-
-    def summaries(self, ids: Collection[int]) -> dict[int, Summary]:
         raise NotImplementedError
 
     def merge_all(self, request: Request, groups: Sequence[tuple[int, list[int]]]) -> None:
@@ -48,20 +45,11 @@ class MergeableAdmin(CurationAdmin):
     def warnings(self, group: Group) -> list[str]:
         return []
 
-    def describe(self, rows: list[Any]) -> None:
-        found = self.summaries([row.pk for row in rows])
-        for row in rows:
-            row.summary = found[row.pk]
-
     def pages(self) -> dict[str, Callable[..., HttpResponse]]:
         return {"duplicates/": self.duplicates_view, "merge/": self.merge_view}
 
     def tools(self, request: HttpRequest) -> dict[str, Any]:
         return {"duplicates": _("Likely duplicates")}
-
-    @admin.display(description=gettext_lazy("posts"))
-    def posts(self, row: Any) -> int:
-        return int(row.summary.posts)
 
     @admin.action(description=gettext_lazy("Merge…"), permissions=["curate"])
     def merge(self, request: Request, chosen: QuerySet) -> HttpResponse | None:

@@ -70,7 +70,7 @@ class RulingAdmin(CurationAdmin):
         return request.user.has_perm(f"curation.add_{self.opts.model_name}")
 
     def has_lift_permission(self, request: HttpRequest) -> bool:
-        return self.may_delete(request)
+        return request.user.has_perm(f"curation.delete_{self.opts.model_name}")
 
     @admin.display(description=gettext_lazy("address"))
     def subject(self, ruling: Ruling) -> str:
