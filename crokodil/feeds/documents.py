@@ -21,9 +21,8 @@ SECONDS = 60
 
 _ACCEPT = {"Accept": "application/atom+xml,application/rss+xml,application/xml,text/xml,*/*;q=0.8"}
 _DECLARES_ENCODING = re.compile(rb"<\?xml[^>]{,100}encoding|\xef\xbb\xbf|\xff\xfe|\xfe\xff")
-_CONTROLS = bytes(
-    set(range(32)) - set(b"\t\n\r")
-)  # XML forbids them, but abstracts pasted from PDFs have them.
+# XML forbids them, but abstracts pasted from PDFs have them.
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
 class UnreadableError(DownloadError):

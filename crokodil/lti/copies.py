@@ -14,7 +14,8 @@ from crokodil.lti.links import link_of
 from crokodil.lti.models import ActivityCopy, Course
 from crokodil.teaching.copying import copy_material
 
-HISTORY = {"context_history": "$Context.id.history"}
+_PARAMETER = "context_history"
+HISTORY = {_PARAMETER: "$Context.id.history"}
 """The custom parameter in which the LMS lists the courses that one was copied from, the latest first."""
 
 _MAX_HISTORY = 100
@@ -35,9 +36,7 @@ def inherit(course: Course, launch: Launch, teacher: User) -> list[Course]:
 
 
 def _history(launch: Launch) -> list[str]:
-    listed = ",".join(
-        claims.text(launch.custom, name) or claims.identifier(launch.custom, name) for name in HISTORY
-    )
+    listed = claims.text(launch.custom, _PARAMETER) or claims.identifier(launch.custom, _PARAMETER)
     return [key.strip() for key in listed.split(",")[:_MAX_HISTORY]]
 
 

@@ -59,9 +59,8 @@ def _check(launch: Launch, course: Course | None) -> None:
 
 
 def _title(launch: Launch) -> str:
-    return (claims.text(launch.context, "title") or claims.text(launch.context, "label"))[
-        : Group.MAX_NAME
-    ].strip()
+    title = claims.text(launch.context, "title") or claims.text(launch.context, "label")
+    return title[: Group.MAX_NAME].strip()
 
 
 def _found(launch: Launch, teacher: User) -> Course:

@@ -179,9 +179,8 @@ def _deployment(platform: Platform, message: dict[str, Any]) -> Deployment:
 
 def _complete(launch: Launch) -> Launch:
     message = launch.message
-    opens = message.get(LTI + "message_type") == _OPENS and claims.part(message, LTI + "resource_link").get(
-        "id"
-    )
+    link = claims.part(message, LTI + "resource_link")
+    opens = message.get(LTI + "message_type") == _OPENS and link.get("id")
     if message.get(LTI + "version") != claims.VERSION or not (opens or launch.is_deep_linking):
         raise _malformed()
     if not launch.person.subject:

@@ -189,9 +189,8 @@ class Enrolment(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="enrolments")
     membership = models.OneToOneField(Membership, models.CASCADE, related_name="lti_enrolment")
     role = models.CharField(max_length=10, choices=Role)
-    own_role = models.CharField(
-        max_length=10, choices=Membership.Role, blank=True
-    )  # Of who joined otherwise.
+    # The role that they had before, if they joined in another way.
+    own_role = models.CharField(max_length=10, choices=Membership.Role, blank=True)
     is_applied = models.BooleanField(default=False)  # The last teacher's leaving waits for a successor.
     stated_at = models.DateTimeField(default=timezone.now)
 

@@ -14,14 +14,9 @@ _EVENTS_SHOWN = 20
 def find(situation: Situation) -> Iterator[Finding]:
     ledger, trace = situation.ledger, situation.trace
     for pk, goal in ledger.goals.items():
-        is_near = goal.due_on and goal.due_on - BEFORE <= situation.today <= goal.due_on + AFTER
-        if (
-            goal.due_on
-            and is_near
-            and not ledger.is_done(pk)
-            and ledger.assigned_to(pk)
-            and ledger.is_empty(pk)
-        ):
+        if not (goal.due_on and -BEFORE <= situation.today - goal.due_on <= AFTER):
+            continue
+        if not ledger.is_done(pk) and ledger.assigned_to(pk) and ledger.is_empty(pk):
             branch = [part.pk for part, _depth in ledger.forest.walk(goal.activity)]
             events = np.sort(trace["id"][np.isin(trace["activity"], branch)])[-_EVENTS_SHOWN:]
             urgency = (situation.today - goal.due_on).days

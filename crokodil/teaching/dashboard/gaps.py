@@ -71,10 +71,8 @@ def failed_searches(ledger: Ledger) -> Table:
     asked = list(zip(failed["user"].tolist(), typed, strict=True))
     rows: list[list[Value]] = []
     for topic in shared_searches(asked, min_learners=1, limit=ROWS):
-        searches, words = (
-            failed[topic],
-            mode(typed[at] for at in sorted(topic)),
-        )  # Or else the latest spelling.
+        searches = failed[topic]
+        words = mode(typed[at] for at in sorted(topic))  # The commonest spelling, or else the latest.
         again = reverse("library", query={"q": words, "scope": "all"})
         counts = len(set(searches["user"])), int(np.sum(searches["value"] == 0)), len(topic)
         rows.append([Cell(words, again), *counts, day_of(searches["second"].max())])

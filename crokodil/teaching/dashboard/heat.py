@@ -79,11 +79,9 @@ def _by_link(ledger: Ledger, activity: Activity) -> tuple[Headings, Ints]:
     uses = trace.where(is_here & (trace["resource"] != ABSENT))
     most = {pk for pk, _count in Counter(uses["resource"].tolist()).most_common(LINKS)}
     links = [pk for pk in dict.fromkeys(uses["resource"][np.argsort(uses["id"])].tolist()) if pk in most]
-    places, posts = (
-        _places(trace["resource"], {pk: at for at, pk in enumerate(links)}),
-        ledger.posts_for(links),
-    )
+    places = _places(trace["resource"], {pk: at for at, pk in enumerate(links)})
     places[places == ABSENT] = len(links)
+    posts = ledger.posts_for(links)
     cells = [link_cell(posts.get(pk)) for pk in links]
     headings = [(cell._replace(text=Truncator(cell.text).chars(40)), True) for cell in cells]
     return [*headings, (Cell(_("Everything else")), False)], np.where(is_here, places, ABSENT)
