@@ -128,7 +128,7 @@ def test_a_crash_is_named_but_not_quoted(school, root, monkeypatch):
 
     page = root.get(reverse(PAGE)).text
 
-    assert "KeyError, crokodil/recommendations/filling.py:" in page
+    assert "KeyError, crokodil/recommendations/exploring/filling.py:" in page
     assert "secret" not in page
 
 
