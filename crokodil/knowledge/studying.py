@@ -10,12 +10,12 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
-from crokodil.core import bulk
 from crokodil.knowledge.models import Services, Study, StudyRun
 from crokodil.knowledge.studies import Removed
 from crokodil.knowledge.texts import Texts, digest, texts_of
 from crokodil.knowledge.tools import Tools
-from crokodil.library.models import Audience, Post, PublicChange
+from crokodil.library.announcements import announce
+from crokodil.library.models import Audience, Post
 from crokodil.library.models.posts import new_revision
 from recommender.about import Space
 from recommender.knowledge.annotation import Ranks, best_first
@@ -137,17 +137,15 @@ def _store(made: Sequence[_Redone], tools: Tools, removed: Removed) -> bool:
     ]
     studies = [each.after for each in made]
     Study.objects.bulk_create(studies, update_conflicts=True, unique_fields=["post"], update_fields=_FIELDS)
-    _announce([post for post, before, after in made if post.unstudied or _results(before) != _results(after)])
+    _finish([post for post, before, after in made if post.unstudied or _results(before) != _results(after)])
     return bool(made)
 
 
-def _announce(posts: Sequence[Post]) -> None:
-    """Have the recommender read them again."""
+def _finish(posts: Sequence[Post]) -> None:
+    """Take them off the backlog, and have the recommender read them again."""
     changed = Post.objects.filter(id__among=[post.pk for post in posts])
     changed.update(unstudied=False, revision=new_revision())
-    bulk.insert(
-        PublicChange, ["post_id"], ([post.pk] for post in posts if post.audience == Audience.EVERYONE)
-    )
+    announce(public=(post.pk for post in posts if post.audience == Audience.EVERYONE))
 
 
 def _results(study: Study) -> tuple[object, ...]:

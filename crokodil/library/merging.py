@@ -7,18 +7,18 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from crokodil.core import bulk
 from crokodil.library import posts, writer
+from crokodil.library.announcements import announce
 from crokodil.library.changes import Change, Text
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Activity, Audience, Post, PostText, PublicChange
+from crokodil.library.models import Activity, Audience, Post, PostText
 from crokodil.library.models.posts import Restriction, new_revision
 
 
 def move_posts(duplicate: int, survivor: int) -> int:
     """Deleted ones too. Each keeps its address."""
     moving = Post.objects.filter(resource=duplicate)
-    bulk.insert(PublicChange, ["post_id"], list(moving.public().values_list("pk")))
+    announce(public=list(moving.public().values_list("pk", flat=True)))
     return moving.update(resource=survivor, revision=new_revision())
 
 

@@ -14,10 +14,11 @@ from django.db.models import Q
 from crokodil.accounts.models import User
 from crokodil.core import bulk
 from crokodil.core.turns import taking_turns
+from crokodil.library.announcements import announce
 from crokodil.library.domains import domain_in, domain_of, with_parents
 from crokodil.library.identities import hashed_id, survivors_of
 from crokodil.library.links import match_key
-from crokodil.library.models import Audience, Post, PublicChange, Resource, Ruling, Withdrawal, Withholding
+from crokodil.library.models import Audience, Post, Resource, Ruling, Withholding
 from crokodil.library.models.posts import Featured, Restriction, new_revision
 
 _AT_ONCE = 1000
@@ -96,9 +97,10 @@ def _judge_stored(ids: Sequence[int]) -> list[int]:
     judge(posts)
     changed, revision = [post for post in posts if outcome(post) != before[post.pk]], new_revision()
     bulk.update(Post, (*_JUDGED, "revision", "id"), ((*outcome(p), revision, p.pk) for p in changed))
-    public = (post for post in changed if Audience.EVERYONE in (post.audience, before[post.pk][0]))
-    bulk.insert(PublicChange, ["post_id"], ([post.pk] for post in public))
-    bulk.insert(Withdrawal, ["post_id"], ([post.pk] for post in changed if post.held_audience))
+    announce(
+        public=(post.pk for post in changed if Audience.EVERYONE in (post.audience, before[post.pk][0])),
+        withdrawn=(post.pk for post in changed if post.held_audience),
+    )
     return [post.pk for post in changed]
 
 

@@ -12,19 +12,10 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
 from crokodil.core import bulk
+from crokodil.library.announcements import announce
 from crokodil.library.changes import Change
 from crokodil.library.identities import tags_for
-from crokodil.library.models import (
-    Activity,
-    Filing,
-    Post,
-    PostText,
-    PublicChange,
-    SearchEntry,
-    Tag,
-    Tagging,
-    Withdrawal,
-)
+from crokodil.library.models import Activity, Filing, Post, PostText, SearchEntry, Tag, Tagging
 from crokodil.library.models.posts import Restriction, new_revision
 from crokodil.library.rulings import judge
 from crokodil.library.search import entries
@@ -62,9 +53,10 @@ def write(owner: User, changes: Collection[Change], *, by_owner: bool = True) ->
     _write_tags(owner, [change for change in changes if change.tags != change.stored_tags])
     _write_filings(owner, changes, now)
     _write_search_entries(new, earlier)
-    public = (change for change in changes if change.was_public or change.is_public)
-    bulk.insert(PublicChange, ["post_id"], ([change.post.id] for change in public))
-    bulk.insert(Withdrawal, ["post_id"], ([c.post.id] for c in earlier if c.was_shared and not c.is_shared))
+    announce(
+        public=(change.post.id for change in changes if change.was_public or change.is_public),
+        withdrawn=(change.post.id for change in earlier if change.was_shared and not change.is_shared),
+    )
 
 
 def _check_filings(owner: User, changes: Collection[Change]) -> None:
