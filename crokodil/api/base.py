@@ -1,6 +1,6 @@
 """What all endpoints share. Whatever is looked up here answers 404 if it is hidden."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, cast
 
 from django.db.models import QuerySet
@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from crokodil.accounts.models import User
 from crokodil.api.media import IgnoreAccept
-from crokodil.api.paging import Pagination
+from crokodil.api.paging import Pagination, RankPagination
 from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Post
 from crokodil.recommendations.articles import faces_for
@@ -53,6 +53,12 @@ class Endpoint(generics.GenericAPIView):
         return self.get_paginated_response(
             self.get_serializer(self.paginate_queryset(things), many=True).data
         )
+
+    def ranking(self, best: Callable[[int], list[Any]]) -> Response:
+        """A page of a ranking, of which `best` gives the first so many."""
+        paging = RankPagination()
+        page = paging.paginate_span(lambda start, stop: best(stop)[start:], self.request)
+        return paging.get_paginated_response(self.get_serializer(page, many=True).data)
 
 
 class Subject(viewsets.ViewSetMixin, Endpoint):

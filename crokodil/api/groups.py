@@ -57,7 +57,7 @@ class RisingTagSerializer(SharedTagSerializer):
 
 
 class GroupNameSerializer(serializers.Serializer):
-    name = Line(max_length=200)
+    name = Line(max_length=Group.MAX_NAME)
 
 
 class JoinSerializer(serializers.Serializer):
@@ -139,9 +139,7 @@ class Groups(Subject):
     @action(detail=True, serializer_class=RisingTagSerializer, pagination_class=RankPagination)
     def rising(self, request: Request, pk: int) -> Response:
         """Tags that are suddenly much used in a group's activities, steepest first."""
-        paginator = RankPagination()
-        page = paginator.paginate_ranking(partial(rising_in, self.user, self.group(pk)), request)
-        return paginator.get_paginated_response(self.get_serializer(page, many=True).data)
+        return self.ranking(partial(rising_in, self.user, self.group(pk)))
 
     @extend_schema(responses=MemberSerializer(many=True))
     @action(detail=True, serializer_class=MemberSerializer)

@@ -77,10 +77,6 @@ class RankPagination(_Envelope, pagination.LimitOffsetPagination):
     default_limit = PAGE_SIZE
     max_limit = MAX_PAGE_SIZE
 
-    def paginate_ranking(self, best: Callable[[int], list[T]], request: Request) -> list[T]:
-        """`best` gives the first so many."""
-        return self.paginate_span(lambda start, stop: best(stop)[start:], request)
-
     def paginate_span(self, span: Callable[[int, int], list[T]], request: Request) -> list[T]:
         """`span` gives those from one place up to another."""
         start, size = min(self.get_offset(request), 2**31), self.get_limit(request) or PAGE_SIZE

@@ -62,9 +62,7 @@ class People(Subject):
     )
     def similar(self, request: Request) -> Response:
         """Up to 20 people whose posts, as far as you may see them, are most like yours."""
-        paginator, learners = RankPagination(), learners_like(self.user, _MOST_SIMILAR)
-        page = paginator.paginate_ranking(lambda count: learners[:count], request)
-        return paginator.get_paginated_response(self.get_serializer(page, many=True).data)
+        return self.ranking(lambda count: learners_like(self.user, _MOST_SIMILAR)[:count])
 
     def retrieve(self, request: Request, username: str) -> Response:
         """Somebody whom you know, or whose post you may see."""

@@ -1,6 +1,4 @@
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from django.db.models import Q
 from django.http import Http404
@@ -74,11 +72,6 @@ class Tags(Subject):
         if uses := tag_uses(Post.objects.visible_to(self.user), self.user, Q(pk=pk)):
             return uses[0]
         raise Http404
-
-    def ranking(self, best: Callable[[int], list[Any]]) -> Response:
-        paginator = RankPagination()
-        uses = paginator.paginate_ranking(best, self.request)
-        return paginator.get_paginated_response(self.get_serializer(uses, many=True).data)
 
     @extend_schema(parameters=[TagFilter])
     def list(self, request: Request) -> Response:
