@@ -76,6 +76,21 @@ def test_the_same_links_as_different_people_write_them(text):
     assert told(text) == [("https://e.org/1", "Cells", []), ("https://e.org/2", "Kürbis", [])]
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_comment_in_a_bibtex_entry_costs_no_field(end):
+    lines = [
+        "@misc{a,",
+        "  url = {https://e.org/1}, % checked in May",
+        "  title = {Cells},",
+        "  % title = {An earlier one},",
+        "  % From the library",
+        "  keywords = {biology}",
+        "}",
+    ]
+
+    assert told(end.join(lines)) == [("https://e.org/1", "Cells", ["biology"])]
+
+
 @pytest.mark.parametrize("header", ["", "URL\n"])
 def test_commas_in_a_plain_list_belong_to_the_addresses(header):
     urls = ["https://e.org/@1,2", "https://e.org/@3,4"]

@@ -37,7 +37,7 @@ def read(content: bytes) -> Iterator[Entry]:
 
 
 def _link(entry: model.Entry) -> Link:
-    fields = {field.key.lower(): str(field.value) for field in entry.fields}
+    fields = {_name(field): str(field.value) for field in entry.fields}
     elsewhere = re.search(r"https?://[^\s{}]+", f"{fields.get('howpublished')} {fields.get('note')}")
     url = fields.get("url") or (elsewhere[0] if elsewhere else "")
     if not url:
@@ -53,6 +53,11 @@ def _link(entry: model.Entry) -> Link:
         tags=parse_tags(keywords if "," in keywords else keywords.replace(";", ",")),
     )
     return Link(draft)
+
+
+def _name(field: model.Field) -> str:
+    """The parser takes a comment at the end of the line before for a part of it."""
+    return re.split(r"[\r\n]", field.key)[-1].strip().lower()
 
 
 def _plain(latex: str) -> str:
