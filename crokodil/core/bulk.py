@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
@@ -60,24 +60,27 @@ def _array(values: Sequence[Any]) -> Any:
     )
 
 
-def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Row], *, chunk: int = 1) -> None:
-    """`chunk` is for SQLite, whose full-text index writes out what it has after each statement."""
+def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Row], *, chunk: int = 100) -> None:
+    """SQLite gets `chunk` rows at a time. After each, it stores its last id and flushes a full-text index."""
     table = _Table(model, names, rows)
     if not table.rows:
         return
     first = list(islice(table.rows, _FEW))
-    table.rows, chunk = chain(first, table.rows), chunk if len(first) == _FEW else _FEW
+    rows = chain(first, table.rows)
     with table.database.cursor() as cursor, table.database.wrap_database_errors:
-        if table.database.vendor == "postgresql" and len(first) == _FEW:
+        if len(first) < _FEW:
+            cursor.execute(table.insertion(len(first)), _flat(first))
+        elif table.database.vendor == "postgresql":
             with cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                for row in table.rows:  # The server works on some while the next are made.
+                for row in rows:  # The server works on some while the next are made.
                     copy.write_row(row)
-        elif chunk == 1:
-            cursor.executemany(f"INSERT INTO {table} VALUES {table.placeholders}", table.rows)
         else:
-            while some := list(islice(table.rows, chunk)):
-                values = ", ".join([table.placeholders] * len(some))
-                cursor.execute(f"INSERT INTO {table} VALUES {values}", list(chain.from_iterable(some)))
+            for size, chunks in groupby(iter(lambda: list(islice(rows, chunk)), []), key=len):
+                cursor.executemany(table.insertion(size), map(_flat, chunks))
+
+
+def _flat(rows: Iterable[Row]) -> list[Any]:
+    return list(chain.from_iterable(rows))
 
 
 def insert_missing(model: type[models.Model], names: Sequence[str], rows: Iterable[Row]) -> int:
@@ -93,8 +96,7 @@ def insert_missing(model: type[models.Model], names: Sequence[str], rows: Iterab
                 f"INSERT INTO {table} SELECT * FROM unnest({arrays}) ON CONFLICT DO NOTHING", columns
             )
         else:
-            sql = f"INSERT INTO {table} VALUES {table.placeholders} ON CONFLICT DO NOTHING"
-            cursor.executemany(sql, table.rows)
+            cursor.executemany(f"{table.insertion(1)} ON CONFLICT DO NOTHING", table.rows)
         return int(cursor.rowcount)
 
 
@@ -124,13 +126,16 @@ class _Table:
         self.fields: list[Any] = list(map(model._meta.get_field, names))
         self.name = self.database.ops.quote_name(model._meta.db_table)
         self.columns = [self.database.ops.quote_name(field.column) for field in self.fields]
-        self.placeholders = f"({', '.join(['%s'] * len(names))})"
         rows = iter(rows)
         first = next(rows, None)
         self.rows: Any = None if first is None else self._adapted(chain([first], rows))
 
     def __str__(self) -> str:
         return f"{self.name} ({', '.join(self.columns)})"
+
+    def insertion(self, rows: int) -> str:
+        placeholders = f"({', '.join(['%s'] * len(self.columns))})"
+        return f"INSERT INTO {self} VALUES {', '.join([placeholders] * rows)}"
 
     def _adapted(self, rows: Iterator[Row]) -> Iterator[Row]:
         adapters = [

@@ -76,7 +76,10 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 
 
 def _looked_up(batch: list[Entry]) -> list[Entry]:
-    """A word's terms are slow to find and then remembered, so that is done before other writers wait."""
+    """A word's terms are slow to find and then remembered, so that is done before other writers wait.
+
+    The writer splits the texts again, since what it indexes depends on the posts that they merge into.
+    """
     words: set[str] = set()
     for draft in (entry.draft for entry in batch if isinstance(entry, Link)):
         words.update(f"{draft.title} {draft.note} {draft.text}".split(), (tag.label for tag in draft.tags))

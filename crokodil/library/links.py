@@ -30,7 +30,8 @@ _TRACKER = re.compile(
 # Most addresses need neither tidying nor normalising, which would be the slowest step of an import.
 _PLAIN = re.compile(
     r"https?://(?P<host>(?:(?!xn--)[a-z0-9]{1,20}(?:-[a-z0-9]{1,12}){0,3}\.)+[a-z]{2,20})"
-    r"(?P<path>(?:/[\w~-][\w.~-]*)*)/?(?:\?(?P<query>\w+=[\w.~-]+(?:&\w+=[\w.~-]+)*))?",
+    r"(?P<path>(?:/[\w~-][\w.~-]*)*)/?(?:\?(?P<query>\w+=[\w.~-]+(?:&\w+=[\w.~-]+)*))?"
+    r"(?:#[\w.-]*)?",
     re.ASCII,
 )
 _MAX_PLAIN = 250  # So that the host cannot be too long for a name.
@@ -94,6 +95,11 @@ def match_key(url: str) -> str:
         return file[1]
     if len(url) <= _MAX_PLAIN and (plain := _PLAIN.fullmatch(url)):
         return _key(*plain.groups(""))
+    return _normalised_key(url)
+
+
+@lru_cache(maxsize=1)  # `clean_url` tries it, and its caller then asks for it.
+def _normalised_key(url: str) -> str:
     return _key(*urlsplit(url_normalize(url, strip_credentials=True, strip_text_fragment=True))[1:])
 
 

@@ -6,9 +6,10 @@ from contextlib import closing
 
 import pytest
 
+from crokodil.core import bulk
 from crokodil.core.sqlite.base import DatabaseWrapper
 from crokodil.library import filters, listings, tag_uses
-from crokodil.library.models import Post
+from crokodil.library.models import Post, Withdrawal
 from crokodil.recommendations.suggestions.common_tags import complete_tag
 
 
@@ -39,6 +40,15 @@ def test_a_library_is_counted_up_to_a_limit(school, monkeypatch, posts, count, a
     listing = listings.newest(Post.objects.all(), window=2).counted(Post.objects.all())
 
     assert (listing.count, listing.at_least) == (count, at_least)
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("count", [0, 1, 19, 20, 100, 101, 1050])
+def test_any_number_of_rows_is_stored_in_order_by_two_statements(count, django_assert_max_num_queries):
+    with django_assert_max_num_queries(2):
+        bulk.insert(Withdrawal, ["post_id"], zip(range(count)))
+
+    assert list(Withdrawal.objects.order_by("pk").values_list("post_id", flat=True)) == list(range(count))
 
 
 def test_a_writer_on_sqlite_waits_for_the_lock(tmp_path, django_db_blocker):
