@@ -76,7 +76,8 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Row],
                     copy.write_row(row)
         else:
             for size, chunks in groupby(iter(lambda: list(islice(rows, chunk)), []), key=len):
-                cursor.executemany(table.insertion(size), map(_flat, chunks))
+                values: Any = map(_flat, chunks)
+                cursor.executemany(table.insertion(size), values)
 
 
 def _flat(rows: Iterable[Row]) -> list[Any]:
