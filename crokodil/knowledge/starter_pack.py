@@ -11,6 +11,13 @@ _WIKI = Wiki(
     language="en",
     site="https://en.wikipedia.org/wiki/",
     credit="Model-written for CROKODIL. The titles are Wikipedia’s, but the texts are not.",
+    everyday_words=frozenset(
+        """
+        array ash atmosphere cookie dominance dominant emperor enlightenment fault function graph
+        interpreter inverse list loop magnitude matrix mean outcome program proof republic sample senate
+        server sorting string variable web
+        """.split()  # noqa: SIM905
+    ),
 )
 # The builder knows a person by a category of births or deaths, and the others by a template.
 _TEMPLATES = {"topic": "", "person": "", "place": "{{Coord}}\n", "event": "{{Infobox event}}\n"}

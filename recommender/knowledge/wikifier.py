@@ -20,6 +20,8 @@ FAINTEST_TOPIC = 0.02
 """Of the best concept's PageRank."""
 LONGEST_HEADING = 200
 MOST_MENTIONS = 60
+RAREST_SUBJECT = 1 / 500
+"""Mentions a token. If no phrase is as common, the pack knows only what the text says in passing."""
 RAREST_SENSE = 0.02
 LEAST_FIT = 0.02
 
@@ -97,6 +99,8 @@ class LocalWikifier(Annotator):
             counts = counts + self.settings.heading * (rows[:, None] == heading).any(axis=1)
         weights = counts**self.settings.repetition * self._keyness(rows)
         best = np.argsort(-weights, kind="stable")[:MOST_MENTIONS]
+        if counts.max(initial=0) < RAREST_SUBJECT * len(words):
+            best = best[:0]
         return rows[best], usual_cases[best], weights[best]
 
     def _keyness(self, rows: np.ndarray) -> np.ndarray:

@@ -61,7 +61,9 @@ def test_a_text_about_nothing_has_no_concepts(annotator, text):
 
 def test_a_long_text_is_read_to_its_end(annotator):
     text = (
-        "It began with radium. " + FILLER * (annotator.chunk_length // len(FILLER) + 9) + "It ended in Paris."
+        "It began with radium. " * 20
+        + FILLER * (annotator.chunk_length // len(FILLER) + 9)
+        + "It ended in Paris."
     )
 
     assert list(annotator.annotate(text)) == ["Radium", "Paris"]

@@ -72,7 +72,6 @@ def test_much_of_the_pack_goes_beyond_the_catalogue(pack, found):
         ("About the planets", "Mercury (planet)", "Mercury (element)"),
         ("The cell", "Cell (biology)", "Solar cell"),
         ("Functions and function notation", "Function (mathematics)", "Function (computer programming)"),
-        ("Control flow in Python", "Function (computer programming)", "Function (mathematics)"),
         ("Control flow in Python", "Python (programming language)", "Python (genus)"),
     ],
 )
@@ -95,3 +94,18 @@ def test_the_pack_says_who_wrote_it_and_links_to_wikipedia(pack):
     assert "Model-written" in pack.credit
     assert pack.url("Mitochondria") == "https://en.wikipedia.org/wiki/Mitochondrion"
     assert pack.summary("Mitochondria").startswith("A mitochondrion is an organelle")
+
+
+def test_everyday_words_are_concepts_in_a_typed_topic_but_not_in_running_text(pack):
+    annotate = LocalWikifier(pack).annotate
+    text = "The function of this program is to list outcomes for a sample of the Senate, which means Mars."
+
+    assert set(annotate(text)) == {"Mars"}
+    assert set(annotate("mean and median")) == {"Mean", "Median"}
+
+
+def test_a_long_text_is_not_about_what_it_mentions_in_passing(pack):
+    annotate, sleep = LocalWikifier(pack).annotate, "We dream while we sleep, and wake up rested. " * 100
+
+    assert annotate(f"{sleep} It is no cure for cancer.") == {}
+    assert set(annotate(sleep + "It is no cure for cancer. " * 4)) == {"Cancer"}

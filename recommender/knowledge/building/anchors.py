@@ -9,6 +9,7 @@ import numpy as np
 
 from recommender.knowledge.building import signs
 from recommender.knowledge.building.catalogue import Catalogue, Concept
+from recommender.knowledge.building.dump import Wiki
 from recommender.knowledge.building.pulse import Pulse
 from recommender.knowledge.columns import Senses, spans, starts_of
 from recommender.knowledge.phrases import (
@@ -48,8 +49,8 @@ _TELLING = re.compile(rf"[^\W\d]\w|[^\W\d][^\x00-\x7f]|[{UNSPACED}]")
 
 
 class Anchors:
-    def __init__(self, catalogue: Catalogue, language: str) -> None:
-        self._catalogue, self._language = catalogue, language
+    def __init__(self, catalogue: Catalogue, wiki: Wiki) -> None:
+        self._catalogue, self._language, self._everyday = catalogue, wiki.language, wiki.everyday_words
         self._links = Counter[tuple[str, int]]()
         self._beginnings = array("Q")
         # One entry for each piece of evidence that a phrase means a concept.
@@ -91,6 +92,8 @@ class Anchors:
             and not _is_proper(self._catalogue.concepts[concept])
         ):
             case = Case.LOWER  # Every title begins with a capital.
+        if phrase.lower().removesuffix("s") in self._everyday:
+            case = Case(min(case + 1, Case.UPPER))  # As in a heading. A topic is read as if in capitals.
         if not self._is_telling(phrase, words):
             case = Case.NEVER
         self._beginnings.extend(keys[:-1])

@@ -86,7 +86,7 @@ class _Build:
         if not (articles := sum(concept.is_article for concept in catalogue.concepts)):
             raise PackError("The dump holds no articles with text. Use a …-pages-articles.xml.bz2 file.")
 
-        anchors = Anchors(catalogue, wiki.language)
+        anchors = Anchors(catalogue, wiki)
         links = read_links(reading, catalogue, anchors, pulse)
         all_links = links + stated_links(facts, catalogue, pulse)
         phrases, senses, singulars = anchors.tables(pulse)

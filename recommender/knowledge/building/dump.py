@@ -1,7 +1,7 @@
 """Streaming the pages out of a MediaWiki XML export."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urljoin
@@ -37,6 +37,8 @@ class Wiki:
     credit: str = ""
     namespaces: Mapping[int, str] = field(default_factory=dict)
     """Their local names. The English ones work in every wiki."""
+    everyday_words: Collection[str] = ()
+    """In running text these name no concept. A large wiki needs none: it is seen to link them seldom."""
 
     @property
     def edition(self) -> Edition:
