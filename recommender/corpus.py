@@ -233,6 +233,12 @@ class Corpus:
         users, resources, tags = np.concatenate(parts, axis=1)
         return users, resources, tags
 
+    def ids_of_posts(self, resources: Iterable[int]) -> list[int]:
+        """Of these resources, which are given by id."""
+        nodes = self.nodes_of(Kind.RESOURCE, resources)
+        kept = np.setdiff1d(np.flatnonzero(np.isin(self.base.resources, nodes)), self.removed_rows)
+        return [*self.base.ids[kept].tolist(), *self.added.ids[np.isin(self.added.resources, nodes)].tolist()]
+
     def post_with(
         self, *, user: int | None = None, resource: int | None = None, tag: int | None = None
     ) -> int:

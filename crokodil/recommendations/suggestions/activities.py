@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from crokodil.library.faces import Face, faces
 from crokodil.library.forest import Forest
-from crokodil.library.models import Activity, Filing, Post
+from crokodil.library.models import Activity, Filing
 from crokodil.recommendations.suggestions.saving import Unsaved
 from recommender.suggestions.activities import Candidate, Fit, fitting_activities
 
@@ -24,7 +24,7 @@ class Offer:
 
 def suggest_activities(unsaved: Unsaved) -> list[Offer]:
     forest, nearest = Forest.visible_to(unsaved.viewer), unsaved.saving.nearest(_NEAREST)
-    filed = _filed(unsaved, [*nearest, unsaved.saving.resource or 0])
+    filed = _filed(unsaved, forest, [*nearest, unsaved.saving.resource or 0])
     candidates = [Candidate(a.pk, a.name, a.description[:_READ], filed.get(a.pk, ())) for a in _open(forest)]
     fits = fitting_activities(unsaved.saving, nearest, candidates)
     pages = faces(unsaved.viewer, [fit.resource for fit in fits if fit.resource])
@@ -41,11 +41,13 @@ def _open(forest: Forest) -> list[Activity]:
     return list(found.values())
 
 
-def _filed(unsaved: Unsaved, resources: Collection[int]) -> Mapping[int, list[int]]:
+def _filed(unsaved: Unsaved, forest: Forest, resources: Collection[int]) -> Mapping[int, list[int]]:
     """By activity, which of these the viewer sees in it."""
-    posts = Post.objects.visible_to(unsaved.viewer).filter(resource__in=resources)
+    # Asked by resource, the database would go through every post of a popular link.
+    seen = unsaved.saving.recommender.corpus.ids_of_posts(resources)
+    filings = Filing.objects.filter(post__id__among=seen, activity__id__among=forest.ids())
     filed = defaultdict(list)
-    for activity, resource in Filing.objects.filter(post__in=posts).values_list("activity", "post__resource"):
+    for activity, resource in filings.values_list("activity", "post__resource"):
         filed[activity].append(resource)
     return filed
 
