@@ -15,7 +15,8 @@ from crokodil.accounts.models import User
 from crokodil.core import celery
 from crokodil.knowledge import upkeep
 from crokodil.knowledge.models import Study
-from crokodil.library.models import Post, PublicChange
+from crokodil.library.announcements import NO_POST, announce
+from crokodil.library.models import Post
 from crokodil.recommendations.corpus import slices, snapshots
 from crokodil.recommendations.exploring.explorations import begin_exploration
 from crokodil.recommendations.models import Round, Snapshot
@@ -39,7 +40,7 @@ def fill_rounds() -> None:
 
 def rebuild_the_snapshot() -> None:
     slices.remove_all_but(())
-    PublicChange.objects.create(post_id=0)
+    announce(public=[NO_POST])
     before = snapshots.current()
     Snapshot.objects.update(rests_until=None)
     refresh_snapshot.delay()

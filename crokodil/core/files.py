@@ -38,3 +38,9 @@ def remove_orphans(folder: str, used: Iterable[str]) -> None:
         for name in stored.difference(used):
             if default_storage.get_modified_time(name) < timezone.now() - _SETTLED_AFTER:
                 default_storage.delete(name)
+
+
+def delete_with_files(rows: Iterable[Any]) -> None:
+    for row in rows:
+        row.file.delete(save=False)
+        row.delete()

@@ -1,7 +1,7 @@
 """Letting other writers in during long work on SQLite."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from django.db import connection
@@ -19,3 +19,8 @@ def taking_turns(steps: Iterable[T]) -> Iterator[T]:
         if number and connection.vendor == "sqlite" and not connection.in_atomic_block:
             time.sleep(_PAUSE)
         yield step
+
+
+def in_turns(things: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    """Parts that are each written in a transaction of their own."""
+    return taking_turns(things[start : start + size] for start in range(0, len(things), size))

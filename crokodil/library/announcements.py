@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from crokodil.core import bulk
 from crokodil.library.models import PublicChange, Withdrawal
 
+NO_POST = 0
+"""Announcing this asks for a new snapshot, and changes nothing else."""
+
 
 def announce(*, public: Iterable[int], withdrawn: Iterable[int] = ()) -> None:
     """By id: those that are or were shared with everyone, and those now kept from all others."""

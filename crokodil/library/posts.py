@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.models import User
 from crokodil.core import bulk
 from crokodil.core.text import one_line
-from crokodil.core.turns import taking_turns
+from crokodil.core.turns import in_turns
 from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
@@ -127,10 +127,10 @@ def change_many(
 ) -> int:
     """Edit those with these ids among some of the owner's posts, a batch at a time. Return how many."""
     count = 0
-    for start in taking_turns(range(0, len(ids), _CHANGED_AT_ONCE)):
+    for some in in_turns(ids, _CHANGED_AT_ONCE):
         with transaction.atomic():
             writer.lock(owner)
-            changes = Change.load(among.filter(id__among=ids[start : start + _CHANGED_AT_ONCE]))
+            changes = Change.load(among.filter(id__among=some))
             edit(changes)
             writer.write(owner, changes, by_owner=by_owner)
         count += len(changes)

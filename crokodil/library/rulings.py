@@ -13,7 +13,7 @@ from django.db.models import Q
 
 from crokodil.accounts.models import User
 from crokodil.core import bulk
-from crokodil.core.turns import taking_turns
+from crokodil.core.turns import in_turns
 from crokodil.library.announcements import announce
 from crokodil.library.domains import domain_in, domain_of, with_parents
 from crokodil.library.identities import hashed_id, survivors_of
@@ -82,8 +82,7 @@ def _hold(post: Post, why: Restriction) -> None:
 
 def judge_again(ids: Sequence[int]) -> list[int]:
     """Bring stored posts in line with the rulings, a batch at a time. Return those that this changed."""
-    starts = taking_turns(range(0, len(ids), _AT_ONCE))
-    return [pk for start in starts for pk in _judge_stored(ids[start : start + _AT_ONCE])]
+    return [pk for some in in_turns(ids, _AT_ONCE) for pk in _judge_stored(some)]
 
 
 @transaction.atomic

@@ -1,16 +1,13 @@
 """Storing events that happened elsewhere, each only once."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from crokodil.accounts.models import Group
 from crokodil.core import bulk
-from crokodil.core.turns import taking_turns
 from crokodil.usage.models import Event
-
-T = TypeVar("T")
 
 
 class Happening(NamedTuple):
@@ -31,8 +28,3 @@ def fingerprint(*parts: object) -> int:
 def store(group: Group, happenings: Iterable[Happening], imported_at: datetime) -> int:
     rows = ((*happening, group.pk, imported_at) for happening in happenings)
     return bulk.insert_missing(Event, (*Happening._fields, "group", "imported_at"), rows)
-
-
-def in_turns(things: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    """Parts that are each written in a transaction of their own."""
-    return taking_turns(things[start : start + size] for start in range(0, len(things), size))

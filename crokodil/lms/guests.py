@@ -9,8 +9,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import Group, User
+from crokodil.core.turns import in_turns
 from crokodil.core.wording import grouped
-from crokodil.lms.events import in_turns
 from crokodil.usage.models import Event
 
 MAX_GUESTS = 10_000

@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.memberships import teaches
 from crokodil.accounts.models import User
 from crokodil.core import bulk
+from crokodil.core.turns import in_turns
 from crokodil.core.wording import grouped
 from crokodil.library.links import clean_url, is_file
 from crokodil.lms import events, guests
@@ -56,7 +57,7 @@ class Importer:
         activity = shelf.activity()
         happenings = list(self._happenings(dated, users, material, activity))
         done = 0
-        for some in events.in_turns(happenings, _STORED_AT_ONCE):
+        for some in in_turns(happenings, _STORED_AT_ONCE):
             done += len(some)
             with transaction.atomic():
                 if not self._row.update(done=done, total=len(dated), due_at=job.due_at and job.next_due()):

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from crokodil.accounts.models import Group, User
+from crokodil.core.turns import in_turns
 from crokodil.library import classes, writer
 from crokodil.library.activities import add_activity
 from crokodil.library.drafts import Draft
@@ -16,7 +17,6 @@ from crokodil.library.identities import resources_for
 from crokodil.library.models import Activity, Audience, Post
 from crokodil.library.posts import save_posts
 from crokodil.lms.classes import lock
-from crokodil.lms.events import in_turns
 from crokodil.lms.models import Course, Material
 from crokodil.usage.models import Event
 

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from crokodil.accounts.models import Group, Site
 from crokodil.core import files
+from crokodil.core.turns import in_turns
 from crokodil.library.models import Activity, Filing
 from crokodil.library.posts import delete_post, unfile_post
 from crokodil.lms import guests
 from crokodil.lms.classes import lock
-from crokodil.lms.events import in_turns
 from crokodil.lms.material import follow_readdressed, material_of, untouched
 from crokodil.lms.models import FOLDER, Course, LogImport, Material, Voiding
 from crokodil.usage.models import Event

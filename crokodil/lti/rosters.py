@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.memberships import require_teacher
 from crokodil.accounts.models import User
-from crokodil.core.turns import taking_turns
+from crokodil.core.turns import in_turns
 from crokodil.lti import enrolments, members, people
 from crokodil.lti.claims import Person
 from crokodil.lti.errors import LtiError
@@ -48,10 +48,10 @@ def run(job: RosterSync) -> None:
         return
     added = removed = 0
     listed.sort(key=lambda person: person.role != Role.TEACHER)
-    for start in taking_turns(range(0, len(listed), _BATCH)):
+    for some in in_turns(listed, _BATCH):
         with transaction.atomic():
             course.deployment.lock()
-            added += sum(_add(course, person, began) for person in listed[start : start + _BATCH])
+            added += sum(_add(course, person, began) for person in some)
             removed += enrolments.settle(course)
     removed += _remove_unlisted(course, began)
     row.update(due_at=None, error="", synced_at=timezone.now(), added=added, removed=removed)
@@ -74,9 +74,9 @@ def _add(course: Course, person: Person, began: datetime) -> bool:
 def _remove_unlisted(course: Course, began: datetime) -> int:
     unlisted = course.enrolments.filter(stated_at__lt=began).exclude(role=Role.NONE)
     ids, removed = list(unlisted.values_list("pk", flat=True)), 0
-    for start in taking_turns(range(0, len(ids), _BATCH)):
+    for some in in_turns(ids, _BATCH):
         with transaction.atomic():
             course.deployment.lock()
-            unlisted.filter(pk__in=ids[start : start + _BATCH]).update(role=Role.NONE, is_applied=False)
+            unlisted.filter(pk__in=some).update(role=Role.NONE, is_applied=False)
             removed += enrolments.settle(course)
     return removed

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.credentials import revoke_token
 from crokodil.accounts.models import Friendship, Group, Membership, Notice, User
-from crokodil.core import bulk
 from crokodil.library import writer
-from crokodil.library.models import Hiding, PublicChange, Share
+from crokodil.library.announcements import announce
+from crokodil.library.models import Hiding, Share
 from crokodil.lti import people as lti_people
 from crokodil.privacy import handover
 from crokodil.privacy.models import Erasure
@@ -44,7 +44,7 @@ def close_account(user: User, among: Collection[User] = ()) -> None:
     student_view.end(user)
     handover.leave(user)
     Hiding.objects.filter(hidden_by=user).update(reason="")
-    bulk.insert(PublicChange, ["post_id"], list(user.posts.public().values_list("pk")))
+    announce(public=list(user.posts.public().values_list("pk", flat=True)))
     user.posts.live().update(deleted_at=timezone.now())
     Friendship.objects.of(user).delete()
     Notice.objects.filter(actor=user).delete()

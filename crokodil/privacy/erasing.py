@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from crokodil.accounts.models import User
-from crokodil.core.turns import taking_turns
+from crokodil.core.turns import in_turns
 from crokodil.enrichment import uploads
 from crokodil.enrichment.models import Upload
 from crokodil.library import trash
@@ -75,9 +75,9 @@ def _remove_grounds(user: User) -> None:
 
 def _delete_in_turns(job: Erasure, rows: QuerySet) -> None:
     ids = list(rows.values_list("pk", flat=True))
-    for start in taking_turns(range(0, len(ids), _AT_ONCE)):
+    for some in in_turns(ids, _AT_ONCE):
         with transaction.atomic():
-            rows.filter(id__among=ids[start : start + _AT_ONCE]).delete()
+            rows.filter(id__among=some).delete()
             job.note_progress()
 
 

@@ -3,7 +3,7 @@
 from django.db import connection, models, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from crokodil.core.turns import taking_turns
+from crokodil.core.turns import in_turns
 from crokodil.curation.models import HeldArticle
 from crokodil.knowledge.models import Removal
 from crokodil.library.models import Resource, Tag
@@ -18,10 +18,10 @@ _AT_ONCE = 500
 def remove_unused() -> None:
     for model in (Resource, Tag, Resource):  # Again, for those that had been merged into the first.
         ids = list(_unused(model).values_list("pk", flat=True))
-        for start in taking_turns(range(0, len(ids), _AT_ONCE)):
+        for some in in_turns(ids, _AT_ONCE):
             with transaction.atomic():
                 _wait_for_writers(model)
-                _unused(model).filter(id__among=ids[start : start + _AT_ONCE]).delete()
+                _unused(model).filter(id__among=some).delete()
     purge_search_index()
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from crokodil.accounts.models import Site
-from crokodil.core.turns import taking_turns
+from crokodil.core.turns import in_turns
 from crokodil.usage.models import Event
 
 _AT_ONCE = 5000
@@ -18,5 +18,5 @@ def remove_expired() -> None:
         imported_at__lt=cutoff
     )
     ids = list(expired.values_list("pk", flat=True))
-    for start in taking_turns(range(0, len(ids), _AT_ONCE)):
-        Event.objects.filter(id__among=ids[start : start + _AT_ONCE]).delete()
+    for some in in_turns(ids, _AT_ONCE):
+        Event.objects.filter(id__among=some).delete()

@@ -94,9 +94,7 @@ def is_resting(scope: int) -> bool:
 def _scopes() -> list[int]:
     """All that there are. The sets of others are removed."""
     scopes = [RelationSet.SITE, *Group.objects.classes().order_by("pk").values_list("pk", flat=True)]
-    for gone in RelationSet.objects.exclude(scope__among=scopes):
-        gone.file.delete(save=False)
-        gone.delete()
+    files.delete_with_files(RelationSet.objects.exclude(scope__among=scopes))
     return scopes
 
 

@@ -77,7 +77,7 @@ def test_logs_tell_where_a_request_failed_but_not_what_was_typed_or_a_token(scho
     failure, *requests = map(json.loads, logged(logs.Json()))
     assert (failure["level"], failure["message"]) == ("error", "A request for /library/ failed.")
     assert failure["error"][-1] == "ValueError"
-    assert any("views/library.py" in frame for frame in failure["error"])
+    assert any("views/library/lists.py" in frame for frame in failure["error"])
     assert [(each["route"], each["status"]) for each in requests] == [
         ("/library/", 500),
         ("/setup/<slug:token>/", 404),

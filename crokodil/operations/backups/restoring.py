@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from crokodil.core import bulk, jobs
 from crokodil.core.commands import Progress, cause_of
-from crokodil.library.models import PublicChange
+from crokodil.library.announcements import NO_POST, announce
 from crokodil.operations.backups import archive, automatic, files, keys, loading, sequences, transactions
 from crokodil.operations.backups.loading import Rows
 from crokodil.operations.backups.manifest import Manifest
@@ -121,7 +121,7 @@ def _outdate_rebuilds() -> None:
     if Snapshot.objects.update(id=F("id") + sequences.last_id(Snapshot)):
         sequences.go_on_after(Snapshot, 0)
     else:
-        PublicChange.objects.create(post_id=0)
+        announce(public=[NO_POST])
 
 
 def _tidy(schema: Schema) -> None:

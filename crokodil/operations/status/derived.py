@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Count, Max, Min, Q
 
 from crokodil.accounts.models import Group
+from crokodil.library.announcements import NO_POST, announce
 from crokodil.library.models import PublicChange
 from crokodil.operations.status import crashes
 from crokodil.recommendations.corpus import snapshots
@@ -20,8 +21,6 @@ from crokodil.recommendations.tasks import refresh_snapshot
 from crokodil.teaching.models import Watch
 from crokodil.usage.models import RelationSet
 from crokodil.usage.tasks import refresh_sets
-
-_NO_POST = 0
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,8 @@ def snapshot(*, with_crashes: bool = True) -> Derived:
         count=current.posts if current else 0,
         newest=current.built_at if current else None,
         size=size,
-        waiting=PublicChange.objects.exclude(post_id=_NO_POST).values("post_id").distinct().count(),
-        is_asked_for=PublicChange.objects.filter(post_id=_NO_POST).exists(),
+        waiting=PublicChange.objects.exclude(post_id=NO_POST).values("post_id").distinct().count(),
+        is_asked_for=PublicChange.objects.filter(post_id=NO_POST).exists(),
         is_lost=current is not None and (current.unreadable or not size),
         crash=crashes.last(refresh_snapshot.name) if with_crashes else "",
     )
@@ -83,7 +82,7 @@ def _size(names: Iterable[str]) -> int:
 
 def _ask_for_a_snapshot() -> None:
     Snapshot.objects.update(rests_until=None)
-    PublicChange.objects.create(post_id=_NO_POST)
+    announce(public=[NO_POST])
 
 
 REBUILDS: dict[str, Callable[[], object]] = {

@@ -84,6 +84,4 @@ def _stored(key: str) -> Part | None:
 
 
 def remove_all_but(digests: Collection[str]) -> None:
-    for old in Slice.objects.exclude(digest__among=digests).defer("selection"):
-        old.file.delete(save=False)
-        old.delete()
+    files.delete_with_files(Slice.objects.exclude(digest__among=digests).defer("selection"))

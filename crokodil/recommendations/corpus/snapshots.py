@@ -102,9 +102,7 @@ def _is_resting() -> bool:
 
 
 def remove_old(*, keep: int) -> None:
-    for old in Snapshot.objects.order_by("-generation")[keep:]:
-        old.file.delete(save=False)
-        old.delete()
+    files.delete_with_files(Snapshot.objects.order_by("-generation")[keep:])
 
 
 def remove_orphans() -> None:
