@@ -157,6 +157,8 @@ class Notice(models.Model):
         NEW_PASSWORD = "password"
         REPORT = "report"
         WITHHELD = "withheld"
+        HIDDEN = "hidden"
+        MATERIAL = "material"
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notices", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)

@@ -15,8 +15,9 @@ from crokodil.accounts.models import Group, Notice, User
 from crokodil.core.text import caseless, paragraphs
 from crokodil.library import writer
 from crokodil.library.classes import classes_with
+from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
-from crokodil.library.models import Activity, Post, Share
+from crokodil.library.models import Activity, Audience, Post, Share
 from crokodil.library.paths import check_depth, clean_name
 
 
@@ -28,6 +29,11 @@ def post_counts(viewer: User) -> dict[int, int]:
     """How many posts that the viewer may see are filed directly in each of their activities."""
     posts = Post.objects.visible_to(viewer).filter(filings__activity__in=Activity.objects.visible_to(viewer))
     return dict(posts.values_list("filings__activity").annotate(Count("pk")))
+
+
+def private_posts_in(owner: User, activity: Activity) -> int:
+    """Sharing the activity does not show these."""
+    return narrow(owner.posts.live().filter(audience=Audience.PRIVATE), activity=activity).count()
 
 
 def _require_manager(user: User, activity: Activity) -> None:

@@ -10,14 +10,23 @@ from crokodil.recommendations.interests import Learner
 
 ENOUGH = 10
 """A search that finds fewer posts by its words is filled up to this."""
+_QUESTION, _A_PAGE, _ADDED_TO_A_QUESTION = 4, 25, 5
 _TRIED_FIRST, _CONSIDERED, _BEHIND_THE_BEST = 100, 5000, 0.25
 
 
 def may_add_to(results: Results) -> bool:
     """Only to plain words. Whoever types quotes, a minus or an operator wants just that."""
     listing = results.listing
-    is_short = bool(results.query.words) and listing.is_whole and len(listing.first) < ENOUGH
-    return is_short and bool(Services.current().model_version)
+    return bool(
+        results.query.words and listing.is_whole and _room(results) and Services.current().model_version
+    )
+
+
+def _room(results: Results) -> int:
+    """Any long text has all the words of a question somewhere, so those that do are no answer yet."""
+    found = len(results.listing.first)
+    is_question = len(results.query.words.split()) >= _QUESTION and found <= _A_PAGE
+    return max(ENOUGH - found, _ADDED_TO_A_QUESTION * is_question)
 
 
 def by_meaning(viewer: User, posts: PostQuerySet, results: Results, *, own: bool = False) -> Listing:
@@ -34,7 +43,7 @@ def by_meaning(viewer: User, posts: PostQuerySet, results: Results, *, own: bool
     rows = [(pk, resource) for pk, resource in near if resource not in found and nearest[resource] >= least]
     listing = Listing([pk for pk, _resource in sorted(rows, key=lambda row: (-nearest[row[1]], row))])
     listing = listing.one_per_resource(viewer)
-    return Listing(listing.first[: ENOUGH - len(results.listing.first)], others=listing.others)
+    return Listing(listing.first[: _room(results)], others=listing.others)
 
 
 def _of_the_nearest(posts: PostQuerySet, resources: list[int]) -> list[tuple[int, int]]:

@@ -58,10 +58,15 @@ def progress_in(viewer: User, activity: Activity, groups: list[Group]) -> list[P
     """Towards the goals that these classes have in an activity."""
     if not (goals := list(activity.goals.filter(group__in=groups).select_related("group").order_by("group"))):
         return []
-    filed = narrow(viewer.posts.live().exclude(audience=Audience.PRIVATE), activity=activity).count()
+    filed = narrow(viewer.posts.live().exclude(audience=Audience.PRIVATE), activity=activity)
     seen = faces(viewer, [goal.target_id for goal in goals if goal.target_id])
     return [
-        Progress(goal, filed, seen[goal.target_id].post if goal.target_id in seen else None) for goal in goals
+        Progress(
+            goal,
+            filed.exclude(pk__in=classes.hidden_posts(goal.group)).count(),
+            seen[goal.target_id].post if goal.target_id in seen else None,
+        )
+        for goal in goals
     ]
 
 

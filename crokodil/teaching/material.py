@@ -7,8 +7,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from crokodil.accounts import notices
 from crokodil.accounts.memberships import require_teacher
-from crokodil.accounts.models import Group, User
+from crokodil.accounts.models import Group, Notice, User
 from crokodil.core.text import one_line
 from crokodil.library import classes, posts
 from crokodil.library.drafts import Draft
@@ -91,6 +92,11 @@ def hide(
             defaults={"reason": one_line(reason), "hidden_by": teacher},
         )
         hidings.append(hiding)
+        for hidden in classes.hidden_posts(group).filter(
+            resource=post.resource_id, owner__in=group.learners()
+        ):
+            if whole_link or hidden == post:
+                notices.send([hidden.owner], Notice.Kind.HIDDEN, actor=teacher, subject=hidden.pk)
     return hidings
 
 

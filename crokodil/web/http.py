@@ -7,7 +7,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.middleware import HtmxDetails
 
 from crokodil.accounts.models import Group, User
-from crokodil.library.faces import Face
+from crokodil.library.faces import Face, faces
+from crokodil.library.identities import resource_at
 from crokodil.library.models import Activity, Post
 from crokodil.recommendations.articles import faces_for
 from crokodil.web.forms.base import cleaned
@@ -64,3 +65,8 @@ def visible_face(request: Request, resource: int) -> Face:
     if resource < 2**63 and (face := faces_for(request.user, [resource]).get(resource)):
         return face
     raise Http404
+
+
+def known_title(request: Request, key: str) -> str:
+    """What the posts that the user sees call the link with this match key."""
+    return next((face.post.title for face in faces(request.user, [resource_at(key) or 0]).values()), "")

@@ -39,9 +39,13 @@ def markup(table: Table) -> SafeString:
         f'<th scope="col"{_NUMBER if _is_number(value) else ""}>{_content(heading)}</th>'
         for heading, value in zip(table.columns, first, strict=True)
     )
+    labels = [f' data-label="{escape(text_of(name))}"' * table.is_wordy for name in table.columns[1:]]
     body = "".join(
         f'<tr><th scope="row"{_look(about)}>{_content(about)}</th>'
-        + "".join(f"<td{_look(value)}>{_content(value)}</td>" for value in rest)
+        + "".join(
+            f"<td{_look(value)}{label}>{_content(value)}</td>"
+            for value, label in zip(rest, labels, strict=True)
+        )
         + "</tr>"
         for about, *rest in table.rows
     )

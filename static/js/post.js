@@ -3,14 +3,14 @@
 const outcome = document.getElementById("outcome");
 const form = outcome.closest("form");
 
-function describe() {
+function describe(reason) {
   const places = [...form.querySelectorAll("[name=activities]:checked + span")].map((name) => name.textContent);
   const audience = form.querySelector("[name=audience]:checked + span strong")?.textContent;
-  outcome.textContent = [places.join(", ") || outcome.dataset.unfiled, audience].join(" · ");
+  outcome.textContent = [reason || places.join(", ") || outcome.dataset.unfiled, audience].join(" · ");
 }
 
-form.addEventListener("change", describe);
-describe();
+form.addEventListener("change", ({ target }) => ["activities", "audience"].includes(target.name) && describe());
+describe(outcome.textContent); // Why an activity is ticked already.
 
 // A suggested activity is a second way to its tick box. Nothing is ticked until it is pressed.
 const offers = document.getElementById("activity-offers");

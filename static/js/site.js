@@ -23,6 +23,16 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A card's buttons are replaced once they are pressed, so the second click of two would hit something else.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".card :is(a, button)")) event.preventDefault();
+});
+
+// On a phone, these would push what the page is about out of sight.
+for (const details of matchMedia("(width < 52rem)").matches ? document.querySelectorAll("[data-folds]") : []) {
+  details.open = false;
+}
+
 // So that results found while typing can be reloaded, bookmarked and come back to.
 document.addEventListener("htmx:afterRequest", ({ target, detail: { successful, xhr } }) => {
   if (successful && "keepsAddress" in target.dataset) history.replaceState(null, "", xhr.responseURL);

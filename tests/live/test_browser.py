@@ -91,7 +91,7 @@ def test_asking_why_dismissing_and_choosing_the_surprise(visit, viewport, scheme
     check(page)
 
     click(page, "link", "Explore")
-    click(page, "button", "Rate a round")
+    click(page, "button", "Explore more")
     title = round_titles(page, 1)[0]
     first, second = (page.locator(".round-cards > li").nth(place) for place in range(2))
     second.get_by_text("Why this?").click()
@@ -186,7 +186,7 @@ def test_the_whole_loop_by_keyboard(visit):
 def test_an_expired_login_in_a_round_is_explained_and_keeps_the_ratings(visit):
     page = visit(DESKTOP, "light")
     click(page, "button", "Chloe")
-    click(page, "button", "Rate a round")
+    click(page, "button", "Explore more")
     round_titles(page, 1)
     with page.expect_response("**/rate/"):
         page.get_by_label("5 stars").first.check()
@@ -211,7 +211,7 @@ def test_an_import_and_a_round_work_without_javascript(visit):
     expect(page.get_by_text("1 added, 0 merged, 0 skipped.")).to_be_visible()
 
     page.goto("/")
-    click(page, "button", "Rate a round")
+    click(page, "button", "Explore more")
     round_titles(page, 1)
     page.get_by_label("5 stars").first.check()
     click(page, "button", "Next round")

@@ -90,6 +90,8 @@ def test_one_click_adds_a_suggestion_where_they_worked_and_only_new_searches_rai
         course.press("alert_add", alert.pk, resource=wanted.resource_id, activity=alert.activity_id)
 
     assert course.cells.filings.filter(post__resource=wanted.resource).count() == 1
+    for user, told in ((course.school.ana, 1), (course.school.dee, 0)):
+        assert course.school.browser(user).get("/notices/").text.count("Tess added “Uniforms in") == told
     assert course.check(minutes=6) == []
     all_search(course)
     assert course.check(minutes=7) == [SAME]
@@ -141,7 +143,7 @@ def test_a_learner_who_keeps_searching_is_offered_a_round_before_the_teacher_is_
     ana = course.school.ana
     pages = [course.search(ana, words) for words in ("ash", "ash", "pumice", "basalt")]
 
-    assert ["Get a round" in page.text for page in pages] == [False, False, False, True]
+    assert ["Still looking?" in page.text for page in pages] == [False, False, False, True]
     assert course.check() == []
     assert course.check(minutes=6) == [ANA_SEARCHES.replace("3", "4")]
 

@@ -55,7 +55,7 @@ def test_every_table_is_right_and_equal_to_its_file(course):
     assert [sum(int(day[at]) for day in days) for at in (1, 2, 3)] == [9, 3, 3]
     assert rows("class_material", "searches")[0][:4] == ["obsidian", "3", "3", "3"]
     assert rows("class_material", "empty-activities") == [["Cells", "", "0"]]
-    assert rows("class_material", "goals") == [["Lava", "1 of 3", "", "1", ""]]
+    assert rows("class_material", "goals") == [["Lava", "1 of 3", "", "1", "", "Ben, Cy"]]
     assert rows("class_material", "liked") == [["Lava lakes", "1", "0", "5.0"]]
     assert rows("class_paths", "paths") == [["A", "Ash → Pumice → Tuff", "3", "3"]]
     assert rows("class_groups", "contributions")[0] == [

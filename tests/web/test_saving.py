@@ -199,3 +199,35 @@ def test_a_second_quote_from_the_bookmarklet_joins_the_first(ana, school):
     page = ana.get("/posts/new/", {"url": post.url, "note": "Second quote"}, follow=True)
 
     assert page.context["form"]["note"].value() == "First quote\n\nSecond quote"
+
+
+@pytest.mark.parametrize(
+    ("shared", "title", "note"),
+    [
+        ("How volcanoes form\nhttps://e.org/v", "How volcanoes form", ""),
+        ("https://e.org/v", "", ""),
+        (f"{'Lava ' * 50}https://e.org/v", "", ("Lava " * 50).strip()),
+    ],
+)
+def test_the_words_that_come_with_a_shared_link_are_kept(school, shared, title, note):
+    form = school.browser(school.ana).get("/go/", {"q": shared}, follow=True).context["form"]
+
+    assert [form[name].value() for name in ("url", "title", "note")] == ["https://e.org/v", title, note]
+
+
+def test_going_back_to_a_deleted_posts_form_leads_its_owner_to_where_it_can_be_restored(school):
+    post = school.post(school.ana, "Basalt")
+    school.browser(school.ana).post(f"/posts/{post.pk}/delete/")
+
+    assert "Basalt" in school.browser(school.ana).get(f"/posts/{post.pk}/edit/", follow=True).text
+    assert school.browser(school.ben).get(f"/posts/{post.pk}/edit/").status_code == 404
+
+
+def test_the_activity_of_the_last_save_is_ticked_for_a_link_but_not_for_a_file(school):
+    school.post(school.ana, into=[school.project])
+
+    link, file = (
+        school.browser(school.ana).get(url).context["form"] for url in ("/posts/new/", "/posts/new/file/")
+    )
+
+    assert (link["activities"].value(), file["activities"].value()) == ([school.project.pk], [])

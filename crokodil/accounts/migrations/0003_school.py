@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
             name='Notice',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('request', 'Friend Request'), ('friend', 'New Friend'), ('share', 'Share'), ('comment', 'Comment'), ('password', 'New Password'), ('report', 'Report'), ('withheld', 'Withheld')], max_length=10)),
+                ('kind', models.CharField(choices=[('request', 'Friend Request'), ('friend', 'New Friend'), ('share', 'Share'), ('comment', 'Comment'), ('password', 'New Password'), ('report', 'Report'), ('withheld', 'Withheld'), ('hidden', 'Hidden'), ('material', 'Material')], max_length=10)),
                 ('subject', models.BigIntegerField(default=0, help_text='The activity or the post.')),
                 ('at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('is_read', models.BooleanField(default=False)),

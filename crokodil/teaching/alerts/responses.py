@@ -8,7 +8,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from crokodil.accounts.models import Group, User
+from crokodil.accounts import notices
+from crokodil.accounts.models import Group, Notice, User
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Audience, Post
 from crokodil.recommendations.cards import Card, cards
@@ -17,7 +18,8 @@ from crokodil.recommendations.lists import filed_in, within
 from crokodil.recommendations.picks import Role, rank
 from crokodil.teaching import material
 from crokodil.teaching.alerts.checking import check_soon
-from crokodil.teaching.alerts.reports import Report
+from crokodil.teaching.alerts.reports import Report, reports
+from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Alert
 
 
@@ -61,8 +63,10 @@ def suggestions(teacher: User, report: Report, limit: int = 3) -> list[Card]:
 
 @transaction.atomic
 def answer(*, teacher: User, alert: Alert, activity: Activity, link: Draft) -> Post:
-    """Add a link. Searches or paths of the same kind raise an alert again only if they are new."""
+    """Add a link, and tell those who were stuck. Only new searches or paths raise such an alert again."""
     [post] = material.publish(teacher=teacher, activity=activity, links=[link])
+    for report in reports(Ledger(alert.group), [alert]):
+        notices.send(report.learners, Notice.Kind.MATERIAL, actor=teacher, subject=post.pk)
     _row(alert).filter(state=Alert.State.OPEN).exclude(kind=Alert.Kind.EMPTY).update(
         state=Alert.State.HANDLED, ended_at=timezone.now()
     )

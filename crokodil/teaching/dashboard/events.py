@@ -28,7 +28,7 @@ def event_table(
         for event in events
     ]
     columns = [*([_("Who")] if with_names else []), _("Did"), _("What"), _("When"), _("Where")]
-    return Table("events", title, columns, rows, empty=_("Nothing is on record."), hint=hint)
+    return Table("events", title, columns, rows, empty=_("Nothing is on record."), hint=hint, is_wordy=True)
 
 
 def _deed(event: Event) -> str:

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from crokodil.core.days import day_of
-from crokodil.teaching.dashboard.tables import Cell, Table, Value, activity_cell, link_cell
+from crokodil.teaching.dashboard.tables import Cell, Table, Value, activity_cell, learner_cells, link_cell
 from crokodil.teaching.ledger import Ledger
 from crokodil.usage.models import Event
 from recommender.explore import LIKED_FROM
@@ -18,28 +18,39 @@ ROWS, SEARCHES = 50, 2000
 
 
 def goals(ledger: Ledger) -> Table:
+    names = learner_cells(ledger.group, ledger.members)
     rows: list[list[Value]] = []
     for goal in sorted(ledger.goals.values(), key=lambda goal: (not goal.due_on, goal.due_on, goal.pk)):
         filed = Counter(owner for _post, owner in {each[:2] for each in ledger.filed_below[goal.activity_id]})
         assigned = ledger.assigned_to(goal.activity_id)
-        met = sum(filed[learner] >= (goal.links_each or 1) for learner in assigned)
+        behind = [names[pk].text for pk in names if pk in assigned and filed[pk] < (goal.links_each or 1)]
+        met = len(assigned) - len(behind)
         reached = _("%(met)d of %(all)d") % {"met": met, "all": len(assigned)}
         rows.append(
             [
                 activity_cell(goal.activity),
                 Cell(reached, percent=100 * met // (len(assigned) or 1)),
                 goal.due_on or "",
-                goal.links_each or 1,
+                goal.links_each or "",
                 goal.statement,
+                ", ".join(behind[:ROWS] + ["…"] * (len(behind) > ROWS)),
             ]
         )
-    columns = [_("Activity"), _("Learners with enough links"), _("Due"), _("Links each"), _("Goal")]
+    columns = [
+        _("Activity"),
+        _("Learners with enough links"),
+        _("Due"),
+        _("Links each"),
+        _("Goal"),
+        _("Not yet"),
+    ]
     return Table(
         "goals",
         _("Goals"),
         columns,
         rows,
         empty=_("Open one of the class’s activities to set a goal or a due date."),
+        is_wordy=True,
     )
 
 
@@ -55,7 +66,7 @@ def empty_activities(ledger: Ledger) -> Table:
     return Table(
         "empty-activities",
         _("Empty activities"),
-        [_("Activity"), _("Due"), _("Starter links")],
+        [_("Activity"), _("Due"), _("Teachers’ links")],
         sorted(rows, key=lambda row: (not row[1], str(row[1]))),
         empty=_("No open activity is waiting for its learners’ first link."),
         hint=_("No learner of this class has filed a link in these."),

@@ -50,14 +50,16 @@ def _alerts(ledger: Ledger, learner: User) -> Table:
         for alert in [report.alert]
         if learner in report.learners and report.wording
     ]
-    return Table("alerts", _("Alerts"), [_("Alert"), _("Raised"), _("State")], rows, empty=_("None."))
+    return Table(
+        "alerts", _("Alerts"), [_("Alert"), _("Raised"), _("State")], rows, empty=_("None."), is_wordy=True
+    )
 
 
 def _places(ledger: Ledger, own: Trace) -> Table:
     counts = Counter(own["activity"].tolist())
     rows: list[list[Value]] = [[ledger.place(pk), count] for pk, count in counts.most_common()]
     columns = [_("Activity"), _("Events")]
-    return Table("activities", _("Where they worked"), columns, rows, empty=_("Nowhere in this period."))
+    return Table("activities", _("Activities worked in"), columns, rows, empty=_("Nowhere in this period."))
 
 
 def _links(ledger: Ledger, learner: User) -> Table:
@@ -71,7 +73,9 @@ def _links(ledger: Ledger, learner: User) -> Table:
         [link_cell(post), ", ".join(places[post.pk]), format_tags(tags_of(post)), post.note] for post in posts
     ]
     columns = [_("Link"), _("Filed in"), _("Tags"), _("Note")]
-    return Table("links", _("Links filed in the class"), columns, rows, empty=_("None so far."))
+    return Table(
+        "links", _("Links filed in the class"), columns, rows, empty=_("None so far."), is_wordy=True
+    )
 
 
 def _companies(ledger: Ledger, learner: User) -> Table:

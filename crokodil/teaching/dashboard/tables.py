@@ -34,6 +34,8 @@ class Table:
     """The first cell of each says what it is about."""
     empty: str = ""
     hint: str = ""
+    is_wordy: bool = False
+    """Too much so for a phone, where each row becomes a block."""
 
     def csv(self) -> Iterator[str]:
         return csv_lines([text_of(value) for value in row] for row in (self.columns, *self.rows))

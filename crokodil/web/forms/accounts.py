@@ -50,7 +50,7 @@ class ProfileForm(forms.ModelForm):
         required=False,
         widget=LongSelect,
         choices=lambda: [
-            ("", _("As my browser")),
+            ("", _("Take it from this browser")),
             *((zone, zone.replace("_", " ")) for zone in sorted(zones())),
         ],
     )

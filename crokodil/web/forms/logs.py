@@ -28,7 +28,6 @@ class LogForm(forms.Form):
     time_zone = forms.ChoiceField(
         label=_("Time zone"),
         choices=_zones,
-        initial="UTC",
         widget=LongSelect,
         help_text=_("The file does not say. Choose the one in which Moodle shows you times."),
     )

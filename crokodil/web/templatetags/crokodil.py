@@ -1,17 +1,16 @@
 import secrets
 from collections.abc import Hashable, Mapping
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache, lru_cache
 from typing import Any
 
 import segno
 from django import template
 from django.conf.locale import LANG_INFO
-from django.template.defaultfilters import date
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.formats import number_format
+from django.utils.formats import date_format, number_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import get_language, ngettext
@@ -71,8 +70,13 @@ def when(moment: datetime) -> str:
     elif timedelta(0) <= age < timedelta(days=7):
         text = _ago(age)
     else:
-        text = date(timezone.localtime(moment), "DATE_FORMAT")
+        text = date_format(timezone.localtime(moment))
     return format_html('<time datetime="{}">{}</time>', moment.isoformat(timespec="seconds"), text)
+
+
+@register.filter
+def day(value: date) -> str:
+    return date_format(value, _("D j M") if value.year == timezone.localdate().year else "DATE_FORMAT")
 
 
 def _ago(age: timedelta) -> str:

@@ -8,7 +8,7 @@ from crokodil.library.listings import newest
 from crokodil.library.models import Post
 from crokodil.library.search.results import search
 from crokodil.library.search.syntax import MAX_QUERY
-from crokodil.recommendations import lists
+from crokodil.recommendations import lists, meanings
 from crokodil.recommendations.exploring.explorations import rounds_of
 from crokodil.recommendations.exploring.origins import origin_names
 from crokodil.recommendations.models import Round
@@ -55,7 +55,7 @@ def go(request: Request) -> HttpResponse:
     if len(links) > 1:
         return redirect(reverse("posts_new", query={"links": "\n".join(links)}))
     if links:
-        return redirect(reverse("post_new", query={"url": links[0]}))
+        return redirect(reverse("post_new", query={"text": typed}))
     within = {"in": scope.activity.pk} if (scope := remembered_scope(request)) else {}
     return redirect(reverse("library", query={"q": typed, "scope": "all", **within}))
 
@@ -79,5 +79,6 @@ def preview(request: Request) -> HttpResponse:
         "scope": scope,
         "activity": scope and scope.activity,
         "keeps_searching": keeps_searching(user),
+        "looks_for_meaning": not results.listing.first and meanings.may_add_to(results),
     }
     return render(request, "home.html#preview", context)

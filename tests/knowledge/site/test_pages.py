@@ -187,6 +187,22 @@ def test_search_adds_matches_by_meaning_after_those_by_words(school):
     assert "/library/by-meaning/?q=volcano" in browser.get("/library/?q=volcano&scope=all").text
     assert "Magma and molten lava" in browser.get("/library/by-meaning/?q=volcano&scope=all").text
     assert "Solving quadratic" in browser.get("/library/?q=algebra&scope=all").text
+    assert "/library/by-meaning/?q=algebra" in browser.get("/go/preview/?q=algebra").text
+
+
+@pytest.mark.usefixtures("with_model")
+def test_a_question_is_answered_by_meaning_even_if_many_texts_have_its_words(school):
+    school.publish("Sea level rise")
+    for number in range(12):
+        school.publish(f"Tax law, part {number}", note="Why is the rate getting higher? An ocean of forms.")
+    school.work()
+
+    def meant(words):
+        results = school.api(school.ana).get("/api/v1/posts/", {"q": words}).json()["results"]
+        return [post["title"] for post in results if post["by_meaning"]]
+
+    assert meant("why is the ocean getting higher") == ["Sea level rise"]
+    assert meant("ocean") == []
 
 
 @pytest.mark.usefixtures("with_model")

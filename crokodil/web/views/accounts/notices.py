@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from crokodil.accounts.models import Notice, User
 from crokodil.library.models import Activity, Post
+from crokodil.teaching.material import hidings_of
 from crokodil.web.http import Request
 
 _SHOWN = 100
@@ -34,6 +35,7 @@ def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
     subjects = [notice.subject for notice in notices]
     activities = Activity.objects.visible_to(user).in_bulk(subjects)
     posts = Post.objects.addressed_to(user).in_bulk(subjects)
+    hidden = hidings_of(user, posts.values())
     for notice in notices:
         person, pk = notice.actor, notice.subject
         match notice.kind:
@@ -68,3 +70,9 @@ def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
             case Notice.Kind.COMMENT if pk in posts:
                 text = _("%(person)s commented on “%(post)s”.") % {"person": person, "post": posts[pk]}
                 yield Line(notice, text, reverse("post_comments", args=[pk]))
+            case Notice.Kind.HIDDEN if pk in hidden:
+                text = _("%(person)s hid “%(post)s” from the class.") % {"person": person, "post": posts[pk]}
+                yield Line(notice, text, posts[pk].get_absolute_url())
+            case Notice.Kind.MATERIAL if pk in posts:
+                text = _("%(person)s added “%(post)s”, which may be what you were looking for.")
+                yield Line(notice, text % {"person": person, "post": posts[pk]}, posts[pk].get_absolute_url())

@@ -22,6 +22,7 @@ def share(request: Request, pk: int) -> HttpResponse:
         "holder": activities.holder_of(activity),
         "shares": activities.shares_of(activity),
         "manages": activities.manages(user, activity),
+        "private": activities.private_posts_in(user, activity),
     }
     return render(request, "activities/share.html", context)
 

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.library import activities
+from crokodil.library.classes import classes_of
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post
@@ -22,9 +23,12 @@ from crokodil.web.pages import page_of_posts, page_of_results
 def index(request: Request) -> HttpResponse:
     forest = Forest.visible_to(request.user)
     trees = [(root, forest.outline(root)) for root in forest.children(None)]
-    return render(
-        request, "activities/index.html", {"trees": trees, "counts": activities.post_counts(request.user)}
-    )
+    context = {
+        "trees": trees,
+        "counts": activities.post_counts(request.user),
+        "classes": set(classes_of(request.user).values_list("pk", flat=True)),
+    }
+    return render(request, "activities/index.html", context)
 
 
 @require_safe

@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from crokodil.accounts.models import User
+from crokodil.core.text import one_line
+from crokodil.exchange.formats.link_list import titled_links
 from crokodil.library import posts
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
-from crokodil.library.faces import faces
 from crokodil.library.forest import Forest
 from crokodil.library.identities import resource_at
-from crokodil.library.links import find_link
 from crokodil.library.models import Activity, Audience, Post
 from crokodil.usage import actions
 from crokodil.usage.recent import last_activity
@@ -27,6 +27,7 @@ from crokodil.web.http import (
     Request,
     confirm,
     go_back,
+    known_title,
     local_url,
     own_post,
     previous_page,
@@ -35,15 +36,20 @@ from crokodil.web.http import (
 )
 from crokodil.web.middleware.sign_in import keep_input, keeps_input, kept_input
 
+_LONGEST_SHARED_TITLE = 200
+
 
 @keeps_input
 def new(request: Request) -> HttpResponse:
-    url = request.GET.get("url") or find_link(request.GET.get("text", "")) or ""
+    shared = titled_links(one_line(request.GET.get("text", "")))
+    url = request.GET.get("url") or next(iter(shared), "")
+    beside = shared.get(url, "")  # Other apps share a link with its title, or with a quotation.
+    title, note = (beside, "") if len(beside) <= _LONGEST_SHARED_TITLE else ("", beside)
     remembered = None if "activity" in request.GET else last_activity(request.user)
     initial = {
         "url": url,
-        "title": request.GET.get("title", ""),
-        "note": request.GET.get("note", ""),
+        "title": request.GET.get("title") or title,
+        "note": request.GET.get("note") or note,
         "activities": [remembered.pk] if remembered else request.GET.getlist("activity"),
     }
     teammates: Collection[User] = ()
@@ -57,7 +63,7 @@ def new(request: Request) -> HttpResponse:
                     return _propose(request, change, Forest.visible_to(request.user))
                 messages.info(request, _("You have saved this link before. Here is your post."))
                 return redirect("post_edit", earlier.pk)
-            initial["title"] = initial["title"] or _known_title(request, key)
+            initial["title"] = initial["title"] or known_title(request, key)
             saved = Post.objects.visible_to(request.user).filter(resource=resource_at(key))
             teammates = request.user.acquaintances().filter(pk__in=saved.values("owner"))
 
@@ -74,12 +80,8 @@ def new(request: Request) -> HttpResponse:
     return render(request, "posts/form.html", context)
 
 
-def _known_title(request: Request, key: str) -> str:
-    return next((face.post.title for face in faces(request.user, [resource_at(key) or 0]).values()), "")
-
-
 def save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
-    draft = draft._replace(title=draft.title or _known_title(request, draft.key))
+    draft = draft._replace(title=draft.title or known_title(request, draft.key))
     if earlier := posts.own_post_at(request.user, draft.key):
         change = Change.of(earlier)
         if posts.merge(
@@ -107,6 +109,8 @@ def _propose(request: Request, merged: Change, forest: Forest) -> HttpResponse:
 
 @keeps_input
 def edit(request: Request, pk: int) -> HttpResponse:
+    if request.method == "GET" and request.user.posts.filter(pk=pk).exclude(deleted_at=None).exists():
+        return redirect("deleted")  # They have gone back after deleting it.
     post, forest = own_post(request, pk), Forest.visible_to(request.user)
     stored = Change.of(post)
     form = PostForm(

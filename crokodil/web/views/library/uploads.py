@@ -10,7 +10,6 @@ from crokodil.enrichment import schedule, uploads
 from crokodil.library.forest import Forest
 from crokodil.library.models import Post
 from crokodil.usage import actions
-from crokodil.usage.recent import last_activity
 from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.forms.uploads import CaptionsForm, FileForm
 from crokodil.web.http import Request, confirm, own_post, submitted
@@ -18,11 +17,11 @@ from crokodil.web.views.library import posts
 
 
 def new(request: Request) -> HttpResponse:
-    remembered = None if "activity" in request.GET else last_activity(request.user)
+    """The last save's activity is not ticked, as it is for a link: a file is more often personal."""
     form = FileForm(
         submitted(request),
         request.FILES if request.method == "POST" else None,
-        initial={"activities": [remembered.pk] if remembered else request.GET.getlist("activity")},
+        initial={"activities": request.GET.getlist("activity")},
         forest=Forest.visible_to(request.user),
     )
     if form.is_valid():
@@ -30,8 +29,7 @@ def new(request: Request) -> HttpResponse:
             draft = form.draft()
             actions.save_file(owner=request.user, file=form.cleaned_data["file"], draft=draft)
             return posts.save(request, draft, form.forest)  # Proposes a merge, if it was there before.
-    context = {"form": form, "next": reverse("library"), "remembered": not form.is_bound and remembered}
-    return render(request, "posts/file.html", context)
+    return render(request, "posts/file.html", {"form": form, "next": reverse("library")})
 
 
 @require_safe

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from crokodil.accounts.models import Group
 from crokodil.core.addresses import public_url
 from crokodil.library import classes
-from crokodil.library.activities import share_activity
+from crokodil.library.activities import private_posts_in, share_activity
 from crokodil.library.forest import Forest
 from crokodil.library.groups import add_part
 from crokodil.library.models import Activity
@@ -69,6 +69,8 @@ def share(request: Request, pk: int) -> HttpResponse:
     shared = share_activity(user=request.user, activity=activity, recipient=group)
     message = _("The class now has “%s” and its parts.") % activity
     confirm(request, message, undo=reverse("share_end", args=[shared.pk]))
+    if private_posts_in(request.user, activity):
+        return redirect("activity_share", activity.pk)  # That page tells of them.
     return redirect("class_settings", pk)
 
 
@@ -97,7 +99,11 @@ def split(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def new_part(request: Request, pk: int) -> HttpResponse:
-    add_part(user=request.user, whole=taught_class(request, pk), **cleaned(GroupForm(request.POST)))
+    """It is sent from the form for seating, whose changes are not to be lost."""
+    group = taught_class(request, pk)
+    if (form := forms.SeatingForm(request.POST, ledger=Ledger(group))).is_valid():
+        splitting.place(teacher=request.user, group=group, places=form.places())
+    add_part(user=request.user, whole=group, **cleaned(GroupForm(request.POST)))
     return redirect("class_seating", pk)
 
 

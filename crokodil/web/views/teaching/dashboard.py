@@ -16,6 +16,7 @@ from crokodil.library.classes import classes_of
 from crokodil.teaching.alerts.checking import by_urgency
 from crokodil.teaching.alerts.reports import reports
 from crokodil.teaching.dashboard import contributions, gaps, heat, learner, routes, timeline
+from crokodil.teaching.dashboard.tables import learner_cells
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Alert
 from crokodil.web.http import Request, taught_class
@@ -70,12 +71,12 @@ def material(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def groups(request: Request, pk: int) -> HttpResponse:
     ledger = Ledger(taught_class(request, pk), request.user)
-    parts = [(part, [ledger.members[pk] for pk in ledger.seats[part.pk]]) for part in ledger.parts]
-    placed = {member for _part, members in parts for member in members}
+    names = {pk: cell.text for pk, cell in learner_cells(ledger.group, ledger.members).items()}
+    placed = {pk for part in ledger.parts for pk in ledger.seats[part.pk]}
     context = {
         "group": ledger.group,
-        "parts": parts,
-        "unplaced": [member for member in ledger.members.values() if member not in placed],
+        "parts": [(part, [names[pk] for pk in ledger.seats[part.pk]]) for part in ledger.parts],
+        "unplaced": [name for pk, name in names.items() if pk not in placed],
     }
     tables = [contributions.contributions(ledger)]
     return render_tables(request, "teaching/groups.html", context, tables, about=ledger.group)

@@ -9,12 +9,22 @@ from django.views.decorators.http import require_POST
 from crokodil.accounts.models import Group
 from crokodil.exchange.formats.link_list import titled_links
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Filing, Hiding, Post
+from crokodil.library.models import Activity, Filing, Hiding, Post
+from crokodil.library.posts import own_post_at
 from crokodil.teaching import comments, material
 from crokodil.usage.actions import MAX_AT_ONCE
 from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.teaching import CommentForm, HidingForm
-from crokodil.web.http import Request, confirm, go_back, local_url, previous_page, submitted, visible_activity
+from crokodil.web.http import (
+    Request,
+    confirm,
+    go_back,
+    known_title,
+    local_url,
+    previous_page,
+    submitted,
+    visible_activity,
+)
 from crokodil.web.middleware.sign_in import keeps_input, kept_input
 
 
@@ -57,16 +67,27 @@ def pin(request: Request, pk: int, activity: int) -> HttpResponse:
     post, place = _addressed_post(request, pk), visible_activity(request, activity)
     filing = get_object_or_404(Filing, post=post, activity=place)
     material.pin(teacher=request.user, filing=filing, pinned="unpin" not in request.POST)
-    return redirect(place)
+    return _to_the_pins(place)
 
 
 @require_POST
 def pin_links(request: Request, pk: int) -> HttpResponse:
     activity, typed = visible_activity(request, pk), request.POST.get("links", "")
     found = list((titled_links(typed) or {typed: ""}).items())[:MAX_AT_ONCE]
-    links = [Draft.of(url, title=title) for url, title in found]
+    links = [_titled(request, Draft.of(url, title=title)) for url, title in found]
     material.publish(teacher=request.user, activity=activity, links=links, pinned=True)
-    return redirect(activity)
+    return _to_the_pins(activity)
+
+
+def _titled(request: Request, link: Draft) -> Draft:
+    """Not by the teacher's own post, whose title may be meant for nobody else."""
+    if link.title or own_post_at(request.user, link.key):
+        return link
+    return link._replace(title=known_title(request, link.key))
+
+
+def _to_the_pins(activity: Activity) -> HttpResponse:
+    return redirect(f"{activity.get_absolute_url()}#pinned")
 
 
 def hide(request: Request, pk: int) -> HttpResponse:
