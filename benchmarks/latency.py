@@ -114,6 +114,7 @@ def main() -> None:
     parser.add_argument("--learners", type=int, default=200)
     count = parser.parse_args().learners + WARM_UP
     with tempfile.TemporaryDirectory() as folder, live_site(Path(folder)) as site:
+        site.fetch_text_model()
         start = time.perf_counter()
         print(
             site.command("load_dataset", DATA / "lastfm").stdout.strip(),

@@ -142,6 +142,7 @@ def main() -> None:
         for way in (by_upload, by_command):
             with live_site(Path(tempfile.mkdtemp(dir=scratch))) as site:
                 ana, ben = site.add_user("ana"), site.add_user("ben")
+                site.fetch_text_model()
                 site.start()
                 with somebody_saving(site, ben) as waits:
                     seconds, megabytes = way(site, file, ana)

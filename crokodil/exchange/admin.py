@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from crokodil.core.admin import ReadOnlyAdmin
+from crokodil.core.admin import ReadOnlyAdmin, UnlistedAdmin
 from crokodil.exchange.models import Import, ImportStep
 
 
@@ -10,4 +10,4 @@ class ImportAdmin(ReadOnlyAdmin):
     exclude = ["file"]
 
 
-admin.site.register(ImportStep, ReadOnlyAdmin)
+admin.site.register(ImportStep, UnlistedAdmin)

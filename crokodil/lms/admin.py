@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from crokodil.core.admin import ReadOnlyAdmin
+from crokodil.core.admin import ReadOnlyAdmin, UnlistedAdmin
 from crokodil.lms.models import Course, LogImport, Material, StatementKey, Voiding
 
 
@@ -16,4 +16,4 @@ class StatementKeyAdmin(ReadOnlyAdmin):
     exclude = ["digest"]
 
 
-admin.site.register([Course, Material, Voiding], ReadOnlyAdmin)
+admin.site.register([Course, Material, Voiding], UnlistedAdmin)
