@@ -64,6 +64,6 @@ def accept(request: HttpRequest, user: User) -> None:
     if group := held(request):
         del request.session[_WAITING]
         join_group(user=user, group=group)
-        if user.has_usable_password() and Group.objects.classes().filter(pk=group.pk).exists():
+        if user.has_usable_password() and group.is_class():
             user.created_for = group
             user.save(update_fields=["created_for"])

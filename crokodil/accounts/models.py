@@ -27,6 +27,9 @@ class UserManager(auth.UserManager["User"]):
         defaults = {"is_active": False, "password": "!"}
         return self.get_or_create(username=CATALOGUE_USERNAME, defaults=defaults)[0]
 
+    def catalogue_id(self) -> int | None:
+        return self.filter(username=CATALOGUE_USERNAME).values_list("pk", flat=True).first()
+
     def guest(self, group: "Group", key: str, *, name: str, is_teacher: bool = False) -> "User":
         """The guest of this class with this key, made if need be. Nobody can sign in to it."""
         defaults = {"guest_of": group, "name": name, "is_teacher": is_teacher, "is_active": False}
@@ -237,6 +240,9 @@ class Group(models.Model):
     @property
     def spelt_code(self) -> str:
         return f"{self.join_code[:4]}-{self.join_code[4:]}"
+
+    def is_class(self) -> bool:
+        return Group.objects.classes().filter(pk=self.pk).exists()
 
     def members(self) -> models.QuerySet["Membership"]:
         return self.memberships.filter(user__guest_of=None)

@@ -12,13 +12,17 @@ KEPT_FOR = timedelta(days=90)
 
 
 def send(users: Iterable[User], kind: Notice.Kind, *, actor: User, subject: int = 0) -> None:
-    """A second notice of the same thing renews the first."""
+    send_each(((user.pk, subject) for user in users), kind, actor=actor)
+
+
+def send_each(subjects: Iterable[tuple[int, int]], kind: Notice.Kind, *, actor: User) -> None:
+    """Given the ids of a user and a subject. A second notice of the same thing renews the first."""
     spared = {actor.pk, *Block.objects.filter(blocked=actor).values_list("blocker", flat=True)}
     Notice.objects.bulk_create(
         (
-            Notice(user=user, kind=kind, actor=actor, subject=subject)
-            for user in users
-            if user.pk not in spared
+            Notice(user_id=user, kind=kind, actor=actor, subject=subject)
+            for user, subject in subjects
+            if user not in spared
         ),
         update_conflicts=True,
         unique_fields=["user", "kind", "actor", "subject"],

@@ -11,6 +11,11 @@ def zones() -> frozenset[str]:
     return frozenset(available_timezones() - {"Factory", "localtime"})
 
 
+@cache
+def zone_choices() -> list[tuple[str, str]]:
+    return [(zone, zone.replace("_", " ")) for zone in sorted(zones())]
+
+
 def zone_of(group: Group) -> str | None:
     """A class keeps the days of its first teacher who has a time zone."""
     teachers = group.memberships.filter(role=Membership.Role.TEACHER, user__time_zone__among=zones())

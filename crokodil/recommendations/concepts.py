@@ -9,11 +9,10 @@ from crokodil.accounts.models import User
 from crokodil.knowledge.studies import Removed
 from crokodil.knowledge.tagging import Chip, chips
 from crokodil.library.faces import Face, faces
-from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
-from crokodil.library.models import Activity, Post
+from crokodil.library.models import Activity
 from crokodil.recommendations.articles import Article, offered_to
-from crokodil.recommendations.interests import Learner
+from crokodil.recommendations.interests import Learner, resources_in
 from crokodil.recommendations.paths import in_words
 from recommender import topics
 from recommender.about import About
@@ -72,7 +71,7 @@ class Gap(NamedTuple):
 def gaps_in(viewer: User, activity: Activity) -> list[Gap]:
     """Concepts that lie next to the activity's, and that nothing in it is about."""
     learner = Learner(viewer)
-    covered = learner.recommender.content.concepts.covered_by(_resources_in(viewer, activity))
+    covered = learner.recommender.content.concepts.covered_by(resources_in(viewer, activity))
     found, removed = [], Removed().everywhere
     for whole in Forest.visible_to(viewer).lineage(activity.pk)[:-4:-1]:  # A bare part borrows its subject.
         if found := _findings(learner, learner.activity(whole), _GAPS, removed, covered):
@@ -102,12 +101,7 @@ class TopicMap(NamedTuple):
 
 
 def topic_map(viewer: User, activity: Activity) -> TopicMap:
-    resources = _resources_in(viewer, activity)
+    resources = resources_in(viewer, activity)
     seen = faces(viewer, resources[: topics.MOST_RESOURCES])
     found = topics.topics_of(Learner(viewer).recommender, list(seen), without=Removed().everywhere)
     return TopicMap(found, seen, max(0, len(resources) - topics.MOST_RESOURCES))
-
-
-def _resources_in(viewer: User, activity: Activity) -> list[int]:
-    posts = narrow(Post.objects.visible_to(viewer), activity=activity).newest_first()
-    return list(dict.fromkeys(posts.values_list("resource", flat=True)))

@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef
 
-from crokodil.accounts.models import CATALOGUE_USERNAME, User
+from crokodil.accounts.models import User
 from crokodil.library.models import Activity, Filing, Post
 from recommender import query
 
@@ -13,7 +13,7 @@ def activities_seen_by(viewer: User) -> query.Activities:
     parents = dict(activities.values_list("pk", "parent"))
     visible = Post.objects.visible_to(viewer).filter(pk=OuterRef("post"))
     rows = Filing.objects.filter(Exists(visible), activity__in=activities).order_by("pk")
-    catalogue = User.objects.filter(username=CATALOGUE_USERNAME).values_list("pk", flat=True).first()
+    catalogue = User.objects.catalogue_id()
     filings = [
         query.Filing(post, None if owner == catalogue else owner, resource, activity)
         for post, owner, resource, activity in rows.values_list("post", "owner", "post__resource", "activity")

@@ -98,8 +98,7 @@ class Learner:
 
     def activity(self, activity: Activity) -> Query:
         """What is filed in it and its parts, its title, and what has just been opened there."""
-        posts = narrow(Post.objects.visible_to(self.user), activity=activity).newest_first()
-        resources = list(dict.fromkeys(posts.values_list("resource", flat=True)[: explore.ACTIVITY_POSTS]))
+        resources = resources_in(self.user, activity, explore.ACTIVITY_POSTS)
         topic = f"{activity.name}\n{activity.description}"
         query = explore.subject_query(resources, topic, _tags_named(activity.name), self.tools.topic(topic))
         branch = Activity.objects.at_or_below(activity).values_list("pk", flat=True)
@@ -129,6 +128,12 @@ class Learner:
         seeds = {pk: weight for pk, weight in query.seeds.items() if pk not in disliked}
         sitting = [pk for pk in query.sitting if pk not in disliked]
         return replace(query, seeds=seeds or query.seeds, sitting=sitting, dislikes=disliked)
+
+
+def resources_in(viewer: User, activity: Activity, posts: int | None = None) -> list[int]:
+    """Of what the viewer sees in it and its parts, or of so many of those posts. The latest first."""
+    filed = narrow(Post.objects.visible_to(viewer), activity=activity).newest_first()
+    return list(dict.fromkeys(filed.values_list("resource", flat=True)[:posts]))
 
 
 def _tags_named(topic: str) -> list[int]:

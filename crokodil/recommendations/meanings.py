@@ -10,7 +10,7 @@ from crokodil.recommendations.interests import Learner
 
 ENOUGH = 10
 """A search that finds fewer posts by its words is filled up to this."""
-_QUESTION, _A_PAGE, _ADDED_TO_A_QUESTION = 4, 25, 5
+_QUESTION, _ANSWERED, _ADDED_TO_A_QUESTION = 4, 25, 5  # In words, posts and posts.
 _TRIED_FIRST, _CONSIDERED, _BEHIND_THE_BEST = 100, 5000, 0.25
 
 
@@ -25,7 +25,7 @@ def may_add_to(results: Results) -> bool:
 def _room(results: Results) -> int:
     """Any long text has all the words of a question somewhere, so those that do are no answer yet."""
     found = len(results.listing.first)
-    is_question = len(results.query.words.split()) >= _QUESTION and found <= _A_PAGE
+    is_question = len(results.query.words.split()) >= _QUESTION and found <= _ANSWERED
     return max(ENOUGH - found, _ADDED_TO_A_QUESTION * is_question)
 
 

@@ -53,6 +53,13 @@ def publish(*, teacher: User, activity: Activity, links: Sequence[Draft], pinned
     return published
 
 
+def titled(teacher: User, link: Draft) -> Draft:
+    """If it has no title, with that of a public post: the teacher may see others that the class does not."""
+    public = Post.objects.public().unhidden(teacher).filter(resource=resource_at(link.key)).exclude(title="")
+    first = public.order_by("pk").values_list("title", flat=True)
+    return link._replace(title=link.title or first.first() or "")
+
+
 def would_give_away(own: Post, title: str) -> bool:
     """Whether filing their post, for a link with this title, would show more than their classes see."""
     has_own_words = own.note or own.taggings.exists() or not (own.title_found or own.title in ("", title))
@@ -92,11 +99,11 @@ def hide(
             defaults={"reason": one_line(reason), "hidden_by": teacher},
         )
         hidings.append(hiding)
-        for hidden in classes.hidden_posts(group).filter(
-            resource=post.resource_id, owner__in=group.learners()
-        ):
-            if whole_link or hidden == post:
-                notices.send([hidden.owner], Notice.Kind.HIDDEN, actor=teacher, subject=hidden.pk)
+        hidden = (
+            classes.hidden_posts(group).filter(owner__in=group.learners()).exclude(audience=Audience.PRIVATE)
+        )
+        newly = hidden.filter(resource=post.resource_id) if whole_link else hidden.filter(pk=post.pk)
+        notices.send_each(newly.values_list("owner", "pk"), Notice.Kind.HIDDEN, actor=teacher)
     return hidings
 
 

@@ -61,7 +61,7 @@ def _load(name: str) -> Relations | None:
 
 def refresh() -> None:
     """Rebuild each set whose events have changed, in this process."""
-    refresh_sets(_scopes())
+    refresh_sets(_settle_scopes())
 
 
 def due() -> list[int]:
@@ -71,7 +71,7 @@ def due() -> list[int]:
     as who is a member, the rest take turns: on a small site they all come up each minute.
     """
     _note_withdrawals()
-    scopes, rested = _scopes(), RelationSet.objects.exclude(rests_until__gt=timezone.now())
+    scopes, rested = _settle_scopes(), RelationSet.objects.exclude(rests_until__gt=timezone.now())
     news = Event.objects.filter(group=OuterRef("scope"), at__gt=OuterRef("checked_at"))
     pressing = rested.filter(Q(scope=RelationSet.SITE) | Q(checked_at=None) | Q(source="") | Exists(news))
     new = set(scopes).difference(RelationSet.objects.values_list("scope", flat=True))
@@ -91,8 +91,8 @@ def is_resting(scope: int) -> bool:
     return RelationSet.objects.filter(scope=scope, rests_until__gt=timezone.now()).exists()
 
 
-def _scopes() -> list[int]:
-    """All that there are. The sets of others are removed."""
+def _settle_scopes() -> list[int]:
+    """Return all that there are, and remove the sets of others."""
     scopes = [RelationSet.SITE, *Group.objects.classes().order_by("pk").values_list("pk", flat=True)]
     files.delete_with_files(RelationSet.objects.exclude(scope__among=scopes))
     return scopes

@@ -1,18 +1,18 @@
 """Small things that many views need."""
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django_htmx.middleware import HtmxDetails
 
 from crokodil.accounts.models import Group, User
-from crokodil.library.faces import Face, faces
-from crokodil.library.identities import resource_at
+from crokodil.library.faces import Face
 from crokodil.library.models import Activity, Post
 from crokodil.recommendations.articles import faces_for
-from crokodil.web.forms.base import cleaned
-from crokodil.web.forms.explorations import ContextForm
+from crokodil.web.forms.base import ContextForm, cleaned
 
 
 class Request(HttpRequest):
@@ -33,6 +33,11 @@ def local_url(request: HttpRequest, url: str | None, default: str = "/") -> str:
 
 def previous_page(request: HttpRequest) -> str:
     return local_url(request, request.headers.get("Referer"))
+
+
+def origin(request: HttpRequest, default: str = "/") -> str:
+    """The page from which a form was opened. The form carries that along as `next`."""
+    return local_url(request, request.POST.get("next") or request.headers.get("Referer"), default)
 
 
 def go_back(request: HttpRequest) -> HttpResponse:
@@ -67,6 +72,6 @@ def visible_face(request: Request, resource: int) -> Face:
     raise Http404
 
 
-def known_title(request: Request, key: str) -> str:
-    """What the posts that the user sees call the link with this match key."""
-    return next((face.post.title for face in faces(request.user, [resource_at(key) or 0]).values()), "")
+def require_admin(request: Request) -> None:
+    if not request.user.is_superuser:
+        raise PermissionDenied(_("Only an admin can do that."))

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 KEPT_SQUARES = 0.8
+LEAST_COVERED = 0.2
+"""A text is not about what only a smaller share of it has, such as its footer."""
 
 Ranks = Mapping[str, float]
 """From a concept's title to its PageRank."""
@@ -19,10 +21,11 @@ class Annotator(ABC):
         """Best first. A PageRank is relative to one chunk, so it is weighted by that chunk's length."""
         parts = list(chunks(text, self.chunk_length))
         length, ranks = sum(map(len, parts)), defaultdict[str, float](float)
-        for part in parts:
-            for title, rank in self.annotate_chunk(part).items():
-                ranks[title] += rank * len(part) / length
-        return best_first(ranks)
+        found = [(len(part) / length, some) for part in parts if (some := self.annotate_chunk(part))]
+        for share, some in found:
+            for title, rank in some.items():
+                ranks[title] += rank * share
+        return best_first(ranks) if sum(share for share, _some in found) >= LEAST_COVERED else {}
 
     @abstractmethod
     def annotate_chunk(self, text: str) -> Ranks: ...

@@ -35,7 +35,7 @@ def test_a_folder_becomes_users_friends_and_public_posts_once(db, folder):
         "2009-04-01T00:00:00Z",
     )
     assert [tag["label"] for tag in post["tags"]] == ["null", "rock"]
-    assert second.posts.get().url.startswith("https://dataset.invalid/")
+    assert second.posts.get().site == "dataset.invalid"
     assert list(first.friends()) == [second]
     assert Post.objects.count() == 3
     assert not first.has_usable_password()

@@ -108,4 +108,5 @@ def test_a_long_text_is_not_about_what_it_mentions_in_passing(pack):
     annotate, sleep = LocalWikifier(pack).annotate, "We dream while we sleep, and wake up rested. " * 100
 
     assert annotate(f"{sleep} It is no cure for cancer.") == {}
+    assert annotate(f"{sleep * 6} It is no cure for cancer.") == {}  # Its last chunk is short.
     assert set(annotate(sleep + "It is no cure for cancer. " * 4)) == {"Cancer"}

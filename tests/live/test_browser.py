@@ -91,7 +91,7 @@ def test_asking_why_dismissing_and_choosing_the_surprise(visit, viewport, scheme
     check(page)
 
     click(page, "link", "Explore")
-    click(page, "button", "Explore more")
+    page.get_by_role("region", name="From what you saved").get_by_role("button").click()
     title = round_titles(page, 1)[0]
     first, second = (page.locator(".round-cards > li").nth(place) for place in range(2))
     second.get_by_text("Why this?").click()
@@ -273,7 +273,9 @@ def test_the_bookmarklet_then_a_change_to_several_posts(visit):
     expect(form.get_by_label("Link", exact=True)).to_have_value(page.url)
     expect(form.get_by_label("Title")).to_have_value(page.title())
     expect(form.get_by_label("Note")).to_have_value("Tags")
-    expect(form.locator("#outcome")).to_have_text("The Industrial Revolution · Teammates")
+    expect(form.locator("#outcome")).to_have_text(
+        "In “The Industrial Revolution”, like your last save · Teammates"
+    )
     click(form, "button", "Save")
     expect(form.get_by_text("Saved “Tags")).to_be_visible()
 

@@ -2,6 +2,7 @@ from datetime import date
 
 from django.urls import reverse
 
+from crokodil.accounts import notices
 from crokodil.library import groups
 from crokodil.library.activities import add_activity
 from crokodil.library.models import Hiding
@@ -49,9 +50,11 @@ def test_only_the_owner_of_a_hidden_post_is_told_and_only_while_it_is_hidden(cou
     assert "Tess hid" not in page(course, ben, "/notices/")
 
 
-def test_a_pinned_link_takes_its_known_title_but_never_a_hidden_one(course):
+def test_a_pinned_link_takes_a_public_title_but_none_that_only_the_teacher_sees(course):
     known = course.school.publish("Mitosis")
-    secret = course.school.post(course.school.dee, "Dee’s secret", audience="private")
+    secret = course.school.post(
+        course.school.dee, "Dee’s", into=[course.school.klass(course.school.dee, name="7a").root]
+    )
 
     for post in (known, secret):
         course.press("activity_pin", course.cells.pk, links=post.url)
@@ -91,3 +94,13 @@ def test_the_form_for_a_log_begins_in_the_teachers_time_zone(course):
     assert 'value="Europe/Berlin" selected' in page(
         course, course.tess, reverse("class_logs", args=[course.group.pk])
     )
+
+
+def test_a_notice_of_added_material_goes_when_that_is_hidden(course):
+    ana, [post] = course.school.ana, course.material("Unsuitable")
+    notices.send([ana], "material", actor=course.tess, subject=post.pk)
+    assert "Unsuitable" in page(course, ana, "/notices/")
+
+    material.hide(teacher=course.tess, post=post, groups=[course.group], whole_link=True)
+
+    assert "Unsuitable" not in page(course, ana, "/notices/")

@@ -231,3 +231,16 @@ def test_the_activity_of_the_last_save_is_ticked_for_a_link_but_not_for_a_file(s
     )
 
     assert (link["activities"].value(), file["activities"].value()) == ([school.project.pk], [])
+
+
+@pytest.mark.parametrize(
+    "shared", [{"text": "Hot rock https://e.org/v"}, {"text": "Hot rock", "url": "https://e.org/v"}]
+)
+def test_words_that_are_shared_beside_a_title_become_the_note(school, shared):
+    form = school.browser(school.ana).get("/posts/new/", {"title": "Lava", **shared}).context["form"]
+
+    assert [form[name].value() for name in ("url", "title", "note")] == [
+        "https://e.org/v",
+        "Lava",
+        "Hot rock",
+    ]

@@ -15,7 +15,7 @@ from crokodil.core.text import decode, one_line, within
 from crokodil.exchange.entries import Entry, Format, Link, Skipped, Writer, marked_by, or_skipped
 from crokodil.exchange.scope import Scope
 from crokodil.library.drafts import Draft
-from crokodil.library.links import clean_url, readable, site_of
+from crokodil.library.links import clean_url, readable
 from crokodil.library.models import Post
 from crokodil.library.tags import format_tags, parse_tags, tags_of
 
@@ -88,7 +88,7 @@ def write(scope: Scope) -> Iterator[str]:
         fields["url"] = re.sub(r"[\\{} ]", lambda found: f"%{ord(found[0]):02X}", post.url)
         fields["urldate"] = f"{post.saved_at:%Y-%m-%d}"
         body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
-        yield f"@misc{{{re.sub('[^a-z0-9]', '', site_of(post.url))}{post.pk},\n{body}}}\n\n"
+        yield f"@misc{{{re.sub('[^a-z0-9]', '', post.site)}{post.pk},\n{body}}}\n\n"
 
 
 FORMAT = Format(gettext_lazy("references (BibTeX)"), marked_by(rb"(\A|[\r\n])[ \t]*@[a-z]+\s*[{(]"), read)

@@ -259,8 +259,6 @@ class Post(models.Model):
 
     @property
     def site(self) -> str:
-        if links.is_placeholder(self.url):
-            return str(_("No address"))
         return links.site_of(self.url) or str(_("Uploaded"))
 
     @property

@@ -8,7 +8,7 @@ from itertools import pairwise
 from django.db.models import QuerySet
 from django.db.models.functions import Length
 
-from crokodil.accounts.models import CATALOGUE_USERNAME, User
+from crokodil.accounts.models import User
 from crokodil.knowledge.studies import abouts
 from crokodil.knowledge.texts import around_the_text
 from crokodil.knowledge.tools import Versions
@@ -73,7 +73,7 @@ def as_post(
 
 def read(selection: Selection, versions: Versions) -> Iterator[corpus.Post]:
     """A post that has changed since it was selected is left out: it may no longer be visible."""
-    catalogue = User.objects.filter(username=CATALOGUE_USERNAME).values_list("pk", flat=True).first()
+    catalogue = User.objects.catalogue_id()
     for start in range(0, len(selection), _BATCH):
         revisions = dict(selection[start : start + _BATCH])
         tags: dict[int, dict[int, TypedTag]] = defaultdict(dict)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from crokodil.library.faces import Face, faces
 from crokodil.library.forest import Forest
-from crokodil.library.models import Activity, Filing
+from crokodil.library.models import Activity, Filing, Post
 from crokodil.recommendations.suggestions.saving import Unsaved
 from recommender.suggestions.activities import Candidate, Fit, fitting_activities
 
@@ -45,7 +45,8 @@ def _filed(unsaved: Unsaved, forest: Forest, resources: Collection[int]) -> Mapp
     """By activity, which of these the viewer sees in it."""
     # Asked by resource, the database would go through every post of a popular link.
     seen = unsaved.saving.recommender.corpus.ids_of_posts(resources)
-    filings = Filing.objects.filter(post__id__among=seen, activity__id__among=forest.ids())
+    still_seen = Post.objects.visible_to(unsaved.viewer).filter(id__among=seen)
+    filings = Filing.objects.filter(post__in=still_seen, activity__id__among=forest.ids())
     filed = defaultdict(list)
     for activity, resource in filings.values_list("activity", "post__resource"):
         filed[activity].append(resource)

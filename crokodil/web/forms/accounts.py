@@ -5,8 +5,8 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from crokodil.accounts.models import Site, User
-from crokodil.accounts.zones import zones
+from crokodil.accounts.models import Group, Site, User
+from crokodil.accounts.zones import zone_choices
 from crokodil.core.guesses import Guesses
 from crokodil.web.forms.base import LongSelect
 
@@ -49,10 +49,7 @@ class ProfileForm(forms.ModelForm):
         label=_("Time zone"),
         required=False,
         widget=LongSelect,
-        choices=lambda: [
-            ("", _("Take it from this browser")),
-            *((zone, zone.replace("_", " ")) for zone in sorted(zones())),
-        ],
+        choices=lambda: [("", _("Take it from this browser")), *zone_choices()],
     )
 
     class Meta:
@@ -90,7 +87,7 @@ class ClosingForm(forms.Form):
 
 class GroupForm(forms.Form):
     name = forms.CharField(
-        label=_("Name"), max_length=200, error_messages={"required": _("A group needs a name.")}
+        label=_("Name"), max_length=Group.MAX_NAME, error_messages={"required": _("A group needs a name.")}
     )
 
 

@@ -74,3 +74,9 @@ class ForestForm(forms.Form):
         for field in self.fields.values():
             if isinstance(field, ActivityField):
                 field.offer(forest)
+
+
+class ContextForm(forms.Form):
+    """The activity that a request is about, if any."""
+
+    activity = forms.IntegerField(required=False)

@@ -5,14 +5,8 @@ from django.utils.translation import gettext_lazy as _
 
 from crokodil.library.models import Activity
 from crokodil.recommendations.models import Exploration, Round
-from crokodil.web.forms.base import ActivityField, ForestForm
+from crokodil.web.forms.base import ActivityField, ContextForm, ForestForm
 from recommender.explore import SURPRISE
-
-
-class ContextForm(forms.Form):
-    """The activity that a request is about, if any."""
-
-    activity = forms.IntegerField(required=False)
 
 
 class OriginForm(ContextForm):

@@ -1,19 +1,11 @@
-from functools import cache
-from zoneinfo import available_timezones
-
 from django import forms
 from django.conf import settings
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from crokodil.accounts.zones import zone_choices
 from crokodil.lms.importer import clean_site
 from crokodil.web.forms.base import LongSelect, file_input
-
-
-@cache
-def _zones() -> list[tuple[str, str]]:
-    places = sorted(zone for zone in available_timezones() if "/" in zone and not zone.startswith("Etc/"))
-    return [(zone, zone.replace("_", " ")) for zone in ("UTC", *places)]
 
 
 class LogForm(forms.Form):
@@ -27,7 +19,7 @@ class LogForm(forms.Form):
     )
     time_zone = forms.ChoiceField(
         label=_("Time zone"),
-        choices=_zones,
+        choices=zone_choices,
         widget=LongSelect,
         help_text=_("The file does not say. Choose the one in which Moodle shows you times."),
     )

@@ -17,7 +17,7 @@ from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
 from crokodil.library import links
-from crokodil.library.models import Audience, TagType
+from crokodil.library.models import Audience, Post, TagType
 from crokodil.library.search.snippets import Marked
 from crokodil.web import tables
 from crokodil.web.pages import Page
@@ -86,6 +86,11 @@ def _ago(age: timedelta) -> str:
     if hours := age.seconds // 3600:
         return ngettext("%d hour ago", "%d hours ago", hours) % hours
     return ngettext("%d minute ago", "%d minutes ago", age.seconds // 60) % (age.seconds // 60)
+
+
+@register.filter
+def site(post: Post) -> str:
+    return _("No address") if links.is_placeholder(post.url) else post.site
 
 
 @register.filter

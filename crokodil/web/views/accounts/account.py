@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from crokodil.accounts import invitations
-from crokodil.accounts.models import Group, Site, User
+from crokodil.accounts.models import Site, User
 from crokodil.demo import cast
 from crokodil.knowledge.forms import ServicesForm
 from crokodil.knowledge.models import ConnectionTest
@@ -37,7 +37,7 @@ class SignIn(LoginView):
 class SignUp(SignupView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         group = invitations.held(self.request)
-        is_class = group and Group.objects.classes().filter(pk=group.pk).exists()
+        is_class = group and group.is_class()
         return {**super().get_context_data(**kwargs), "invited_to": group, "is_class": is_class}
 
 

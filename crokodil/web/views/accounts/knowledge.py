@@ -1,6 +1,5 @@
 """The admin's page for the knowledge pack, the text model and the outside services."""
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -12,12 +11,7 @@ from crokodil.knowledge.forms import AdminServicesForm, ServicesForm
 from crokodil.knowledge.models import ConnectionTest
 from crokodil.knowledge.status import Status
 from crokodil.web.forms.base import errors_on
-from crokodil.web.http import Request, confirm, submitted
-
-
-def require_admin(request: Request) -> None:
-    if not request.user.is_superuser:
-        raise PermissionDenied(_("Only an admin can do that."))
+from crokodil.web.http import Request, confirm, require_admin, submitted
 
 
 @sensitive_post_parameters("wikifier_key")

@@ -35,6 +35,7 @@ def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
     subjects = [notice.subject for notice in notices]
     activities = Activity.objects.visible_to(user).in_bulk(subjects)
     posts = Post.objects.addressed_to(user).in_bulk(subjects)
+    unhidden = Post.objects.visible_to(user).in_bulk(subjects)
     hidden = hidings_of(user, posts.values())
     for notice in notices:
         person, pk = notice.actor, notice.subject
@@ -73,6 +74,6 @@ def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
             case Notice.Kind.HIDDEN if pk in hidden:
                 text = _("%(person)s hid “%(post)s” from the class.") % {"person": person, "post": posts[pk]}
                 yield Line(notice, text, posts[pk].get_absolute_url())
-            case Notice.Kind.MATERIAL if pk in posts:
+            case Notice.Kind.MATERIAL if pk in unhidden:
                 text = _("%(person)s added “%(post)s”, which may be what you were looking for.")
                 yield Line(notice, text % {"person": person, "post": posts[pk]}, posts[pk].get_absolute_url())

@@ -11,9 +11,8 @@ from crokodil.library.forest import Forest
 from crokodil.recommendations import concepts
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.concepts import RemovalForm
-from crokodil.web.http import Request, confirm, go_back, visible_activity, visible_face
+from crokodil.web.http import Request, confirm, go_back, require_admin, visible_activity, visible_face
 from crokodil.web.pictures.topics import draw_topics
-from crokodil.web.views.accounts.knowledge import require_admin
 
 
 @require_safe

@@ -16,6 +16,7 @@ from crokodil.exchange.formats.link_list import titled_links
 from crokodil.library import posts
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
+from crokodil.library.faces import faces
 from crokodil.library.forest import Forest
 from crokodil.library.identities import resource_at
 from crokodil.library.models import Activity, Audience, Post
@@ -27,10 +28,9 @@ from crokodil.web.http import (
     Request,
     confirm,
     go_back,
-    known_title,
     local_url,
+    origin,
     own_post,
-    previous_page,
     submitted,
     visible_activity,
 )
@@ -41,17 +41,9 @@ _LONGEST_SHARED_TITLE = 200
 
 @keeps_input
 def new(request: Request) -> HttpResponse:
-    shared = titled_links(one_line(request.GET.get("text", "")))
-    url = request.GET.get("url") or next(iter(shared), "")
-    beside = shared.get(url, "")  # Other apps share a link with its title, or with a quotation.
-    title, note = (beside, "") if len(beside) <= _LONGEST_SHARED_TITLE else ("", beside)
-    remembered = None if "activity" in request.GET else last_activity(request.user)
-    initial = {
-        "url": url,
-        "title": request.GET.get("title") or title,
-        "note": request.GET.get("note") or note,
-        "activities": [remembered.pk] if remembered else request.GET.getlist("activity"),
-    }
+    shared = _shared(request.GET)
+    url, remembered = shared["url"], None if "activity" in request.GET else last_activity(request.user)
+    initial = {**shared, "activities": [remembered.pk] if remembered else request.GET.getlist("activity")}
     teammates: Collection[User] = ()
     data = submitted(request) or kept_input(request)
     if url and not data:
@@ -59,11 +51,11 @@ def new(request: Request) -> HttpResponse:
             key = Draft.of(url).key
             if earlier := posts.own_post_at(request.user, key):
                 change = Change.of(earlier)
-                if posts.merge(change, Draft.of(url, note=request.GET.get("note", ""))):
+                if posts.merge(change, Draft.of(url, note=shared["note"])):
                     return _propose(request, change, Forest.visible_to(request.user))
                 messages.info(request, _("You have saved this link before. Here is your post."))
                 return redirect("post_edit", earlier.pk)
-            initial["title"] = initial["title"] or known_title(request, key)
+            initial["title"] = initial["title"] or _known_title(request, key)
             saved = Post.objects.visible_to(request.user).filter(resource=resource_at(key))
             teammates = request.user.acquaintances().filter(pk__in=saved.values("owner"))
 
@@ -73,15 +65,30 @@ def new(request: Request) -> HttpResponse:
             return save(request, form.draft(), form.forest)
     context = {
         "form": form,
-        "next": _origin(request),
+        "next": origin(request),
         "teammates": teammates,
         "remembered": not data and remembered,
     }
     return render(request, "posts/form.html", context)
 
 
+def _shared(query: QueryDict) -> dict[str, str]:
+    """Other apps send a link in `url` or inside `text`, whose other words are its title or a quotation."""
+    text = one_line(query.get("text", ""))
+    links = titled_links(text)
+    url = query.get("url") or next(iter(links), "")
+    title, note, words = query.get("title", ""), query.get("note", ""), links.get(url, "" if links else text)
+    if not title and len(words) <= _LONGEST_SHARED_TITLE:
+        title = words
+    return {"url": url, "title": title, "note": note or ("" if words == title else words)}
+
+
+def _known_title(request: Request, key: str) -> str:
+    return next((face.post.title for face in faces(request.user, [resource_at(key) or 0]).values()), "")
+
+
 def save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
-    draft = draft._replace(title=draft.title or known_title(request, draft.key))
+    draft = draft._replace(title=draft.title or _known_title(request, draft.key))
     if earlier := posts.own_post_at(request.user, draft.key):
         change = Change.of(earlier)
         if posts.merge(
@@ -125,23 +132,18 @@ def edit(request: Request, pk: int) -> HttpResponse:
     context = {
         "form": form,
         "post": post,
-        "next": _origin(request),
+        "next": origin(request),
         "left_behind": any(activity not in forest for activity in stored.activities),
     }
     return render(request, "posts/form.html", context)
 
 
-def _origin(request: Request) -> str:
-    """The page from which the form was opened."""
-    return local_url(request, request.POST.get("next") or previous_page(request))
-
-
 def _leave(request: Request, post: Post, *, unless: str) -> HttpResponse:
     """Return to where the form was opened, unless that page may be gone now."""
-    origin = local_url(request, request.POST.get("next"), unless)
-    if origin.endswith((unless, request.path, reverse("post_new"))):
+    page = local_url(request, request.POST.get("next"), unless)
+    if page.endswith((unless, request.path, reverse("post_new"))):
         return redirect("library" if post.deleted_at else post)
-    return redirect(origin)
+    return redirect(page)
 
 
 @require_POST

@@ -5,13 +5,12 @@ from django.utils.translation import gettext as _
 from crokodil.curation import reports
 from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.reports import ReportForm
-from crokodil.web.http import Request, confirm, local_url, submitted
+from crokodil.web.http import Request, confirm, origin, submitted
 
 
 def report(request: Request, pk: int) -> HttpResponse:
     post = get_object_or_404(reports.reportable_by(request.user), pk=pk)
-    came_from = request.POST.get("next") or request.headers.get("Referer")
-    back = local_url(request, came_from, post.get_absolute_url())
+    back = origin(request, post.get_absolute_url())
     form = ReportForm(submitted(request))
     if form.is_valid():
         with errors_on(form):

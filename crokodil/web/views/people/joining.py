@@ -30,7 +30,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     if group is None:
         problem = _("No class or group has this code. Check it, or ask for a new one.")
         return render(request, "people/code.html", {"code": code, "problem": problem}, status=404)
-    is_class = Group.objects.classes().filter(pk=group.pk).exists()
+    is_class = group.is_class()
     if not request.user.is_authenticated:
         invitations.hold(request, group)
     elif request.method == "POST" or group.memberships.filter(user=request.user).exists():

@@ -101,13 +101,15 @@ def split(request: Request, pk: int) -> HttpResponse:
 def new_part(request: Request, pk: int) -> HttpResponse:
     """It is sent from the form for seating, whose changes are not to be lost."""
     group = taught_class(request, pk)
-    if (form := forms.SeatingForm(request.POST, ledger=Ledger(group))).is_valid():
-        splitting.place(teacher=request.user, group=group, places=form.places())
+    cleaned(form := forms.SeatingForm(request.POST, ledger=Ledger(group)))
+    splitting.place(teacher=request.user, group=group, places=form.places())
     add_part(user=request.user, whole=group, **cleaned(GroupForm(request.POST)))
     return redirect("class_seating", pk)
 
 
 def seating(request: Request, pk: int) -> HttpResponse:
+    if request.POST.get("name"):  # A new group's name was typed, and the other button pressed.
+        return new_part(request, pk)
     ledger = Ledger(taught_class(request, pk))
     form = forms.SeatingForm(submitted(request), ledger=ledger)
     if form.is_valid():

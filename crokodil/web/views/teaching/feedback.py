@@ -1,5 +1,6 @@
 """What a teacher does with a post: comment on it, pin it, or hide it."""
 
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -10,7 +11,6 @@ from crokodil.accounts.models import Group
 from crokodil.exchange.formats.link_list import titled_links
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Filing, Hiding, Post
-from crokodil.library.posts import own_post_at
 from crokodil.teaching import comments, material
 from crokodil.usage.actions import MAX_AT_ONCE
 from crokodil.web.forms.base import errors_on
@@ -19,9 +19,7 @@ from crokodil.web.http import (
     Request,
     confirm,
     go_back,
-    known_title,
-    local_url,
-    previous_page,
+    origin,
     submitted,
     visible_activity,
 )
@@ -73,17 +71,11 @@ def pin(request: Request, pk: int, activity: int) -> HttpResponse:
 @require_POST
 def pin_links(request: Request, pk: int) -> HttpResponse:
     activity, typed = visible_activity(request, pk), request.POST.get("links", "")
-    found = list((titled_links(typed) or {typed: ""}).items())[:MAX_AT_ONCE]
-    links = [_titled(request, Draft.of(url, title=title)) for url, title in found]
+    if len(found := titled_links(typed) or {typed: ""}) > MAX_AT_ONCE:
+        raise ValidationError(_("For more than %d links, import them as a text file.") % MAX_AT_ONCE)
+    links = [material.titled(request.user, Draft.of(url, title=title)) for url, title in found.items()]
     material.publish(teacher=request.user, activity=activity, links=links, pinned=True)
     return _to_the_pins(activity)
-
-
-def _titled(request: Request, link: Draft) -> Draft:
-    """Not by the teacher's own post, whose title may be meant for nobody else."""
-    if link.title or own_post_at(request.user, link.key):
-        return link
-    return link._replace(title=known_title(request, link.key))
 
 
 def _to_the_pins(activity: Activity) -> HttpResponse:
@@ -95,14 +87,14 @@ def hide(request: Request, pk: int) -> HttpResponse:
     if not (groups := material.classes_reached(user, post)):
         raise Http404
     form = HidingForm(submitted(request), groups=groups, whole_link=post.owner.is_catalogue)
-    origin = local_url(request, request.POST.get("next") or previous_page(request))
+    back = origin(request)
     if form.is_valid():
         [hiding, *others] = material.hide(teacher=user, post=post, **form.cleaned_data)
         undo = "" if others else reverse("hiding_end", args=[hiding.pk])
         confirm(request, _("Hid “%s”. The class’s settings list what is hidden.") % post, undo=undo)
-        is_gone = origin.partition("?")[0].endswith((post.get_absolute_url(), request.path))
-        return redirect("class_settings", hiding.group_id) if is_gone else redirect(origin)
-    return render(request, "teaching/hide.html", {"post": post, "form": form, "next": origin})
+        is_gone = back.partition("?")[0].endswith((post.get_absolute_url(), request.path))
+        return redirect("class_settings", hiding.group_id) if is_gone else redirect(back)
+    return render(request, "teaching/hide.html", {"post": post, "form": form, "next": back})
 
 
 @require_POST
