@@ -74,7 +74,7 @@ def main() -> None:
         live_site(Path(scratch)) as site,
         sync_playwright() as playwright,
     ):
-        site.environment["CROKODIL_URL"] = "https://crokodil.example.org"
+        site.environment["CROKODIL_URL"] = "http://crokodil.example.org"  # With https, it would lead there.
         site.start("--demo")
         site.add_user("admin", "--admin", f"--password={scratch}")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
