@@ -14,8 +14,10 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from benchmarks.live_site import wait_for
 from benchmarks.load.sites import Cluster, Site
@@ -82,9 +84,8 @@ def trial(site: Site, disk: Path) -> bool:
             answers["List", *learner.ask("posts/?limit=1")] += 1
             time.sleep(0.2)
         answers["Upload", site.upload(learner.token, "posts/upload/", file).get("detail")] += 1
-        answers[
-            "Back up", site.command("backup", disk / "backup.zip", check=False).stderr.splitlines()[-1]
-        ] += 1
+        backup = site.command("backup", disk / "backup.zip", check=False)
+        answers["Back up", backup.stderr.splitlines()[-1]] += 1
         for answer, times in answers.items():
             print(f"{times:4} ×", *answer)
 
@@ -92,7 +93,8 @@ def trial(site: Site, disk: Path) -> bool:
         _restart_what_has_stopped(site)
         wait_for(lambda: learner.save()[0] == 201, pause=1)
         other = site.add_user("ben")
-        items = site.filled_round(other, site.api(other, "rounds/", {"topic": "lava"})["id"])["items"]
+        # Only their vectors say that these posts are about lava, so the workers must have recovered too.
+        items = wait_for(partial(_round_about, "lava", site, other), seconds=120, pause=2)
         outcomes = {
             "Saves were refused": any(status != 201 for what, status, *_ in answers if what == "Save"),
             "No answer was a plain 500": not any(500 in answer for answer in answers),
@@ -104,6 +106,10 @@ def trial(site: Site, disk: Path) -> bool:
         }
     print(*(f"{claim}: {'yes' if holds else 'NO'}" for claim, holds in outcomes.items()), sep="\n")
     return all(outcomes.values())
+
+
+def _round_about(topic: str, site: Site, token: str) -> Any:
+    return site.filled_round(token, site.api(token, "rounds/", {"topic": topic})["id"])["items"]
 
 
 def _is_sound(site: Site) -> bool:

@@ -22,7 +22,7 @@ from benchmarks.library import run_measured, seconds_of
 from benchmarks.live_site import DATA, live_site
 
 _RENAMED = {"user": "{}x{}", "friend": "{}x{}", "resource": "{}x{}", "url": "{}?copy={}"}
-_REBUILD = "from crokodil.recommendations import snapshots; snapshots.rebuild()"
+_REBUILD = "from crokodil.recommendations.corpus import snapshots; snapshots.rebuild()"
 
 
 def write_copies(folder: Path, copies: int) -> None:

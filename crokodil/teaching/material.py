@@ -56,8 +56,8 @@ def publish(*, teacher: User, activity: Activity, links: Sequence[Draft], pinned
 def titled(teacher: User, link: Draft) -> Draft:
     """If it has no title, with that of a public post: the teacher may see others that the class does not."""
     public = Post.objects.public().unhidden(teacher).filter(resource=resource_at(link.key)).exclude(title="")
-    first = public.order_by("pk").values_list("title", flat=True)
-    return link._replace(title=link.title or first.first() or "")
+    titles = public.order_by("pk").values_list("title", flat=True)
+    return link._replace(title=link.title or titles.first() or "")
 
 
 def would_give_away(own: Post, title: str) -> bool:
@@ -99,12 +99,15 @@ def hide(
             defaults={"reason": one_line(reason), "hidden_by": teacher},
         )
         hidings.append(hiding)
-        hidden = (
-            classes.hidden_posts(group).filter(owner__in=group.learners()).exclude(audience=Audience.PRIVATE)
-        )
-        newly = hidden.filter(resource=post.resource_id) if whole_link else hidden.filter(pk=post.pk)
-        notices.send_each(newly.values_list("owner", "pk"), Notice.Kind.HIDDEN, actor=teacher)
+        _tell_owners(hiding, teacher)
     return hidings
+
+
+def _tell_owners(hiding: Hiding, teacher: User) -> None:
+    """Not of a private post, which the class never saw."""
+    covered = Post.objects.covered_by(Hiding.objects.filter(pk=hiding.pk)).exclude(audience=Audience.PRIVATE)
+    theirs = covered.filter(owner__in=hiding.group.learners())
+    notices.send_each(theirs.values_list("owner", "pk"), Notice.Kind.HIDDEN, actor=teacher)
 
 
 def show_again(*, teacher: User, hiding: Hiding) -> None:

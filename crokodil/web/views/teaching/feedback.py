@@ -15,14 +15,7 @@ from crokodil.teaching import comments, material
 from crokodil.usage.actions import MAX_AT_ONCE
 from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.teaching import CommentForm, HidingForm
-from crokodil.web.http import (
-    Request,
-    confirm,
-    go_back,
-    origin,
-    submitted,
-    visible_activity,
-)
+from crokodil.web.http import Request, confirm, go_back, origin, submitted, visible_activity
 from crokodil.web.middleware.sign_in import keeps_input, kept_input
 
 

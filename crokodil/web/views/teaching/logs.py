@@ -21,10 +21,9 @@ def _import(request: Request, pk: int, log: int) -> LogImport:
 def overview(request: Request, pk: int) -> HttpResponse:
     group = taught_class(request, pk)
     imports = group.log_imports.defer("used").order_by("-pk")
-    as_last_time = imports.values("time_zone", "site").first() or {
-        "time_zone": request.user.time_zone or "UTC"
-    }
-    form = LogForm(submitted(request), request.FILES or None, initial=dict(as_last_time))
+    as_last_time = imports.values("time_zone", "site").first() or {}
+    initial = {"time_zone": request.user.time_zone or "UTC", **as_last_time}
+    form = LogForm(submitted(request), request.FILES or None, initial=initial)
     if form.is_valid():
         with errors_on(form, "file"):
             return redirect(queue_log(teacher=request.user, group=group, **form.cleaned_data))
