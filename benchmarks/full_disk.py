@@ -72,6 +72,8 @@ class Learner:
 
 def trial(site: Site, disk: Path) -> bool:
     site.command("migrate")
+    site.fetch_text_model()
+    site.command("catch_up")  # A lost attempt to take the model into use is repeated only after five minutes.
     learner, answers = Learner(site), Counter[tuple[object, ...]]()
     (file := site.folder / "notes.txt").write_text(_NOTE * 50)
     with site.running():
