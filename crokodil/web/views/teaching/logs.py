@@ -21,8 +21,8 @@ def _import(request: Request, pk: int, log: int) -> LogImport:
 def overview(request: Request, pk: int) -> HttpResponse:
     group = taught_class(request, pk)
     imports = group.log_imports.defer("used").order_by("-pk")
-    as_last_time = imports.values("time_zone", "site").first() or {}
-    initial = {"time_zone": request.user.time_zone or "UTC", **as_last_time}
+    as_last_time = imports.values("time_zone", "site").first()
+    initial = {"time_zone": request.user.time_zone or "UTC", **(as_last_time or {})}
     form = LogForm(submitted(request), request.FILES or None, initial=initial)
     if form.is_valid():
         with errors_on(form, "file"):
