@@ -194,7 +194,7 @@ def test_the_demo_has_a_rising_tag_and_offers_only_activities_that_fit(db):
     assert {title: offered(title) for title in DEMO_OFFERS} == DEMO_OFFERS
 
 
-def test_suggesting_takes_no_more_queries_for_more_posts(school):
+def test_suggesting_takes_no_more_queries_for_more_posts(school, in_one_part):
     def queries(numbers):
         for n in numbers:
             part = add_activity(user=school.ana, name=f"Part {n}", parent=school.project)
