@@ -236,8 +236,12 @@ class Corpus:
     def ids_of_posts(self, resources: Iterable[int]) -> list[int]:
         """Of these resources, which are given by id."""
         nodes = self.nodes_of(Kind.RESOURCE, resources)
-        kept = np.setdiff1d(np.flatnonzero(np.isin(self.base.resources, nodes)), self.removed_rows)
+        kept = self.kept_rows_of(ints(nodes))
         return [*self.base.ids[kept].tolist(), *self.added.ids[np.isin(self.added.resources, nodes)].tolist()]
+
+    def kept_rows_of(self, resources: Ints) -> Ints:
+        """The base's rows with these nodes, less the removed."""
+        return np.setdiff1d(np.flatnonzero(np.isin(self.base.resources, resources)), self.removed_rows)
 
     def post_with(
         self, *, user: int | None = None, resource: int | None = None, tag: int | None = None

@@ -30,7 +30,7 @@ class Directions:
         base, added = corpus.base, corpus.added
         self.width = next((t.vectors[space].shape[1] for t in (base, added) if space in t.vectors), 0)
         touched = np.union1d(added.resources, corpus.removed.resources)
-        kept = np.setdiff1d(np.flatnonzero(np.isin(base.resources, touched)), corpus.removed_rows)
+        kept = corpus.kept_rows_of(touched)
         nodes, self._changed = _by_resource(
             np.append(base.resources[kept], added.resources),
             np.concatenate([base.block(space, self.width)[kept], added.block(space, self.width)]),

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from crokodil.core.turns import taking_turns
+from crokodil.core.turns import in_turns
 from crokodil.enrichment.download import DownloadError, Outcome
 from crokodil.feeds import catalogue, sources
 from crokodil.feeds.items import Item
@@ -62,12 +62,12 @@ def _take(subscription: Subscription, items: list[Item]) -> None:
     known = set(subscription.entries.values_list("key", flat=True)) if items else set()
     news = [item for item in items if item.is_deleted == (catalogue.key_of(item) in known)]
     news.sort(key=lambda item: not item.is_deleted)  # These make room.
-    for start in taking_turns(range(0, len(news), catalogue.BATCH)):
-        if not (news[start].is_deleted or subscription.room()):
+    for some in in_turns(news, catalogue.BATCH):
+        if not (some[0].is_deleted or subscription.room()):
             break
         with transaction.atomic():
             _store(subscription)
-            catalogue.take(subscription, news[start : start + catalogue.BATCH])
+            catalogue.take(subscription, some)
 
 
 def _conclusion(subscription: Subscription, step: sources.Step) -> dict[str, object]:

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from crokodil.core.days import day_of
-from crokodil.teaching.dashboard.tables import Cell, Table, Value, activity_cell, learner_cells, link_cell
+from crokodil.teaching.dashboard.tables import Cell, Table, Value, activity_cell, learner_names, link_cell
 from crokodil.teaching.ledger import Ledger
 from crokodil.usage.models import Event
 from recommender.explore import LIKED_FROM
@@ -18,12 +18,12 @@ ROWS, SEARCHES = 50, 2000
 
 
 def goals(ledger: Ledger) -> Table:
-    names = learner_cells(ledger.group, ledger.members)
+    names = learner_names(ledger.members)
     rows: list[list[Value]] = []
     for goal in sorted(ledger.goals.values(), key=lambda goal: (not goal.due_on, goal.due_on, goal.pk)):
         filed = Counter(owner for _post, owner in {each[:2] for each in ledger.filed_below[goal.activity_id]})
         assigned = ledger.assigned_to(goal.activity_id)
-        behind = [names[pk].text for pk in names if pk in assigned and filed[pk] < (goal.links_each or 1)]
+        behind = [names[pk] for pk in names if pk in assigned and filed[pk] < (goal.links_each or 1)]
         met = len(assigned) - len(behind)
         reached = _("%(met)d of %(all)d") % {"met": met, "all": len(assigned)}
         rows.append(

@@ -45,15 +45,19 @@ def text_of(value: Value) -> str:
     return value.text if isinstance(value, Cell) else str(value)
 
 
-def learner_cells(group: Group, learners: dict[int, User]) -> dict[int, Cell]:
+def learner_names(learners: dict[int, User]) -> dict[int, str]:
     """Namesakes get their usernames."""
     names = [str(learner) for learner in learners.values()]
     uses = Counter(names)
-    page = reverse("class_learner", args=[group.pk, 0]).removesuffix("0/")  # Once, since there are many.
     return {
-        pk: Cell(one.distinct_name if uses[name] > 1 and not one.guest_of_id else name, f"{page}{pk}/")
+        pk: one.distinct_name if uses[name] > 1 and not one.guest_of_id else name
         for name, (pk, one) in zip(names, learners.items(), strict=True)
     }
+
+
+def learner_cells(group: Group, learners: dict[int, User]) -> dict[int, Cell]:
+    page = reverse("class_learner", args=[group.pk, 0]).removesuffix("0/")  # Once, since there are many.
+    return {pk: Cell(name, f"{page}{pk}/") for pk, name in learner_names(learners).items()}
 
 
 def link_cell(post: Post | None, otherwise: str = "") -> Cell:

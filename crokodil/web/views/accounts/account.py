@@ -36,9 +36,7 @@ class SignIn(LoginView):
 
 class SignUp(SignupView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        group = invitations.held(self.request)
-        is_class = group and group.is_class()
-        return {**super().get_context_data(**kwargs), "invited_to": group, "is_class": is_class}
+        return {**super().get_context_data(**kwargs), "invited_to": invitations.held(self.request)}
 
 
 @login_not_required

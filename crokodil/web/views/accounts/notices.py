@@ -35,7 +35,7 @@ def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
     subjects = [notice.subject for notice in notices]
     activities = Activity.objects.visible_to(user).in_bulk(subjects)
     posts = Post.objects.addressed_to(user).in_bulk(subjects)
-    unhidden = Post.objects.visible_to(user).in_bulk(subjects)
+    unhidden = set(Post.objects.visible_to(user).filter(pk__in=posts).values_list("pk", flat=True))
     hidden = hidings_of(user, posts.values())
     for notice in notices:
         person, pk = notice.actor, notice.subject

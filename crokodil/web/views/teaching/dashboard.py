@@ -16,7 +16,7 @@ from crokodil.library.classes import classes_of
 from crokodil.teaching.alerts.checking import by_urgency
 from crokodil.teaching.alerts.reports import reports
 from crokodil.teaching.dashboard import contributions, gaps, heat, learner, routes, timeline
-from crokodil.teaching.dashboard.tables import learner_cells
+from crokodil.teaching.dashboard.tables import learner_names
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Alert
 from crokodil.web.http import Request, taught_class
@@ -71,7 +71,7 @@ def material(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def groups(request: Request, pk: int) -> HttpResponse:
     ledger = Ledger(taught_class(request, pk), request.user)
-    names = {pk: cell.text for pk, cell in learner_cells(ledger.group, ledger.members).items()}
+    names = learner_names(ledger.members)
     placed = {pk for part in ledger.parts for pk in ledger.seats[part.pk]}
     context = {
         "group": ledger.group,
