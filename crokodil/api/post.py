@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.shown_posts import ContentsSerializer, PostSerializer, described, show_post
-from crokodil.library import posts, writer
+from crokodil.library import posts, trash, writer
 from crokodil.library.models import Post
 from crokodil.library.paths import PathFinder, clean_path
 from crokodil.usage import actions
@@ -66,7 +66,7 @@ class OnePost(Subject):
     def restore(self, request: Request, pk: int) -> Response:
         """Bring back a deleted post."""
         post = get_object_or_404(self.user.posts, pk=pk)
-        posts.restore_post(post)
+        trash.restore_post(post)
         return show_post(self.user, post)
 
     @action(["put"], detail=True, url_path="activities/<id:activity>")

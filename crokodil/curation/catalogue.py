@@ -13,6 +13,7 @@ from crokodil.curation.models import Deed
 from crokodil.exchange import imports
 from crokodil.exchange.models import Import
 from crokodil.library import posts
+from crokodil.library.bulk_edits import change_many
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Audience, Post
@@ -86,7 +87,7 @@ def remove(*, actor: User, resources: Collection[int]) -> Deed:
         for change in changes:
             change.post.deleted_at = timezone.now()
 
-    posts.change_many(User.objects.catalogue(), entries(), list(chosen), delete)
+    change_many(User.objects.catalogue(), entries(), list(chosen), delete)
     return deed
 
 

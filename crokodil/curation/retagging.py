@@ -11,9 +11,9 @@ from crokodil.accounts.models import User
 from crokodil.core.turns import taking_turns
 from crokodil.curation import log
 from crokodil.curation.models import Deed, Retagging
+from crokodil.library.bulk_edits import change_many
 from crokodil.library.changes import Change
 from crokodil.library.models import Audience, Tag, Tagging, TagType
-from crokodil.library.posts import change_many
 from crokodil.library.tags import TypedTag, distinct
 
 AT_ONCE = 100

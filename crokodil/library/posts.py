@@ -1,6 +1,6 @@
 """Saving, editing, filing and deleting posts."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -12,17 +12,13 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.models import User
 from crokodil.core import bulk
 from crokodil.core.text import one_line
-from crokodil.core.turns import in_turns
 from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.identities import resource_at, resources_for
 from crokodil.library.links import is_file
 from crokodil.library.models import Activity, Post
-from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.tags import distinct
-
-_CHANGED_AT_ONCE = 100  # Few, since a post's whole text is indexed again with its tags.
 
 
 class Saved(NamedTuple):
@@ -117,26 +113,6 @@ def changing(post: Post, *, by_owner: bool = True) -> Iterator[Change]:
     post.refresh_from_db()
 
 
-def change_many(
-    owner: User,
-    among: PostQuerySet,
-    ids: Sequence[int],
-    edit: Callable[[list[Change]], None],
-    *,
-    by_owner: bool = True,
-) -> int:
-    """Edit those with these ids among some of the owner's posts, a batch at a time. Return how many."""
-    count = 0
-    for some in in_turns(ids, _CHANGED_AT_ONCE):
-        with transaction.atomic():
-            writer.lock(owner)
-            changes = Change.load(among.filter(id__among=some))
-            edit(changes)
-            writer.write(owner, changes, by_owner=by_owner)
-        count += len(changes)
-    return count
-
-
 def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
     """Replace the post's contents. Filings in activities that its owner no longer sees are kept."""
     with changing(post) as change:
@@ -179,19 +155,3 @@ def unfile_post(post: Post, activity: Activity) -> None:
 def delete_post(post: Post) -> None:
     with changing(post) as change:
         change.post.deleted_at = change.post.deleted_at or timezone.now()
-
-
-def restore_post(post: Post) -> None:
-    with changing(post) as change:
-        restore([change] if change.post.deleted_at else [])
-
-
-def restore(changes: Sequence[Change]) -> None:
-    """Undelete some posts of one owner."""
-    resources = [change.post.resource_id for change in changes]
-    again = Post.objects.live().filter(resource__in=resources, owner__in={c.post.owner_id for c in changes})
-    if len(set(resources)) < len(resources) or again.exists():
-        raise ValidationError(_("You have saved that link again. Delete the newer post to restore this one."))
-    for change in changes:
-        change.post.deleted_at = None
-        change.post.unread = not change.post.description  # A deleted post is not fetched.

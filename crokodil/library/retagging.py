@@ -1,9 +1,9 @@
 """Renaming and merging tags, on one person's own posts."""
 
 from crokodil.accounts.models import User
+from crokodil.library.bulk_edits import change_many
 from crokodil.library.changes import Change
 from crokodil.library.models import Tag, Tagging
-from crokodil.library.posts import change_many
 from crokodil.library.tags import TypedTag, distinct
 
 

@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
 from crokodil.core.wording import grouped
-from crokodil.library import posts
+from crokodil.library import trash
+from crokodil.library.bulk_edits import change_many
 from crokodil.library.changes import Change
 from crokodil.library.models import Activity, Post
 from crokodil.library.tags import TypedTag, distinct
@@ -49,7 +50,7 @@ def amend_posts(owner: User, ids: Sequence[int], amendment: Amendment) -> int:
         if len(ids) <= MAX_AT_ONCE:
             record(event for change in changes for event in growth(change))
 
-    return posts.change_many(owner, owner.posts.live(), _bounded(ids), amend)
+    return change_many(owner, owner.posts.live(), _bounded(ids), amend)
 
 
 def delete_posts(owner: User, ids: Sequence[int]) -> tuple[int, datetime]:
@@ -60,11 +61,11 @@ def delete_posts(owner: User, ids: Sequence[int]) -> tuple[int, datetime]:
         for change in changes:
             change.post.deleted_at = now
 
-    return posts.change_many(owner, owner.posts.live(), _bounded(ids), delete), now
+    return change_many(owner, owner.posts.live(), _bounded(ids), delete), now
 
 
 def restore_posts(owner: User, ids: Sequence[int]) -> int:
-    return posts.change_many(owner, owner.posts.exclude(deleted_at=None), ids, posts.restore)
+    return change_many(owner, owner.posts.exclude(deleted_at=None), ids, trash.restore)
 
 
 def _bounded(ids: Sequence[int]) -> Sequence[int]:

@@ -14,7 +14,8 @@ from crokodil.library import classes
 from crokodil.library.domains import clean_domain
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Post, Ruling, Withdrawal
-from crokodil.library.posts import delete_post, restore_post
+from crokodil.library.posts import delete_post
+from crokodil.library.trash import restore_post
 from crokodil.recommendations import lists
 from crokodil.recommendations.corpus import snapshots
 from crokodil.usage.actions import amend_post

@@ -65,7 +65,7 @@ def test_a_deleted_post_comes_back_whole(school):
 
     posts.delete_post(post)
     assert not Post.objects.visible_to(school.ana)
-    posts.restore_post(post)
+    trash.restore_post(post)
 
     assert list(narrow(Post.objects.visible_to(school.ben), tags=["kept"], activity=school.project)) == [post]
 
@@ -78,7 +78,7 @@ def test_saving_a_deleted_link_again_does_not_bring_its_note_back(school):
 
     assert new.note == ""
     with pytest.raises(ValidationError, match="saved that link again"):
-        posts.restore_post(old)
+        trash.restore_post(old)
 
 
 def test_only_what_was_deleted_long_ago_is_removed_for_good(school):

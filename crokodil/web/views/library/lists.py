@@ -7,11 +7,8 @@ from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from crokodil.accounts.models import User
-from crokodil.library import trash
-from crokodil.library.activities import restorable_by
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
-from crokodil.library.groups import restorable_groups
 from crokodil.library.listings import Listing
 from crokodil.library.models import Post
 from crokodil.library.models.posts import PostQuerySet
@@ -29,7 +26,6 @@ from crokodil.web.pages import page_of, page_of_results
 from crokodil.web.scopes import scope_in
 
 _TAGS_OFFERED = 16
-_DELETED_SHOWN = 200
 
 
 class Shown:
@@ -121,15 +117,3 @@ def _offered_tags(
     uses = tags_in(listing, user, Q(type=type) if type else None, _TAGS_OFFERED)
     offered = ((use, f"{use.tag.type}:{use.tag.label}") for use in uses)
     return [(use, [*chosen, typed]) for use, typed in offered if typed not in chosen]
-
-
-@require_safe
-def deleted(request: Request) -> HttpResponse:
-    user = request.user
-    context = {
-        "posts": user.posts.exclude(deleted_at=None).order_by("-deleted_at")[:_DELETED_SHOWN],
-        "activities": restorable_by(user).order_by("-deleted_at"),
-        "groups": restorable_groups(user).order_by("-deleted_at"),
-        "days": trash.KEPT_FOR.days,
-    }
-    return render(request, "library/deleted.html", context)

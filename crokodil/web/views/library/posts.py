@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from crokodil.accounts.models import User
 from crokodil.core.text import one_line
 from crokodil.exchange.formats.link_list import titled_links
-from crokodil.library import posts
+from crokodil.library import posts, trash
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.faces import faces
@@ -157,7 +157,7 @@ def delete(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def restore(request: Request, pk: int) -> HttpResponse:
     post = get_object_or_404(request.user.posts, pk=pk)
-    posts.restore_post(post)
+    trash.restore_post(post)
     confirm(request, _("Restored “%s”.") % post)
     return go_back(request)
 

@@ -1,11 +1,21 @@
 from django.urls import path, re_path
 
-from crokodil.web.views.library import bulk, exchange, lists, posts, reports, resources, tags, uploads
+from crokodil.web.views.library import (
+    bulk,
+    deleted,
+    exchange,
+    lists,
+    posts,
+    reports,
+    resources,
+    tags,
+    uploads,
+)
 
 urlpatterns = [
     path("library/", lists.library, name="library"),
     path("library/by-meaning/", lists.by_meaning, name="library_meaning"),
-    path("library/deleted/", lists.deleted, name="deleted"),
+    path("library/deleted/", deleted.index, name="deleted"),
     path("library/import/", exchange.upload, name="upload"),
     path("library/import/<int:pk>/", exchange.progress, name="import"),
     path("library/import/<int:pk>/confirm/", exchange.confirm, name="import_confirm"),
