@@ -21,13 +21,15 @@ def change_many(
     *,
     by_owner: bool = True,
 ) -> int:
-    """Edit those with these ids among some of the owner's posts, a batch at a time. Return how many."""
+    """Edit those with these ids among some of the owner's posts, a batch at a time.
+
+    Return how many that changed.
+    """
     count = 0
     for some in in_turns(ids, _CHANGED_AT_ONCE):
         with transaction.atomic():
             writer.lock(owner)
             changes = Change.load(among.filter(id__among=some))
             edit(changes)
-            writer.write(owner, changes, by_owner=by_owner)
-        count += len(changes)
+            count += len(writer.write(owner, changes, by_owner=by_owner))
     return count

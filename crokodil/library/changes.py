@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -11,7 +12,9 @@ from crokodil.core.text import one_line
 from crokodil.library.models import Audience, Filing, Post, PostText, Tagging
 from crokodil.library.tags import TypedTag
 
+COLUMNS = [field.attname for field in Post._meta.concrete_fields if not field.primary_key]
 _EXCERPT_LENGTH = 320
+_row = attrgetter(*COLUMNS)
 
 
 class Text(NamedTuple):
@@ -38,6 +41,8 @@ class Change:
     was_public: bool = False
     was_shared: bool = False
     stored_words: tuple[object, ...] = ()
+    stored_row: tuple[object, ...] = ()
+    stored_choices: tuple[object, ...] = ()
 
     @classmethod
     def load(cls, posts: QuerySet[Post]) -> list["Change"]:
@@ -58,7 +63,9 @@ class Change:
         change = cls(post, tags, activities, {}, tags, frozenset(activities))
         change.was_public, change.stored_words = change.is_public, change.words
         change.was_shared = change.is_shared
+        change.stored_row = _row(post)
         post.audience = post.chosen_audience  # The writer holds it back again, if it must.
+        change.stored_choices = change._choices
         return change
 
     @classmethod
@@ -81,14 +88,34 @@ class Change:
         post = self.post
         return post.title, post.note, post.description, post.url, post.found_kind, self.tags
 
+    @property
+    def _choices(self) -> tuple[object, ...]:
+        post = self.post
+        return post.url, post.title, post.note, post.audience, self.tags, frozenset(self.activities)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether anything that an owner writes or chooses differs from what is stored.
+
+        Deleting and restoring are not edits. Ask before writing, which may hold the audience back.
+        """
+        return bool(self.texts) or self._choices != self.stored_choices
+
+    @property
+    def needs_writing(self) -> bool:
+        """Whether anything at all differs from what is stored, once the rulings have been applied."""
+        is_rearranged = (self.activities, self.tags) != (self.stored_activities, self.stored_tags)
+        return bool(self.texts) or is_rearranged or _row(self.post) != self.stored_row
+
     def give_title(self, title: str) -> None:
         if title != self.post.title:
             self.post.title, self.post.title_found = title, False
 
     def give_text(self, text: str) -> None:
         """Replace the text that came with the post, or remove it."""
-        self.texts[PostText.Origin.GIVEN] = Text(text)
-        self.post.excerpt = excerpt_of(text)
+        if text or self.post.excerpt:
+            self.texts[PostText.Origin.GIVEN] = Text(text)
+            self.post.excerpt = excerpt_of(text)
 
     def forget_reading(self) -> None:
         """For a post that now points to another page."""

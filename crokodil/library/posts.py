@@ -142,16 +142,23 @@ def _readdress(change: Change, draft: Draft) -> None:
     post.url, post.resource_id, post.unread = draft.url, resource, True
 
 
-def file_post(post: Post, activity: Activity) -> None:
+def file_post(post: Post, activity: Activity) -> bool:
+    """File the post there, and return whether it had not been."""
     with changing(post) as change:
         change.activities.add(activity.pk)
+    return activity.pk not in change.stored_activities
 
 
-def unfile_post(post: Post, activity: Activity) -> None:
+def unfile_post(post: Post, activity: Activity) -> bool:
+    """Take the post out of the activity, and return whether it had been in it."""
     with changing(post) as change:
         change.activities.discard(activity.pk)
+    return activity.pk in change.stored_activities
 
 
-def delete_post(post: Post) -> None:
+def delete_post(post: Post) -> bool:
+    """Delete the post, restorably, and return whether it had not been."""
     with changing(post) as change:
+        was_live = not change.post.deleted_at
         change.post.deleted_at = change.post.deleted_at or timezone.now()
+    return was_live

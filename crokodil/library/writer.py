@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.models import User
 from crokodil.core import bulk
 from crokodil.library.announcements import announce
-from crokodil.library.changes import Change
+from crokodil.library.changes import COLUMNS, Change
 from crokodil.library.identities import tags_for
 from crokodil.library.models import Activity, Filing, Post, PostText, SearchEntry, Tag, Tagging
 from crokodil.library.models.posts import Restriction, new_revision
@@ -21,7 +21,6 @@ from crokodil.library.rulings import judge
 from crokodil.library.search import entries
 from recommender.words import gist
 
-_COLUMNS = [field.attname for field in Post._meta.concrete_fields if not field.primary_key]
 _ENTRIES_AT_ONCE = 1000
 _NARROWED = Restriction.NARROWED.value
 
@@ -31,23 +30,34 @@ def lock(owner: User) -> None:
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)
 
 
-def write(owner: User, changes: Collection[Change], *, by_owner: bool = True) -> None:
-    """Store the changes. The caller holds a transaction and the owner's `lock`."""
+def write(owner: User, changes: Collection[Change], *, by_owner: bool = True) -> list[Change]:
+    """Store the changes that change anything, and return them.
+
+    A post counts as edited only if its owner really changed it. The caller holds a transaction and
+    the owner's `lock`.
+    """
     _check_filings(owner, changes)
     now, revision = timezone.now(), new_revision()
-    for change in changes:
-        change.post.revision = revision
-        if by_owner:
+    for change in changes if by_owner else ():
+        if change.is_edited:
             change.post.edited_at = now
-            if change.post.restriction == _NARROWED:
-                change.post.restriction = ""
+        if change.post.restriction == _NARROWED:
+            change.post.restriction = ""
     judge([change.post for change in changes])
+    changed = [change for change in changes if not change.post.id or change.needs_writing]
+    for change in changed:
+        change.post.revision = revision
+    _store(owner, changed, now)
+    return changed
+
+
+def _store(owner: User, changes: Sequence[Change], now: datetime) -> None:
     earlier = [change for change in changes if change.post.id]
     new = [change for change in changes if not change.post.id]
     for change in earlier:
         change.post.unstudied |= bool(change.texts) or change.words != change.stored_words
 
-    bulk.update(Post, [*_COLUMNS, "id"], map(attrgetter(*_COLUMNS, "id"), (c.post for c in earlier)))
+    bulk.update(Post, [*COLUMNS, "id"], map(attrgetter(*COLUMNS, "id"), (c.post for c in earlier)))
     _insert_posts(owner, [change.post for change in new])
     _write_texts(new, earlier)
     _write_tags(owner, [change for change in changes if change.tags != change.stored_tags])
@@ -69,7 +79,7 @@ def _insert_posts(owner: User, posts: Sequence[Post]) -> None:
     if not posts:
         return
     last = Post.objects.aggregate(last=Max("id"))["last"] or 0
-    bulk.insert(Post, _COLUMNS, map(attrgetter(*_COLUMNS), posts))
+    bulk.insert(Post, COLUMNS, map(attrgetter(*COLUMNS), posts))
     added = Post.objects.filter(id__gt=last).values_list("owner", "resource", "id")
     ids = {resource: pk for by, resource, pk in added if by == owner.pk}
     for post in posts:

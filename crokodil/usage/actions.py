@@ -87,10 +87,11 @@ def tag_post(post: Post, tag: TypedTag) -> None:
 
 
 @transaction.atomic
-def file_post(post: Post, activity: Activity) -> None:
+def file_post(post: Post, activity: Activity) -> bool:
     before = Change.of(post)
-    posts.file_post(post, activity)
+    is_new = posts.file_post(post, activity)
     _record_growth(post, before)
+    return is_new
 
 
 @transaction.atomic

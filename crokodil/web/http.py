@@ -49,6 +49,16 @@ def confirm(request: HttpRequest, message: str, *, undo: str = "") -> None:
     messages.success(request, message, extra_tags=undo)
 
 
+def confirm_if(
+    request: HttpRequest, happened: object, message: str, *, otherwise: str, undo: str = ""
+) -> None:
+    """Tell the user what was done, or that there was nothing to do, as after a click in an old tab."""
+    if happened:
+        confirm(request, message, undo=undo)
+    else:
+        messages.info(request, otherwise)
+
+
 def visible_activity(request: Request, pk: int) -> Activity:
     return get_object_or_404(Activity.objects.visible_to(request.user), pk=pk)
 

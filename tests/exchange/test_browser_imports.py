@@ -95,6 +95,41 @@ def test_undoing_leaves_what_was_changed_since(school):
     assert "1 post that you have changed" in upload.page()
 
 
+def save_unchanged(browser, post):
+    form = browser.get(f"/posts/{post.pk}/edit/").context["form"]
+    values = {field.name: field.value() for field in form if field.value() is not None}
+    assert browser.post(f"/posts/{post.pk}/edit/", values).status_code == 302
+
+
+def change_to_what_it_is(browser, post):
+    browser.post("/posts/change/", {"post": post.pk, "tags": "X", "remove_tags": "y", "audience": "private"})
+
+
+def file_where_it_is(browser, post):
+    browser.post(f"/posts/{post.pk}/file/{post.filings.get().activity_id}/")
+
+
+def delete_and_restore(browser, post):
+    browser.post(f"/posts/{post.pk}/delete/")
+    browser.post(f"/posts/{post.pk}/restore/")
+
+
+@pytest.mark.parametrize(
+    "touch", [save_unchanged, change_to_what_it_is, file_where_it_is, delete_and_restore]
+)
+def test_undoing_keeps_only_posts_that_were_really_changed(school, touch):
+    upload = Upload(school, FILE).do("confirm")
+    run_unfinished()
+    touch(upload.browser, Post.objects.get(title="New"))
+    school.edit(Post.objects.get(title="Title"), note="Mine")
+
+    upload.do("undo")
+    run_unfinished()
+
+    assert [post.note for post in Post.objects.live()] == ["Mine"]
+    assert "1 post that you have changed" in upload.page()
+
+
 def test_an_interrupted_import_goes_on_where_it_stopped(school, monkeypatch):
     Upload(school, bookmarks("".join(link(f"https://e.org/{n}") for n in range(importer.BATCH + 5)))).do(
         "confirm"
