@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from crokodil.core.text import one_line, paragraphs, within
-from crokodil.library.links import clean_url, match_key
+from crokodil.library.links import clean_url, match_key, with_anonymous_links, with_unwrapped_links
 from crokodil.library.models import Post, PostText
 from crokodil.library.tags import TypedTag, distinct
 
@@ -46,9 +46,11 @@ class Draft(NamedTuple):
         return cls(
             url=url,
             key=match_key(url),
-            title=within(Post.MAX_TITLE, one_line(title), gettext_noop("The title")),
-            note=within(Post.MAX_NOTE, paragraphs(note), gettext_noop("The note")),
-            text=within(PostText.MAX_LENGTH, paragraphs(text), gettext_noop("The text")),
+            title=within(Post.MAX_TITLE, with_anonymous_links(one_line(title)), gettext_noop("The title")),
+            note=within(Post.MAX_NOTE, with_anonymous_links(paragraphs(note)), gettext_noop("The note")),
+            text=within(
+                PostText.MAX_LENGTH, with_unwrapped_links(paragraphs(text)), gettext_noop("The text")
+            ),
             tags=tags,
             activities=frozenset(activities),
             audience=audience,

@@ -1,6 +1,7 @@
 """Web addresses: which are accepted, and when two are the same resource."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit
 
@@ -11,6 +12,7 @@ from django.utils.translation import gettext_lazy, gettext_noop
 from url_normalize import url_normalize
 
 from crokodil.core.text import storable, within
+from crokodil.library import wrappers
 
 MAX_URL = 8000
 
@@ -23,6 +25,12 @@ _HOST = re.compile(r"[\w.:-]+")
 _LINK_IN_TEXT = re.compile(
     r"(?:https?://|\bwww\.)(?:(?!\]\(|[,;]https?://)[^\s<>\"。，、；！？）】」])+", re.IGNORECASE
 )
+# Also without a scheme, as browsers write the title of a page that has none.
+_ADDRESS_IN_TEXT = re.compile(
+    r"(?:https?://|(?<![\w.@/-])[\w-]++(?:\.[\w-]++)++[/?])(?:(?!\]\(|[,;]https?://)[^\s<>\"“”«»。，、；！？）】」])+",
+    re.IGNORECASE,
+)
+_CREDENTIALS = re.compile(r"^(https?://)[^/?#\\]*@", re.IGNORECASE)
 _TRACKER = re.compile(
     r"(utm_\w+|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|xtor|at_(medium|campaign))(=.*)?",
     re.IGNORECASE,
@@ -56,10 +64,14 @@ _ENDING = re.compile(rf"[^?#]*\.({'|'.join(_KINDS)})(?:[?#]|$)", re.IGNORECASE)
 
 
 def clean_url(raw: str) -> str:
-    """Return the address as it will be stored: as given, but with a scheme and without a password."""
-    if (len(raw) <= _MAX_PLAIN and _PLAIN.fullmatch(raw)) or (len(raw) <= MAX_URL and is_file(raw)):
+    """Return the address as it will be stored: as given, but with a scheme and without its saver in it."""
+    is_plain = len(raw) <= _MAX_PLAIN and "?" not in raw and _PLAIN.fullmatch(raw)
+    if is_plain or (len(raw) <= MAX_URL and is_file(raw)):
         return raw
     url = _within_limit(re.sub("[\t\r\n]", "", storable(raw)).strip(_BLANKS))
+    url = storable(wrappers.anonymous(url)).strip(_BLANKS)
+    if len(url) <= _MAX_PLAIN and _PLAIN.fullmatch(url):
+        return url
     if scheme := _SCHEME.match(url):
         if scheme[1].lower() not in _SCHEMES:
             message = _("Only http and https links can be saved, not “%s:” addresses.")
@@ -89,7 +101,7 @@ def match_key(url: str) -> str:
 
     Left out: the scheme, credentials, "www.", a last slash, tracking parameters, the order of
     parameters, and a fragment unless it is an application's route or state ("#/inbox", "#gid=2").
-    Changing this needs a migration of every stored key.
+    Changing this needs a migration of the stored keys, with `operations.rekeying`.
     """
     if file := _FILE.fullmatch(url):
         return file[1]
@@ -142,6 +154,24 @@ def find_links(text: str) -> list[str]:
         return found if found == [text] else list(map(_without_punctuation, found))
     # "node.js" is more likely a search than a site.
     return [text] if _BARE_ADDRESS.fullmatch(text) and ("/" in text or text.startswith("www.")) else []
+
+
+def with_anonymous_links(text: str) -> str:
+    """Return what somebody wrote, with each link in it as it would be saved."""
+    return _with_links(text, lambda link: _CREDENTIALS.sub(r"\1", wrappers.anonymous(link)))
+
+
+def with_unwrapped_links(text: str) -> str:
+    """Return a quoted text with its links unwrapped. The rest of such a link is its author's, and stays."""
+    return _with_links(text, wrappers.unwrapped)
+
+
+def _with_links(text: str, replace: Callable[[str], str]) -> str:
+    def replaced(found: re.Match[str]) -> str:
+        link = _without_punctuation(found[0])
+        return storable(replace(link)) + found[0][len(link) :] if len(link) <= MAX_URL else found[0]
+
+    return _ADDRESS_IN_TEXT.sub(replaced, text) if "/" in text or "?" in text else text
 
 
 def _without_punctuation(link: str) -> str:
