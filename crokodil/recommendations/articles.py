@@ -7,9 +7,12 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from crokodil.accounts.models import User
+from crokodil.knowledge.tools import Tools
 from crokodil.library.faces import Face, faces
 from crokodil.library.models import Post
+from crokodil.library.rulings import blocked_among
 from crokodil.recommendations.models import RoundItem
+from recommender.knowledge.titles import article_url
 
 
 class Article(NamedTuple):
@@ -18,6 +21,17 @@ class Article(NamedTuple):
     summary: str
     is_confidential: bool
     """It was reached from something that the learner keeps to themselves, and could give that away."""
+
+
+def blocked_titles(tools: Tools, titles: Collection[str]) -> set[str]:
+    """Find those of these articles that an admin has blocked, under either of their addresses."""
+    by_url = {url: title for title in titles for url in urls_of(tools, title)}
+    return {by_url[url] for url in blocked_among(by_url)}
+
+
+def urls_of(tools: Tools, title: str) -> set[str]:
+    """Give the article's address in the pack's Wikipedia, and in the main one of its language."""
+    return {tools.url_of(title), article_url(tools.edition.site, title)}
 
 
 def offered_to(learner: User) -> QuerySet[RoundItem]:

@@ -11,7 +11,7 @@ from crokodil.knowledge.tagging import Chip, chips
 from crokodil.library.faces import Face, faces
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity
-from crokodil.recommendations.articles import Article, offered_to
+from crokodil.recommendations.articles import Article, blocked_titles, offered_to
 from crokodil.recommendations.interests import Learner, resources_in
 from crokodil.recommendations.paths import in_words
 from recommender import topics
@@ -27,6 +27,7 @@ _RELATED, _RESOURCES, _GAPS = 12, 20, 8
 class Concept:
     chip: Chip
     url: str
+    """That of its article. It is empty if an admin has blocked that, and so is the summary."""
     summary: str
     credit: str
     categories: list[str]
@@ -47,13 +48,14 @@ def concept_for(viewer: User, title: str) -> Concept | None:
     offered = offered_to(viewer).filter(article__0=title).values_list("article", flat=True).first()
     if not (known or seen or offered or title in removed):
         return None
-    summary = "" if pack is None else pack.summary(title)
+    summary = ("" if pack is None else pack.summary(title)) or (Article(*offered).summary if offered else "")
+    is_blocked = bool(blocked_titles(tools, [title]))
     features = tools.graph.features([title]).get(title, ()) if tools.graph else ()
     found = _findings(learner, Query(topic=title, about=About({title: 1})), _RELATED, removed, [title])
     return Concept(
         chip=chips([title], tools)[0],
-        url=tools.url_of(title),
-        summary=summary or (Article(*offered).summary if offered else ""),
+        url="" if is_blocked else tools.url_of(title),
+        summary="" if is_blocked else summary,
         credit=tools.credit,
         categories=sorted(feature.label for feature in features if feature.is_category),
         related=chips([each.title for each in found], tools),
@@ -89,7 +91,8 @@ def _findings(
         return []
     explorer = Explorer(learner.recommender, query, learner.tools.reader)
     found = explorer.findings(graph, explorer.starts, exclude=covered)
-    allowed = (each for each in found if each.avoids(removed))
+    blocked = blocked_titles(learner.tools, {each.title for each in found})
+    allowed = (each for each in found if each.avoids(removed) and each.title not in blocked)
     return list(islice(explorer.to_the_point(allowed), limit))
 
 

@@ -11,6 +11,7 @@ from crokodil.enrichment.models import Fetch
 from crokodil.exchange.formats import read_entries
 from crokodil.exchange.importer import Importer, Summary
 from crokodil.library import classes
+from crokodil.library.activities import add_activity
 from crokodil.library.domains import clean_domain
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Post, Ruling, Withdrawal
@@ -262,3 +263,30 @@ def test_a_post_made_public_while_it_is_blocked_is_found_once_it_is_released(sch
     lift_all()
 
     assert len(school.found(school.dee, "lava")) == 2
+
+
+@pytest.mark.usefixtures("with_pack")
+def test_no_concept_page_or_topic_map_offers_a_blocked_article(school, desk, lift_all):
+    browser, leaves = school.browser(school.ana), add_activity(user=school.ana, name="Photosynthesis")
+    school.work()
+
+    def offers():
+        page = browser.get("/concept/Chlorophyll")
+        related = browser.get("/concept/Photosynthesis").context["concept"].related
+        gaps = browser.get(f"/activities/{leaves.pk}/topics/").context["gaps"]
+        return {
+            "link": "wiki/Chlorophyll" in page.text,
+            "saving": "Save the article" in page.text,
+            "summary": bool(page.context["concept"].summary),
+            "related": "Chlorophyll" in [chip.title for chip in related],
+            "gap": "Chlorophyll" in [gap.chip.title for gap in gaps],
+        }
+
+    assert all(offers().values())
+
+    desk.post("blocking", "add", links="https://en.wikipedia.org/wiki/Chlorophyll", confirmed=1)
+    assert [place for place, is_offered in offers().items() if is_offered] == []
+    assert "Save the article" in browser.get("/concept/Photosynthesis").text
+
+    lift_all()
+    assert all(offers().values())

@@ -17,15 +17,14 @@ from crokodil.knowledge.texts import may_leave, shared_activities
 from crokodil.library.identities import hashed_id, resources_for
 from crokodil.library.links import match_key
 from crokodil.library.models import Activity, Post
-from crokodil.library.rulings import blocked_among
-from crokodil.recommendations.articles import Article, articles_among
+from crokodil.recommendations.articles import Article, articles_among, blocked_titles, urls_of
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Pick, Role, ground_for
 from recommender.discovery import METHOD, Explorer, Start
 from recommender.knowledge.annotation import Ranks
 from recommender.knowledge.exploration import Finding
 from recommender.knowledge.naming import misspelt_as, named_by
-from recommender.knowledge.titles import article_url, normal_title
+from recommender.knowledge.titles import normal_title
 from recommender.query import Query
 from recommender.sources.service import ServiceError
 
@@ -78,7 +77,7 @@ class Excursion:
             return []
         removed = Removed().everywhere
         findings = [found for found in self._findings(seconds) if found.avoids(removed)]
-        blocked = self._blocked({finding.title for finding in findings})
+        blocked = blocked_titles(self.learner.tools, {finding.title for finding in findings})
         found = self.explorer.discoveries(
             findings, exclude, lambda title: title not in blocked and self._ids(title).isdisjoint(exclude)
         )
@@ -132,19 +131,11 @@ class Excursion:
 
         return {title: start for title, start in starts.items() if is_open(start)}
 
-    def _blocked(self, titles: Collection[str]) -> set[str]:
-        by_url = {url: title for title in titles for url in self._urls(title)}
-        return {by_url[url] for url in blocked_among(by_url)}
-
     def _key(self, title: str) -> str:
         return match_key(self.learner.tools.url_of(title))
 
-    def _urls(self, title: str) -> set[str]:
-        """Of the article in the pack's Wikipedia, and in the main one of its language."""
-        return {self.learner.tools.url_of(title), article_url(self.learner.tools.edition.site, title)}
-
     def _ids(self, title: str) -> set[int]:
-        return {hashed_id(0, (match_key(url),)) for url in self._urls(title)}
+        return {hashed_id(0, (match_key(url),)) for url in urls_of(self.learner.tools, title)}
 
     def _article(self, finding: Finding) -> Article:
         summary, url = (
