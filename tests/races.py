@@ -24,7 +24,7 @@ def race(*calls, head_start=0.0):
 
         def dawdle(execute, sql, *rest):
             nonlocal has_written
-            if not has_written and sql.startswith(("INSERT", "UPDATE", "DELETE")):
+            if not has_written and sql.startswith(("BEGIN", "INSERT", "UPDATE", "DELETE")):
                 has_written = True
                 time.sleep(_DAWDLE)
             return execute(sql, *rest)

@@ -23,8 +23,7 @@ class Tab:
     def _show(self, page):
         html = LexborHTMLParser(page.text)
         self.text = " ".join(html.body.text().split())
-        if page.redirect_chain:
-            self._url = page.redirect_chain[-1][0]
+        self._url = page.wsgi_request.get_full_path()
         if form := next(filter(self._is_wanted, html.css("form")), None):
             self._action, self.fields = form.attributes.get("action"), {}
             for field in form.css("input[name], textarea[name], select[name]"):

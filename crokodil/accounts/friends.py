@@ -29,6 +29,24 @@ def befriend(*, user: User, other: User) -> Friendship:
     return friendship
 
 
+@transaction.atomic
+def accept_request(*, user: User, other: User) -> None:
+    """Accept a request, without sending one in return if it is gone."""
+    friendship = Friendship.objects.of(user).of(other).select_for_update().first()
+    if user == other or not friendship or not (friendship.accepted or friendship.requester == other):
+        raise ValidationError(_("That request has been withdrawn."))
+    befriend(user=user, other=other)
+
+
+@transaction.atomic
+def drop_request(*, user: User, other: User) -> None:
+    """Decline or withdraw a request, unless it has been accepted meanwhile."""
+    friendship = Friendship.objects.of(user).of(other).select_for_update().first()
+    if user != other and friendship and friendship.accepted:
+        raise ValidationError(_("You and %s are friends by now. You can end that on their page.") % other)
+    unfriend(user=user, other=other)
+
+
 def unfriend(*, user: User, other: User) -> None:
     """End a friendship, or withdraw or decline a request."""
     if user != other:

@@ -13,7 +13,7 @@ from crokodil.accounts.models import User
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.fields import Id
 from crokodil.api.shown_posts import PostSerializer, page_of_posts
-from crokodil.library import activities
+from crokodil.library import access, activities
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post
@@ -64,7 +64,7 @@ class ActivityDetailSerializer(ActivitySerializer):
     holder = serializers.SerializerMethodField(help_text="The name of the person or group whose tree it is.")
 
     def get_holder(self, activity: Activity) -> str:
-        return str(activities.holder_of(activity))
+        return str(access.holder_of(activity))
 
 
 class DeletedSerializer(serializers.Serializer):
@@ -87,7 +87,10 @@ class ActivityChangeSerializer(serializers.Serializer):
 
 class MoveSerializer(serializers.Serializer):
     parent = Id(allow_null=True, help_text="Null makes it a top-level activity of yours.")  # type: ignore[assignment]
-    confirmed = serializers.BooleanField(default=False, help_text="Move it even if that lets new people in.")
+    confirmed = serializers.BooleanField(
+        default=False,
+        help_text="Move it even if that lets new people in, or cuts people off from their work.",
+    )
 
 
 class Activities(Subject):
@@ -100,12 +103,19 @@ class Activities(Subject):
         """The activities that you may see."""
         return self.page(Activity.objects.visible_to(self.user))
 
-    @extend_schema(request=NewActivitySerializer)
+    @extend_schema(
+        request=NewActivitySerializer,
+        responses={200: ActivityDetailSerializer, 201: ActivityDetailSerializer},
+    )
     def create(self, request: Request) -> Response:
-        """Add an activity, or get the one of that name that is already there."""
+        """Add an activity: 201, or 200 with the one of that name that is already there.
+
+        It is refused if that one has another description than the one that you send.
+        """
         given = validated(NewActivitySerializer, request)
         given["parent"] = self.chosen_activity(given, "parent")
-        return self.show(activities.add_activity(user=self.user, **given), status.HTTP_201_CREATED)
+        activity, is_new = activities.get_or_add_activity(user=self.user, **given)
+        return self.show(activity, status.HTTP_201_CREATED if is_new else status.HTTP_200_OK)
 
     def retrieve(self, request: Request, pk: int) -> Response:
         """An activity."""
@@ -116,11 +126,11 @@ class Activities(Subject):
         """Rename or describe an activity, or mark it done."""
         activity, given = self.visible_activity(pk), validated(ActivityChangeSerializer, request)
         with transaction.atomic():
+            activities.lock(self.user, activity)
             if "done" in given:
                 activities.mark_done(user=self.user, activity=activity, done=given.pop("done"))
             if given:
-                words = {"name": activity.name, "description": activity.description} | given
-                activities.describe_activity(user=self.user, activity=activity, **words)
+                activities.describe_activity(user=self.user, activity=activity, **given)
         return self.show(activity)
 
     def destroy(self, request: Request, pk: int) -> Response:
@@ -141,10 +151,13 @@ class Activities(Subject):
         """Move an activity with its parts."""
         activity, given = self.visible_activity(pk), validated(MoveSerializer, request)
         parent = self.chosen_activity(given, "parent")
-        newcomers = activities.let_in_by_move(activity, parent, self.user) if parent else []
-        if newcomers and not given["confirmed"]:
-            names = ", ".join(map(str, newcomers))
-            raise ValidationError(f"That would show it to {names}. To go on, send “confirmed”: true.")
+        effects = activities.effects_of_move(self.user, activity, parent)
+        if activities.holds_only_work_of(self.user, activity):
+            effects = effects._replace(cut_off=[])
+        if effects and not given["confirmed"]:
+            changes = (("show it to", effects.let_in), ("take it away from", effects.cut_off))
+            told = " and ".join(f"{verb} {', '.join(map(str, who))}" for verb, who in changes if who)
+            raise ValidationError(f"That would {told}. To go on, send “confirmed”: true.")
         activities.move_activity(user=self.user, activity=activity, parent=parent)
         return self.show(activity)
 

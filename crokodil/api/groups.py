@@ -85,11 +85,11 @@ class Groups(Subject):
         """Your groups."""
         return self.page(self.own())
 
-    @extend_schema(request=GroupNameSerializer)
+    @extend_schema(request=GroupNameSerializer, responses={200: GroupSerializer, 201: GroupSerializer})
     def create(self, request: Request) -> Response:
-        """Make a group, or get the one of that name that you manage."""
-        group = groups.create_group(user=self.user, **validated(GroupNameSerializer, request))
-        return self.show(self.group(group.pk), status.HTTP_201_CREATED)
+        """Make a group: 201, or 200 with the one of that name that you manage."""
+        group, is_new = groups.get_or_create_group(user=self.user, **validated(GroupNameSerializer, request))
+        return self.show(self.group(group.pk), status.HTTP_201_CREATED if is_new else status.HTTP_200_OK)
 
     @extend_schema(request=JoinSerializer)
     @action(["post"], detail=False)

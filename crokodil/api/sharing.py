@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from crokodil.accounts.models import Group, User
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.fields import Id
-from crokodil.library import activities
+from crokodil.library import access, activities
 from crokodil.library.models import Share
 
 
@@ -45,7 +45,7 @@ class Shares(Subject):
     @action(detail=True)
     def shares(self, request: Request, pk: int) -> Response:
         """With whom an activity is shared."""
-        return self.page(activities.shares_of(self.visible_activity(pk)))
+        return self.page(access.shares_of(self.visible_activity(pk)))
 
     @extend_schema(request=RecipientSerializer, responses={201: ShareSerializer})
     @shares.mapping.post
@@ -64,6 +64,6 @@ class Shares(Subject):
     @action(["delete"], detail=True, url_path="shares/<id:share>")
     def unshare(self, request: Request, pk: int, share: int) -> Response:
         """Withdraw a share, or leave one that is for you."""
-        ended = get_object_or_404(activities.shares_of(self.visible_activity(pk)), pk=share)
+        ended = get_object_or_404(access.shares_of(self.visible_activity(pk)), pk=share)
         activities.end_share(user=self.user, share=ended)
         return no_content()

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
+from crokodil.core.editing import EditFormMixin
 from crokodil.knowledge import building
 from crokodil.knowledge.connections import begin_test
 from crokodil.knowledge.models import Consultation, ModelDownload, PackBuild, Services
@@ -119,7 +120,7 @@ class ServicesForm(forms.ModelForm):
         self.test()
 
 
-class AdminServicesForm(ServicesForm):
+class AdminServicesForm(EditFormMixin, ServicesForm):
     vectors = forms.ChoiceField(
         label=_("Concept vectors"),
         required=False,

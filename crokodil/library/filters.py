@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from crokodil.library.models import Activity, Filing, Tag, Tagging
@@ -19,7 +19,7 @@ def narrow(
     *,
     tags: Collection[str] = (),
     tag_type: str = "",
-    activity: Activity | None = None,
+    activity: Activity | QuerySet[Activity] | None = None,
 ) -> PostQuerySet:
     """Posts that meet every condition. An activity includes its parts."""
     if len(tags) > MAX_TAGS:
@@ -28,7 +28,7 @@ def narrow(
         posts = tagged(posts, list(tags_named(typed).values_list("pk", flat=True)))
     if tag_type:
         posts = _having(posts, Q(tag__in=Tag.objects.filter(type=tag_type)), Q(tag__type=tag_type))
-    if activity:
+    if activity is not None:
         filings = Filing.objects.filter(activity__in=Activity.objects.at_or_below(activity).live())
         posts = posts.filter(pk__in=filings.values("post"))
     return posts

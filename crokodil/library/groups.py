@@ -13,6 +13,7 @@ from crokodil.core.text import one_line, within
 from crokodil.library import writer
 from crokodil.library.activities import restore_branch
 from crokodil.library.models import Activity
+from crokodil.library.trees import lock_trees
 
 
 def _clean_name(name: str) -> str:
@@ -20,11 +21,16 @@ def _clean_name(name: str) -> str:
 
 
 @transaction.atomic
+def get_or_create_group(*, user: User, name: str) -> tuple[Group, bool]:
+    """Return the group of that name that the user manages, and whether it is new."""
+    writer.lock(user)
+    earlier = Group.objects.managed_by(user).joinable().filter(name=_clean_name(name)).first()
+    return (earlier, False) if earlier else (found_group(user, name), True)
+
+
 def create_group(*, user: User, name: str) -> Group:
     """Make a group that the user manages, or return the one of that name that they already manage."""
-    writer.lock(user)
-    name = _clean_name(name)
-    return Group.objects.managed_by(user).joinable().filter(name=name).first() or found_group(user, name)
+    return get_or_create_group(user=user, name=name)[0]
 
 
 @transaction.atomic
@@ -51,7 +57,10 @@ def add_part(*, user: User, whole: Group, name: str) -> Group:
 @transaction.atomic
 def rename_group(*, user: User, group: Group, name: str) -> None:
     require_manager(user, group)
-    group.name = _clean_name(name)
+    name = _clean_name(name)
+    if group.part_of and group.part_of.parts.filter(name=name, deleted_at=None).exclude(pk=group.pk).exists():
+        raise ValidationError(_("The class already has a group called “%s”.") % name)
+    group.name = name
     group.save(update_fields=["name"])
     Activity.objects.filter(group=group).update(name=group.name)
 
@@ -60,8 +69,10 @@ def rename_group(*, user: User, group: Group, name: str) -> None:
 def delete_group(*, user: User, group: Group) -> None:
     """A class goes with its groups."""
     require_manager(user, group)
+    groups = [group, *group.parts.filter(deleted_at=None)]
+    lock_trees(Activity.objects.filter(group__in=groups))
     group.deleted_at = timezone.now()
-    for each in (group, *group.parts.filter(deleted_at=None)):
+    for each in groups:
         Group.objects.filter(pk=each.pk).update(deleted_at=group.deleted_at)
         Activity.objects.at_or_below(each.root).live().update(deleted_at=group.deleted_at)
 

@@ -12,6 +12,7 @@ from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line, within
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity
+from crokodil.library.trees import lock_for
 
 Path = tuple[str, ...]
 
@@ -46,6 +47,7 @@ class PathFinder:
         self.forest = Forest.visible_to(user)
         self._found: dict[tuple[int | None, str], Activity] = {}
         self._by_path: dict[Path, Activity] = {}
+        self._locked: set[int] = set()
         roots = sorted(self.forest.children(None), key=lambda root: root.owner_id != user.pk)
         for root in roots:
             if root.owner_id == user.pk or not own_only:
@@ -75,6 +77,8 @@ class PathFinder:
             while place in self._found and self._found[place].pk in self._avoid:
                 name = _("%(name)s (import %(number)d)") % {"name": stem, "number": next(copies)}
                 place = (place[0], caseless(name))
+            if parent and place not in self._found:
+                self._lock(parent)
             if place not in self._found:
                 made = Activity(name=name, parent=parent, created_by=self.user)
                 made.owner = None if parent else self.user
@@ -82,8 +86,17 @@ class PathFinder:
                     made.description, made.done = description, done
                 made.save()
                 self.made.append(made)
+                self._locked.add(made.pk)
                 self.forest.add(made)
                 self._found[place] = made
             parent = self._found[place]
         assert parent is not None, "The path is empty."
         return parent
+
+    def _lock(self, parent: Activity) -> None:
+        """Lock the tree before a part is added, and take in the parts that others have added meanwhile."""
+        if parent.pk not in self._locked:
+            lock_for(self.user, parent)
+            self._locked.add(parent.pk)
+            for part in parent.children.live():
+                self._found.setdefault((parent.pk, caseless(part.name)), part)

@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
 
 from crokodil.accounts.memberships import end_membership, make_manager
-from crokodil.library import activities
+from crokodil.library import access, activities
 from crokodil.library.activities import add_activity, delete_activity, move_activity
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity
@@ -50,7 +50,7 @@ def test_an_own_activity_moved_into_a_group_becomes_the_groups(school):
 
     move_activity(user=school.ben, activity=own, parent=school.project)
 
-    assert activities.holder_of(own) == school.team
+    assert access.holder_of(own) == school.team
 
 
 def test_renaming_refuses_a_name_that_a_sibling_has(school):

@@ -51,6 +51,10 @@ class ActivityQuerySet(models.QuerySet["Activity"]):
         roots = Activity.objects.filter(Q(owner=user) | Q(group__in=Group.objects.managed_by(user)))
         return self.at_or_below(roots)
 
+    def tops_of(self, group: Group) -> Self:
+        """The group's root, and the activities that are shared with it."""
+        return self.live().filter(Q(group=group) | Q(pk__in=group.shares.values("activity")))
+
     def at_or_below(self, activities: "Activity | models.QuerySet[Activity]") -> Self:
         return self.filter(pk__in=_Descendants(_ids(activities)))
 
@@ -137,4 +141,10 @@ class Share(models.Model):
         ]
 
     def __str__(self) -> str:
-        return str(self.user or self.group)
+        return str(self.recipient)
+
+    @property
+    def recipient(self) -> User | Group:
+        recipient = self.user or self.group
+        assert recipient is not None
+        return recipient

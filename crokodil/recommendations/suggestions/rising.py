@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from crokodil.accounts.models import Group, User
 from crokodil.library.filters import narrow
-from crokodil.library.models import Post, Tagging
+from crokodil.library.models import Activity, Post, Tagging
 from crokodil.library.tags import TypedTag
 from crokodil.recommendations.suggestions.spellings import spellings
 from recommender.suggestions.rising import WEEKS_BEFORE, Use, rising_tags
@@ -34,7 +34,7 @@ def rising_in(viewer: User, group: Group, limit: int = 5) -> list[RisingTag]:
 def _uses(viewer: User, group: Group) -> list[Use]:
     now = timezone.now()
     starts = [now - timedelta(weeks=weeks + 1) for weeks in range(WEEKS_BEFORE + 1)]
-    posts = narrow(Post.objects.visible_to(viewer), activity=group.root)
+    posts = narrow(Post.objects.visible_to(viewer), activity=Activity.objects.tops_of(group))
     taggings = Tagging.objects.filter(post__in=posts.filter(saved_at__gt=starts[-1], saved_at__lte=now))
     week = Case(*(When(post__saved_at__gt=start, then=ago) for ago, start in enumerate(starts)))
     rows = taggings.annotate(week=week).values_list("tag", "owner", "week").annotate(posts=Count("pk"))

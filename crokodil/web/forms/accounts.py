@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import Group, Site, User
 from crokodil.accounts.zones import zone_choices
+from crokodil.core.editing import EditFormMixin
 from crokodil.core.guesses import Guesses
 from crokodil.web.forms.base import LongSelect
 
@@ -41,7 +42,7 @@ class SetupForm(forms.Form):
     )
 
 
-class ProfileForm(forms.ModelForm):
+class ProfileForm(EditFormMixin, forms.ModelForm):
     language = forms.ChoiceField(
         label=_("Language"), required=False, choices=[("", _("As my browser")), *settings.LANGUAGES]
     )
@@ -89,6 +90,11 @@ class GroupForm(forms.Form):
     name = forms.CharField(
         label=_("Name"), max_length=Group.MAX_NAME, error_messages={"required": _("A group needs a name.")}
     )
+
+
+class RenameGroupForm(EditFormMixin, GroupForm):
+    def __init__(self, data: QueryDict | None, group: Group) -> None:
+        super().__init__(data, initial={"name": group.name})
 
 
 class FriendForm(forms.Form):

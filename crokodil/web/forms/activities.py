@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import Group, User
+from crokodil.core.editing import EditFormMixin
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity
 from crokodil.web.forms.base import ActivityField, ForestForm
@@ -18,6 +19,10 @@ class ActivityForm(forms.Form):
         help_text=_("What do you want to find out? Suggestions use these words."),
         widget=forms.Textarea({"rows": 3}),
     )
+
+
+class EditActivityForm(EditFormMixin, ActivityForm):
+    pass
 
 
 class PlaceForm(ForestForm):

@@ -1,10 +1,13 @@
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from crokodil.core.editing import EditFormMixin, Values, Versions, merge_lists
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.forest import Forest
@@ -85,6 +88,52 @@ class PostForm(forms.Form):
 
     def audiences(self) -> list[tuple[Audience, Any]]:
         return list(AUDIENCE_HINTS.items())
+
+
+class EditPostForm(EditFormMixin, PostForm):
+    def __init__(self, data: QueryDict | None, *, stored: Change, forest: Forest) -> None:
+        initial = self.values_of(stored) | {"activities": sorted(stored.activities & forest.ids())}
+        super().__init__(data, initial=initial, forest=forest)
+        self._title_was_found = stored.post.title_found
+
+    def merge_field(self, name: str, versions: Versions) -> Values:
+        if name == "title" and self._title_was_found and versions.changed_here:
+            return versions.sent
+        if name == "tags" and versions.changed_here and versions.changed_elsewhere:
+            with suppress(ValidationError):  # The field says what is wrong.
+                return [_merge_tags(*(" ".join(typed) for typed in versions))]
+        if name == "audience" and (narrower := self._audience_of_new_words(versions)):
+            wider = Audience(versions.sent[0] if versions.changed_here else versions.stored[0])
+            self.conflicts[name] = _(
+                "In one place the text was changed, and in another the post was shared with “%s”. "
+                "Read it, then choose who may see it."
+            ) % (wider.label,)
+            return [narrower]
+        return super().merge_field(name, versions)
+
+    def _audience_of_new_words(self, audience: Versions) -> str | None:
+        """Return the audience for which one side wrote something, if the other side has widened it."""
+        opened, sent, stored = (" ".join(values) for values in audience)
+        if not {opened, sent, stored} <= set(Audience.values):
+            return None
+        words = {name: each for name, each in self.versions.items() if name in ("title", "note", "tags")}
+        differing = [(name, each) for name, each in words.items() if each.sent != each.stored]
+        wrote_here = any(each.changed_here for _name, each in differing)
+        wrote_elsewhere = any(
+            each.changed_elsewhere and not (name == "title" and self._title_was_found)
+            for name, each in differing
+        )
+        if (wrote_here and sent == opened) or (wrote_elsewhere and stored == opened):
+            other = stored if sent == opened else sent
+            return opened if Audience.narrowest(opened, other) != other else None
+        return None
+
+
+def _merge_tags(*typed: str) -> str:
+    """Merge the tags as they were opened, sent and stored. The spelling that was sent wins."""
+    opened, sent, stored = ({str(tag.identity): tag for tag in parse_tags(each)} for each in typed)
+    spelt = stored | sent
+    return format_tags(spelt[key] for key in merge_lists(list(opened), list(sent), list(stored)))
 
 
 class LibraryFilter(ForestForm):

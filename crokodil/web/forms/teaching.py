@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import Group
+from crokodil.core.editing import EditFormMixin
 from crokodil.library.models import Post
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Comment, Holiday, Watch
@@ -26,7 +27,7 @@ class DayField(forms.DateField):
             raise ValidationError(_("That is more than ten years away. Check the year."))
 
 
-class GoalForm(forms.Form):
+class GoalForm(EditFormMixin, forms.Form):
     statement = forms.CharField(
         label=_("Goal"),
         required=False,
@@ -59,7 +60,7 @@ class HolidayForm(forms.ModelForm):
         field_classes = dict.fromkeys(fields, DayField)
 
 
-class AlertsForm(forms.ModelForm):
+class AlertsForm(EditFormMixin, forms.ModelForm):
     address = forms.EmailField(
         label=_("E-mail me on days with new alerts"),
         required=False,

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 
 from crokodil.accounts import invitations
 from crokodil.accounts.models import Site, User
+from crokodil.core.editing import locked_if_sent
 from crokodil.demo import cast
 from crokodil.knowledge.forms import ServicesForm
 from crokodil.knowledge.models import ConnectionTest
@@ -79,12 +80,13 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 
 def settings(request: Request) -> HttpResponse:
     user = request.user
-    form = ProfileForm(submitted(request), instance=user)
-    if form.is_valid():
-        form.save()
-        with translation.override(user.language or translation.get_language_from_request(request)):
-            confirm(request, _("Saved."))
-        return redirect("settings")
+    with locked_if_sent(request, user):
+        form = ProfileForm(submitted(request), instance=user)
+        if form.is_valid():
+            form.save()
+            with translation.override(user.language or translation.get_language_from_request(request)):
+                confirm(request, _("Saved."))
+            return redirect("settings")
     context = {
         "form": form,
         "blocked": user.blocks.select_related("blocked").order_by("pk"),

@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from crokodil.library import activities
+from crokodil.library import access, activities
 from crokodil.library.models import Activity, Share
 from crokodil.web.forms.activities import ShareForm
 from crokodil.web.http import Request, confirm, submitted, visible_activity
@@ -19,9 +19,10 @@ def share(request: Request, pk: int) -> HttpResponse:
     context = {
         "activity": activity,
         "form": form,
-        "holder": activities.holder_of(activity),
-        "shares": activities.shares_of(activity),
+        "holder": access.holder_of(activity),
+        "shares": access.shares_of(activity),
         "manages": activities.manages(user, activity),
+        "stranded": activities.stranded_posts_in(user, activity),
         "private": activities.private_posts_in(user, activity),
     }
     return render(request, "activities/share.html", context)

@@ -1,17 +1,21 @@
+from typing import Any
+
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from crokodil.library import activities
+from crokodil.core.editing import locked_if_sent
+from crokodil.library import access, activities
 from crokodil.library.classes import classes_of
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post
 from crokodil.library.search.results import search
 from crokodil.recommendations import lists
-from crokodil.web.forms.activities import ActivityForm, MoveForm, NewActivityForm
+from crokodil.web.forms.activities import EditActivityForm, MoveForm, NewActivityForm
 from crokodil.web.forms.base import errors_on
 from crokodil.web.http import Request, confirm, local_url, submitted, visible_activity
 from crokodil.web.lessons import Lesson, Marks
@@ -48,7 +52,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "above": lineage[:-1],
         "outline": forest.outline(lineage[0]),
         "counts": activities.post_counts(user),
-        "audience": activities.seen_by(activity, user),
+        "audience": access.seen_by(activity, user),
         "page": page,
         "cards": lists.for_activity(user, activity, limit=6),
     }
@@ -60,22 +64,35 @@ def new(request: Request) -> HttpResponse:
     data = submitted(request) or kept_input(request)
     form = NewActivityForm(data, initial=request.GET.dict(), forest=Forest.visible_to(request.user))
     if request.method == "POST" and form.is_valid():
-        with errors_on(form):
-            added = activities.add_activity(user=request.user, **form.cleaned_data)
+        with errors_on(form, "name"):
+            added = add_or_open(request, **form.cleaned_data)
             return redirect(local_url(request, request.POST.get("next"), added.get_absolute_url()))
     return render(request, "activities/new.html", {"form": form})
+
+
+def add_or_open(request: Request, **fields: Any) -> Activity:
+    """Add an activity, or say that the one of that name which is already there is used."""
+    activity, is_new = activities.get_or_add_activity(user=request.user, **fields)
+    if not is_new:
+        messages.info(
+            request, _("There is already an activity called “%s” there, so none was added.") % activity
+        )
+    return activity
 
 
 @keeps_input
 def edit(request: Request, pk: int) -> HttpResponse:
     activity = visible_activity(request, pk)
-    initial = {"name": activity.name, "description": activity.description}
-    form = ActivityForm(submitted(request) or kept_input(request), initial=initial)
-    if request.method == "POST" and form.is_valid():
-        with errors_on(form, "name"):
-            activities.describe_activity(user=request.user, activity=activity, **form.cleaned_data)
-            return redirect(activity)
-        activity.refresh_from_db()
+    with locked_if_sent(request, request.user):
+        if request.method == "POST":
+            activities.lock(request.user, activity)
+        initial = {"name": activity.name, "description": activity.description}
+        form = EditActivityForm(submitted(request) or kept_input(request), initial=initial)
+        if request.method == "POST" and form.is_valid():
+            with errors_on(form, "name"):
+                activities.describe_activity(user=request.user, activity=activity, **form.cleaned_data)
+                return redirect(activity)
+            activity.refresh_from_db()
     context = {
         "form": form,
         "activity": activity,
@@ -85,22 +102,20 @@ def edit(request: Request, pk: int) -> HttpResponse:
 
 
 def move(request: Request, pk: int) -> HttpResponse:
-    """A move that lets new people in is made only once the learner has been told who."""
+    """A move that changes who sees the activity is made only once the learner has been told who."""
     user, activity = request.user, visible_activity(request, pk)
     form = MoveForm(submitted(request), activity=activity, forest=Forest.visible_to(user))
-    newcomers = []
+    context: dict[str, Any] = {"form": form, "activity": activity}
     if form.is_valid():
-        parent = form.cleaned_data["parent"]
-        if parent and request.POST.get("confirmed") != str(parent.pk):
-            newcomers = activities.let_in_by_move(activity, parent, user)
-        if not newcomers:
-            with errors_on(form, "parent"):
+        with errors_on(form, "parent"):
+            parent = form.cleaned_data["parent"]
+            effects, target = activities.effects_of_move(user, activity, parent), parent.pk if parent else 0
+            if not effects or request.POST.get("confirmed") == str(target):
                 activities.move_activity(user=user, activity=activity, parent=parent)
                 confirm(request, _("Moved “%s”.") % activity)
                 return redirect(activity)
-    return render(
-        request, "activities/move.html", {"form": form, "activity": activity, "newcomers": newcomers}
-    )
+            context |= {"effects": effects, "target": target}
+    return render(request, "activities/move.html", context)
 
 
 @require_POST

@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
-from crokodil.library.activities import add_activity
 from crokodil.library.forest import Forest
 from crokodil.recommendations import lists
 from crokodil.recommendations.exploring import explorations
@@ -19,6 +18,7 @@ from crokodil.web.pages import PAGE_SIZE
 from crokodil.web.pictures.concept_trail import trail
 from crokodil.web.pictures.explorations import draw_path
 from crokodil.web.scopes import scope_in
+from crokodil.web.views.activities.trees import add_or_open
 from recommender.explore import LIKED_FROM
 
 
@@ -66,7 +66,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         with errors_on(form), transaction.atomic():
             activity, items = form.cleaned_data["activity"], set(form.cleaned_data["items"])
             if name := form.cleaned_data["new_name"]:
-                activity = add_activity(user=user, name=name, parent=activity)
+                activity = add_or_open(request, name=name, parent=activity)
             saved = explorations.save_liked(exploration, items=items, activity=activity)
             confirm(request, ngettext("Saved %d link.", "Saved %d links.", saved) % saved)
             return redirect(activity or "library")

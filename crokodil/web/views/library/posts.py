@@ -1,16 +1,20 @@
 from collections.abc import Collection
 from contextlib import suppress
+from datetime import timedelta
+from typing import NamedTuple
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from crokodil.accounts.models import User
+from crokodil.core.editing import locked_if_sent
 from crokodil.core.text import one_line
 from crokodil.exchange.formats.link_list import titled_links
 from crokodil.library import posts, trash
@@ -23,10 +27,11 @@ from crokodil.library.models import Activity, Audience, Post
 from crokodil.usage import actions
 from crokodil.usage.recent import last_activity
 from crokodil.web.forms.base import errors_on
-from crokodil.web.forms.posts import PostForm
+from crokodil.web.forms.posts import EditPostForm, PostForm
 from crokodil.web.http import (
     Request,
     confirm,
+    confirm_if,
     go_back,
     local_url,
     origin,
@@ -37,6 +42,14 @@ from crokodil.web.http import (
 from crokodil.web.middleware.sign_in import keep_input, keeps_input, kept_input
 
 _LONGEST_SHARED_TITLE = 200
+_DOUBLE_CLICK = timedelta(seconds=30)
+
+
+class Proposal(NamedTuple):
+    """An earlier post with what was typed, and sentences about where the two differ."""
+
+    merged: Change
+    remarks: list[str]
 
 
 @keeps_input
@@ -52,7 +65,7 @@ def new(request: Request) -> HttpResponse:
             if earlier := posts.own_post_at(request.user, key):
                 change = Change.of(earlier)
                 if posts.merge(change, Draft.of(url, note=shared["note"])):
-                    return _propose(request, change, Forest.visible_to(request.user))
+                    return _propose(request, Proposal(change, []), Forest.visible_to(request.user))
                 messages.info(request, _("You have saved this link before. Here is your post."))
                 return redirect("post_edit", earlier.pk)
             initial["title"] = initial["title"] or _known_title(request, key)
@@ -88,29 +101,59 @@ def _known_title(request: Request, key: str) -> str:
 
 
 def save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
-    draft = draft._replace(title=draft.title or _known_title(request, draft.key))
-    if earlier := posts.own_post_at(request.user, draft.key):
-        change = Change.of(earlier)
-        if posts.merge(
-            change, draft._replace(audience=Audience.narrowest(earlier.chosen_audience, draft.audience))
-        ):
-            return _propose(request, change, forest)
-    post = earlier or actions.save_post(owner=request.user, draft=draft).post
-    confirm(request, _("Saved “%s”.") % post)
+    """Save a new link. For a known one, offer the earlier post with what was typed."""
+    with locked_if_sent(request, request.user):
+        if post := posts.own_post_at(request.user, draft.key):
+            if proposal := _proposal(post, draft):
+                return _propose(request, proposal, forest)
+        else:
+            draft = draft._replace(title=draft.title or _known_title(request, draft.key))
+            post = actions.save_post(owner=request.user, draft=draft).post
+    is_new = timezone.now() - post.saved_at < _DOUBLE_CLICK
+    known = _("“%s” was in your library already, just like this.") % post
+    confirm_if(request, is_new, _("Saved “%s”.") % post, otherwise=known)
     if "activity" in request.GET:
         return redirect(local_url(request, request.POST.get("next"), post.get_absolute_url()))
     return redirect(post)
 
 
-def _propose(request: Request, merged: Change, forest: Forest) -> HttpResponse:
+def _proposal(earlier: Post, draft: Draft) -> Proposal | None:
+    """Join what was typed to the earlier post, and say which of the two gives way. None if it adds nothing.
+
+    The typed audience is taken, unless that would show an earlier note or tag to more people.
+    """
+    change, before, audience = Change.of(earlier), earlier.chosen_audience, draft.audience
+    retitles = draft.title not in ("", earlier.title)
+    if not (posts.merge(change, draft) or retitles):
+        return None
+    remarks = []
+    if retitles:
+        change.give_title(draft.title)
+        if earlier.title:
+            remarks.append(_("Its title was “%s”.") % earlier.title)
+    if audience and audience != before:
+        names = {"before": Audience(before).label, "typed": Audience(audience).label}
+        has_more = change.post.note != draft.note or len(change.tags) > len(draft.tags)
+        if has_more and Audience.narrowest(before, audience) == before:
+            change.post.audience = before
+            remark = _(
+                "What you wrote then was for “%(before)s”. To share all of it, choose “%(typed)s” again."
+            )
+        else:
+            remark = _("It was for “%(before)s”, and will be for “%(typed)s”.")
+        remarks.append(remark % names)
+    return Proposal(change, remarks)
+
+
+def _propose(request: Request, proposal: Proposal, forest: Forest) -> HttpResponse:
     """A merge could show an old note to new people, so the learner sees it before it is saved."""
+    merged, remarks = proposal
     url = reverse("post_edit", args=[merged.post.pk])
     values = PostForm.values_of(merged) | {"typed_by": request.user.pk}
     values["activities"] = [pk for pk in merged.activities if pk in forest]
     keep_input(request, url, QueryDict(urlencode(values, doseq=True)))
-    messages.info(
-        request, _("You had saved this link before. Here are both in one post: check it, then save.")
-    )
+    advice = _("You had saved this link before. Here are both in one post: check it, then save.")
+    messages.info(request, " ".join([advice, *remarks]))
     return redirect(url)
 
 
@@ -118,17 +161,16 @@ def _propose(request: Request, merged: Change, forest: Forest) -> HttpResponse:
 def edit(request: Request, pk: int) -> HttpResponse:
     if request.method == "GET" and request.user.posts.filter(pk=pk).exclude(deleted_at=None).exists():
         return redirect("deleted")  # They have gone back after deleting it.
-    post, forest = own_post(request, pk), Forest.visible_to(request.user)
-    stored = Change.of(post)
-    form = PostForm(
-        submitted(request) or kept_input(request), initial=PostForm.values_of(stored), forest=forest
-    )
-    if request.method == "POST" and form.is_valid():
-        with errors_on(form):
-            resource_page = post.get_absolute_url()
-            actions.edit_post(post, form.draft(), keep_text="drop_text" not in request.POST)
-            confirm(request, _("Saved “%s”.") % post)
-            return _leave(request, post, unless=resource_page)
+    with locked_if_sent(request, request.user):
+        post, forest = own_post(request, pk), Forest.visible_to(request.user)
+        stored = Change.of(post)
+        form = EditPostForm(submitted(request) or kept_input(request), stored=stored, forest=forest)
+        if request.method == "POST" and form.is_valid():
+            with errors_on(form):
+                resource_page = post.get_absolute_url()
+                actions.edit_post(post, form.draft(), keep_text="drop_text" not in request.POST)
+                confirm(request, _("Saved “%s”.") % post)
+                return _leave(request, post, unless=resource_page)
     context = {
         "form": form,
         "post": post,

@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from crokodil.accounts.friends import befriend, unfriend
+from crokodil.accounts.friends import accept_request, befriend, drop_request, unfriend
 from crokodil.accounts.models import Friendship, Group, User
 from crokodil.accounts.people import find_user
 from crokodil.library.models import Post
@@ -62,8 +62,24 @@ def ask(request: Request) -> HttpResponse:
 
 
 @require_POST
-def end(request: Request, pk: int) -> HttpResponse:
+def accept(request: Request, pk: int) -> HttpResponse:
+    other = User.objects.filter(pk=pk).first() or request.user  # So that no answer tells who exists.
+    accept_request(user=request.user, other=other)
+    confirm(request, _("You and %s are friends.") % other)
+    return go_back(request)
+
+
+@require_POST
+def drop(request: Request, pk: int) -> HttpResponse:
     if other := User.objects.filter(pk=pk).first():
+        drop_request(user=request.user, other=other)
+    confirm(request, _("The request is gone."))
+    return redirect("people")
+
+
+@require_POST
+def end(request: Request, pk: int) -> HttpResponse:
+    if other := request.user.friends().filter(pk=pk).first():
         unfriend(user=request.user, other=other)
-    confirm(request, _("Removed."))
+    confirm(request, _("You are no longer friends."))
     return redirect("people")

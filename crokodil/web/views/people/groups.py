@@ -1,3 +1,4 @@
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -7,15 +8,16 @@ from django.views.decorators.http import require_POST, require_safe
 from crokodil.accounts import invitations, memberships
 from crokodil.accounts.models import Group, Membership
 from crokodil.core.addresses import is_local, public_url
+from crokodil.core.editing import locked_if_sent
 from crokodil.library import groups
 from crokodil.library.activities import post_counts
 from crokodil.library.classes import classes_of
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
-from crokodil.library.models import Post
+from crokodil.library.models import Activity, Post
 from crokodil.recommendations.suggestions.rising import rising_in
-from crokodil.web.forms.accounts import GroupForm
-from crokodil.web.forms.base import cleaned
+from crokodil.web.forms.accounts import GroupForm, RenameGroupForm
+from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.http import Request, confirm
 from crokodil.web.pages import page_of_posts
 
@@ -32,7 +34,11 @@ def _membership(request: Request, pk: int) -> Membership:
 
 @require_POST
 def new(request: Request) -> HttpResponse:
-    return redirect(groups.create_group(user=request.user, **cleaned(GroupForm(request.POST))))
+    group, is_new = groups.get_or_create_group(user=request.user, **cleaned(GroupForm(request.POST)))
+    if not is_new:
+        message = _("You already have “%s”, and this is it. For a new one, choose another name.")
+        messages.warning(request, message % group)
+    return redirect(group)
 
 
 @require_safe
@@ -41,8 +47,12 @@ def detail(request: Request, pk: int) -> HttpResponse:
     group = get_object_or_404(Group.objects.of(user), pk=pk)
     members = group.members().select_related("user").order_by("user__name", "user__username")
     link = public_url(request, reverse("join", args=[group.join_code]))
+    tops = Activity.objects.tops_of(group)
+    forest = Forest(Activity.objects.at_or_below(tops).live().order_by("pk"))
+    trees = sorted(forest.children(None), key=lambda top: top.group_id != pk)
     context = {
         "group": group,
+        "rename_form": RenameGroupForm(None, group),
         "members": sorted(members, key=lambda member: member.role not in Membership.MANAGING),
         "manages": memberships.manages(user, group),
         "teaches": memberships.teaches(user, group),
@@ -50,10 +60,10 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "makes_accounts": invitations.makes_accounts(group),
         "join_link": link,
         "is_local": is_local(link),
-        "outline": Forest.visible_to(user).outline(group.root),
+        "outline": [row for top in trees for row in forest.outline(top)],
         "counts": post_counts(user),
         "rising": rising_in(user, group),
-        "page": page_of_posts(request, narrow(Post.objects.visible_to(user), activity=group.root)),
+        "page": page_of_posts(request, narrow(Post.objects.visible_to(user), activity=tops)),
     }
     return render(request, "people/group.html", context)
 
@@ -61,8 +71,14 @@ def detail(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def rename(request: Request, pk: int) -> HttpResponse:
     group = _own_group(request, pk)
-    groups.rename_group(user=request.user, group=group, **cleaned(GroupForm(request.POST)))
-    return redirect(group)
+    memberships.require_manager(request.user, group)
+    with locked_if_sent(request, group):
+        form = RenameGroupForm(request.POST, group)
+        if form.is_valid():
+            with errors_on(form, "name"):
+                groups.rename_group(user=request.user, group=group, **form.cleaned_data)
+                return redirect(group)
+    return render(request, "people/rename.html", {"group": group, "form": form})
 
 
 @require_POST

@@ -1,6 +1,7 @@
 """Running a class: its settings, groups and goals, and the student view."""
 
 from django.conf import settings as site_settings
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -10,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from crokodil.accounts.models import Group
 from crokodil.core.addresses import public_url
+from crokodil.core.editing import locked_if_sent
 from crokodil.library import classes
 from crokodil.library.activities import private_posts_in, share_activity
 from crokodil.library.forest import Forest
@@ -28,20 +30,21 @@ from crokodil.web.middleware.student_view import StudentViewMiddleware
 
 def settings(request: Request, pk: int) -> HttpResponse:
     user, group = request.user, taught_class(request, pk)
-    digest = Digest.objects.filter(membership__group=group, membership__user=user).first()
-    form = forms.AlertsForm(
-        submitted(request),
-        instance=Watch.objects.filter(group=group).first() or Watch(group=group),
-        initial={"address": digest and digest.address},
-        can_email=site_settings.SENDS_EMAIL,
-    )
-    if form.is_valid():
-        alerts.limit(group, form.cleaned_data["alerts_per_day"])
-        if "address" in form.fields:
-            link = public_url(request, reverse("class", args=[pk]))
-            digests.subscribe(teacher=user, group=group, address=form.cleaned_data["address"], link=link)
-        confirm(request, _("Saved."))
-        return redirect("class_settings", pk)
+    with locked_if_sent(request, group):
+        digest = Digest.objects.filter(membership__group=group, membership__user=user).first()
+        form = forms.AlertsForm(
+            submitted(request),
+            instance=Watch.objects.filter(group=group).first() or Watch(group=group),
+            initial={"address": digest and digest.address},
+            can_email=site_settings.SENDS_EMAIL,
+        )
+        if form.is_valid():
+            alerts.limit(group, form.cleaned_data["alerts_per_day"])
+            if "address" in form.fields:
+                link = public_url(request, reverse("class", args=[pk]))
+                digests.subscribe(teacher=user, group=group, address=form.cleaned_data["address"], link=link)
+            confirm(request, _("Saved."))
+            return redirect("class_settings", pk)
     context = {
         "group": group,
         "alerts_form": form,
@@ -103,7 +106,9 @@ def new_part(request: Request, pk: int) -> HttpResponse:
     group = taught_class(request, pk)
     cleaned(form := forms.SeatingForm(request.POST, ledger=Ledger(group)))
     splitting.place(teacher=request.user, group=group, places=form.places())
-    add_part(user=request.user, whole=group, **cleaned(GroupForm(request.POST)))
+    earlier = list(group.parts.all())
+    if (part := add_part(user=request.user, whole=group, **cleaned(GroupForm(request.POST)))) in earlier:
+        messages.info(request, _("The class already has a group called “%s”.") % part)
     return redirect("class_seating", pk)
 
 
@@ -122,19 +127,20 @@ def seating(request: Request, pk: int) -> HttpResponse:
 
 
 def goal(request: Request, pk: int, activity: int) -> HttpResponse:
-    ledger = Ledger(taught_class(request, pk), request.user)
-    if activity not in ledger.forest:
-        raise Http404
-    place, now = ledger.forest[activity], ledger.goals.get(activity)
-    initial = now and vars(now) | {"target": now.target_id}
-    form = forms.GoalForm(
-        submitted(request),
-        initial=initial,
-        filed=ledger.posts_for([each.resource for each in ledger.filed_below[activity]]),
-    )
-    if form.is_valid():
-        goals.set_goal(teacher=request.user, group=ledger.group, activity=place, **form.cleaned_data)
-        return redirect(place)
+    with locked_if_sent(request, group := taught_class(request, pk)):
+        ledger = Ledger(group, request.user)
+        if activity not in ledger.forest:
+            raise Http404
+        place, now = ledger.forest[activity], ledger.goals.get(activity)
+        initial = now and vars(now) | {"target": now.target_id}
+        form = forms.GoalForm(
+            submitted(request),
+            initial=initial,
+            filed=ledger.posts_for([each.resource for each in ledger.filed_below[activity]]),
+        )
+        if form.is_valid():
+            goals.set_goal(teacher=request.user, group=ledger.group, activity=place, **form.cleaned_data)
+            return redirect(place)
     return render(request, "teaching/goal.html", {"group": ledger.group, "activity": place, "form": form})
 
 
