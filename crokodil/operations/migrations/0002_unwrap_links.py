@@ -1,0 +1,88 @@
+"""Take their savers out of the stored links, which were kept with their wrappers and personal fields."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote
+
+from django.core.exceptions import ValidationError
+from django.db import migrations
+from django.db.models import Q
+
+from crokodil.library import links, wrappers
+from crokodil.library.changes import excerpt_of
+from crokodil.operations.rekeying import derived, rekey
+
+WRITTEN = {
+    "library.Post": ["title", "note"],
+    "library.Activity": ["description"],
+    "library.Hiding": ["reason"],
+    "teaching.Comment": ["text"],
+    "teaching.Goal": ["statement"],
+    "curation.Report": ["details"],
+    "usage.Event": ["text"],
+    "recommendations.Exploration": ["topic"],
+}
+WRITTEN_IN_JSON = {"exchange.Import": ["preview", "summary"], "exchange.ImportStep": ["before"]}
+
+
+def unwrap(apps: Any, editor: Any) -> None:
+    reworded = set()
+    for label, fields in WRITTEN.items():
+        for field in fields:
+            rows = apps.get_model(label).objects.filter(Q(**{f"{field}__contains": "/"}) | Q(**{f"{field}__contains": "?"}))
+            changed = rewrite(rows, field, links.with_anonymous_links)
+            reworded.update(changed if label == "library.Post" else ())
+    for label, fields in WRITTEN_IN_JSON.items():
+        for field in fields:
+            rewrite(apps.get_model(label).objects.all(), field, within_json)
+    given = apps.get_model("library.PostText").objects.filter(origin="given")
+    for pk in rewrite(given, "text", links.with_unwrapped_links):
+        text = given.get(pk=pk)
+        apps.get_model("library.Post").objects.filter(pk=text.post_id).update(excerpt=excerpt_of(text.text))
+        reworded.add(text.post_id)
+    derived.refresh(apps, reworded)
+    rekey(apps, concerns=lambda url: wrappers.anonymous(url) != url, readdress=readdress)
+
+
+def rewrite(rows: Any, field: str, clean: Callable[[Any], Any]) -> list[int]:
+    """Return the rows that this changed."""
+    stored = rows.values_list("pk", field)
+    ids = [pk for pk, value in stored.iterator(chunk_size=100) if clean(value) != value]
+    for pk in ids:
+        rows.filter(pk=pk).update(**{field: clean(stored.get(pk=pk)[1])})
+    return ids
+
+
+def within_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: within_json(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(within_json, value))
+    return links.with_anonymous_links(value) if isinstance(value, str) else value
+
+
+def readdress(url: str) -> str:
+    """A wrapper around something that cannot be saved stays, with nothing else in it."""
+    try:
+        return links.clean_url(url)
+    except ValidationError:
+        return f"{url.partition('?')[0]}?url={quote(wrappers.anonymous(url), safe='')}"
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("accounts", "0003_school"),
+        ("curation", "0001_initial"),
+        ("enrichment", "0001_initial"),
+        ("exchange", "0001_initial"),
+        ("feeds", "0001_initial"),
+        ("knowledge", "0001_initial"),
+        ("library", "0007_withdrawals"),
+        ("lms", "0001_initial"),
+        ("operations", "0001_initial"),
+        ("recommendations", "0005_slices"),
+        ("teaching", "0001_initial"),
+        ("usage", "0003_withdrawals"),
+    ]
+
+    operations = [migrations.RunPython(unwrap, migrations.RunPython.noop)]
