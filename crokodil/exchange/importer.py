@@ -18,6 +18,7 @@ from crokodil.exchange.statistics import Statistics
 from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
+from crokodil.library.links import with_anonymous_links
 from crokodil.library.models import Activity, Audience, Post
 from crokodil.library.paths import Path, PathFinder
 from crokodil.library.posts import Batch, Saved
@@ -119,7 +120,7 @@ class Importer:
                     if file:
                         files.append((saved, file))
                 case Folder(path, description, done) if not finder.sees(path):
-                    finder.find(path, description=paragraphs(description), done=done)
+                    finder.find(path, description=with_anonymous_links(paragraphs(description)), done=done)
                 case Skipped() | Remark():
                     summary.note(entry)
         written = batch.write()

@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from crokodil.enrichment.uploads import File
 from crokodil.exchange.entries import Entry, Folder, Link, Remark, Skipped
+from crokodil.library import links
 from crokodil.library.drafts import Draft
 from crokodil.library.tags import TypedTag
 
@@ -49,4 +50,18 @@ def _link_values(link: Link) -> tuple[Any, ...]:
 def _link(texts: Any, tags: Any, audience: str | None, saved_at: str | None, paths: Any, file: Any) -> Link:
     time = datetime.fromisoformat(saved_at) if saved_at else None
     draft = Draft._make([*texts, tuple([TypedTag.of(*tag) for tag in tags]), frozenset(), audience, time])
-    return Link(draft, tuple(map(tuple, paths)), file and File(file[0], file[1], base64.b64decode(file[2])))
+    return Link(
+        _current(draft), tuple(map(tuple, paths)), file and File(file[0], file[1], base64.b64decode(file[2]))
+    )
+
+
+def _current(draft: Draft) -> Draft:
+    """An import can wait through an upgrade, and then holds links as the rules before it left them."""
+    url = links.mended_url(draft.url)
+    return draft._replace(
+        url=url,
+        key=links.match_key(url),
+        title=links.with_anonymous_links(draft.title),
+        note=links.with_anonymous_links(draft.note),
+        text=links.with_unwrapped_links(draft.text),
+    )

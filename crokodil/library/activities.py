@@ -19,6 +19,7 @@ from crokodil.library import access, writer
 from crokodil.library.classes import classes_with
 from crokodil.library.filters import narrow
 from crokodil.library.forest import Forest
+from crokodil.library.links import with_anonymous_links
 from crokodil.library.models import Activity, Audience, Post, Share
 from crokodil.library.paths import check_depth, clean_name
 from crokodil.library.trees import lock_for, lock_trees
@@ -82,7 +83,7 @@ def get_or_add_activity(
 ) -> tuple[Activity, bool]:
     """Return the activity of that name, and whether it is new. Refuse if the description would be lost."""
     lock(user, parent)
-    name, description = clean_name(name), paragraphs(description)
+    name, description = clean_name(name), with_anonymous_links(paragraphs(description))
     if earlier := _sibling_named(name, parent, user):
         if description not in ("", earlier.description):
             message = _("There is already an activity called “%s” there. Choose another name.")
@@ -114,7 +115,7 @@ def describe_activity(
         activity.name = name
         _require_free_name(activity, activity.parent, user)
     if description is not None:
-        activity.description = paragraphs(description)
+        activity.description = with_anonymous_links(paragraphs(description))
     activity.save(update_fields=["name", "description"])
 
 

@@ -92,6 +92,14 @@ def clean_url(raw: str) -> str:
     raise ValidationError(_("That is not a web address. One looks like https://example.org/page."))
 
 
+def mended_url(stored: str) -> str:
+    """As `clean_url`, for one that cannot be refused any more. A wrapper around a script stays, but bare."""
+    try:
+        return clean_url(stored)
+    except ValidationError:
+        return f"{stored.partition('?')[0]}?url={quote(wrappers.anonymous(stored), safe='')}"
+
+
 def _within_limit(url: str) -> str:
     return within(MAX_URL, url, gettext_noop("The address"))
 

@@ -12,6 +12,7 @@ from crokodil.accounts import notices
 from crokodil.accounts.models import Group, Notice, User
 from crokodil.core.text import paragraphs, within
 from crokodil.library import classes
+from crokodil.library.links import with_anonymous_links
 from crokodil.library.models import Audience, Post
 from crokodil.teaching.models import Comment
 
@@ -54,7 +55,8 @@ def _last_to_owner(post: Post) -> Comment | None:
 
 def add_comment(*, author: User, post: Post, text: str, for_class: bool = False) -> Comment:
     """Sending the same twice adds it once."""
-    if not (text := within(Comment.MAX_LENGTH, paragraphs(text), gettext_noop("The comment"))):
+    text = within(Comment.MAX_LENGTH, with_anonymous_links(paragraphs(text)), gettext_noop("The comment"))
+    if not text:
         raise ValidationError(_("Write a comment first."))
     if group := class_for(author, post):
         to = post.owner

@@ -13,6 +13,7 @@ from crokodil.core.text import one_line
 from crokodil.library import classes
 from crokodil.library.faces import faces
 from crokodil.library.filters import narrow
+from crokodil.library.links import with_anonymous_links
 from crokodil.library.models import Activity, Audience, Post
 from crokodil.teaching import alerts
 from crokodil.teaching.models import Goal
@@ -42,7 +43,7 @@ def set_goal(
     if not classes.activities_of(group).filter(pk=activity.pk).exists():
         raise PermissionDenied(_("That is not an activity of this class."))
     parts = {
-        "statement": one_line(statement),
+        "statement": with_anonymous_links(one_line(statement)),
         "due_on": due_on,
         "links_each": links_each,
         "target_id": target,

@@ -14,6 +14,7 @@ from crokodil.core.text import one_line
 from crokodil.library import classes, posts
 from crokodil.library.drafts import Draft
 from crokodil.library.identities import resource_at
+from crokodil.library.links import with_anonymous_links
 from crokodil.library.models import Activity, Audience, Filing, Hiding, Post
 from crokodil.usage.actions import save_post
 
@@ -96,7 +97,7 @@ def hide(
         hiding, _is_new = group.hidings.update_or_create(
             resource_id=post.resource_id,
             owner=None if whole_link else post.owner,
-            defaults={"reason": one_line(reason), "hidden_by": teacher},
+            defaults={"reason": with_anonymous_links(one_line(reason)), "hidden_by": teacher},
         )
         hidings.append(hiding)
         _tell_owners(hiding, teacher)

@@ -1,15 +1,22 @@
 """An address does not tell others who saved it."""
 
 import json
+from unittest import mock
 from urllib.parse import quote
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import SimpleUploadedFile
 
+from crokodil.core.jobs import run_unfinished
+from crokodil.exchange.imports import confirm_import, queue_import
 from crokodil.feeds.items import web_address
+from crokodil.library import wrappers
+from crokodil.library.activities import add_activity
 from crokodil.library.drafts import Draft
 from crokodil.library.links import clean_url
 from crokodil.library.models import Post, Resource
+from crokodil.teaching.comments import add_comment
 from tests.exchange.helpers import bookmarks, export, import_file, link
 
 PAGE = "https://sea.example/tides?id=7&q=a+b%26c#top"
@@ -19,6 +26,11 @@ DATA = "data=05%7C02%7Cmara.l%40school.example%7Cabc&reserved=0"
 
 def safelink(url, at="eur01.safelinks.protection.outlook.com/"):
     return f"https://{at}?url={quote(url, safe='')}&{DATA}"
+
+
+def as_before():
+    """Links are stored as they come meanwhile, as 0.1.0 stored them."""
+    return mock.patch.multiple(wrappers, anonymous=str, unwrapped=str)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +144,18 @@ def by_import(school, url):
     import_file(school.ana, bookmarks(link(url, url) + f"<DD>{url}"), "everyone")
 
 
-@pytest.mark.parametrize("save", [by_form, by_pasting, by_api, by_editing, by_import])
+def by_an_import_that_waited_through_the_upgrade(school, url):
+    with as_before():
+        file = SimpleUploadedFile("a.html", bookmarks(link(url, url)))
+        job = queue_import(owner=school.ana, file=file)
+        run_unfinished()
+    confirm_import(job, audience="everyone")
+    run_unfinished()
+
+
+@pytest.mark.parametrize(
+    "save", [by_form, by_pasting, by_api, by_editing, by_import, by_an_import_that_waited_through_the_upgrade]
+)
 def test_however_a_safelink_is_saved_nobody_learns_whose_it_was(school, save):
     plain = school.post(school.ben, url=PAGE)
 
@@ -155,3 +178,13 @@ def test_a_safelink_that_is_shared_from_a_phone_leads_to_the_earlier_post(school
 
 def test_a_feeds_links_are_unwrapped():
     assert web_address(safelink(PAGE)) == PAGE
+
+
+def test_links_in_descriptions_and_comments_are_unwrapped(school):
+    group = school.klass(school.ana)
+    activity = add_activity(user=school.tess, name="Sea", parent=group.root, description=safelink(PAGE))
+    comment = add_comment(
+        author=school.tess, post=school.post(school.ana, into=[activity]), text=safelink(PAGE)
+    )
+
+    assert (activity.description, comment.text) == (PAGE, PAGE)

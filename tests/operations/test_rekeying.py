@@ -2,16 +2,15 @@
 
 import json
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing
 from importlib import import_module
-from unittest import mock
 
 import pytest
 from django.apps import apps
 from django.db.migrations.loader import MigrationLoader
 
 from crokodil.curation.merging import merge_links
-from crokodil.library import posts, wrappers
+from crokodil.library import posts
 from crokodil.library.activities import add_activity
 from crokodil.library.identities import hashed_id
 from crokodil.library.links import match_key
@@ -23,17 +22,11 @@ from crokodil.recommendations.corpus import snapshots
 from crokodil.recommendations.models import Dismissal, RoundItem
 from crokodil.teaching.models import Comment
 from crokodil.usage.models import Event
-from tests.library.test_wrappers import safelink
+from tests.library.test_wrappers import as_before, safelink
 from tests.operations.sites import RELEASES, run, unpack
 
 PAGE = "https://sea.example/tides"
 WRAPPED = safelink(PAGE)
-
-
-@contextmanager
-def as_before():
-    with mock.patch.multiple(wrappers, anonymous=str, unwrapped=str):
-        yield
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import quote
 
-from django.core.exceptions import ValidationError
 from django.db import migrations
 from django.db.models import Q
 
@@ -29,7 +27,9 @@ def unwrap(apps: Any, editor: Any) -> None:
     reworded = set()
     for label, fields in WRITTEN.items():
         for field in fields:
-            rows = apps.get_model(label).objects.filter(Q(**{f"{field}__contains": "/"}) | Q(**{f"{field}__contains": "?"}))
+            rows = apps.get_model(label).objects.filter(
+                Q(**{f"{field}__contains": "/"}) | Q(**{f"{field}__contains": "?"})
+            )
             changed = rewrite(rows, field, links.with_anonymous_links)
             reworded.update(changed if label == "library.Post" else ())
     for label, fields in WRITTEN_IN_JSON.items():
@@ -41,7 +41,7 @@ def unwrap(apps: Any, editor: Any) -> None:
         apps.get_model("library.Post").objects.filter(pk=text.post_id).update(excerpt=excerpt_of(text.text))
         reworded.add(text.post_id)
     derived.refresh(apps, reworded)
-    rekey(apps, concerns=lambda url: wrappers.anonymous(url) != url, readdress=readdress)
+    rekey(apps, concerns=lambda url: wrappers.anonymous(url) != url, readdress=links.mended_url)
 
 
 def rewrite(rows: Any, field: str, clean: Callable[[Any], Any]) -> list[int]:
@@ -59,14 +59,6 @@ def within_json(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(within_json, value))
     return links.with_anonymous_links(value) if isinstance(value, str) else value
-
-
-def readdress(url: str) -> str:
-    """A wrapper around something that cannot be saved stays, with nothing else in it."""
-    try:
-        return links.clean_url(url)
-    except ValidationError:
-        return f"{url.partition('?')[0]}?url={quote(wrappers.anonymous(url), safe='')}"
 
 
 class Migration(migrations.Migration):

@@ -25,7 +25,7 @@ _INDEXED = ("url", "title", "note", "description", "found_kind", "audience", "he
 
 
 def follow_moves(apps: Apps, moves: Mapping[int, int]) -> None:
-    """Put the resources' new ids where no foreign key leads. They are hashes, which no other number equals."""
+    """Put the resources' new ids where no foreign key leads. They are hashes, unlike any other number."""
     if not moves:
         return
     for label, field in _IDS_IN_JSON.items():

@@ -50,7 +50,7 @@ def _replace(apps: Apps, old: Any, key: str, readdress: Callable[[str], str]) ->
 
 
 def _keep_apart(apps: Apps, post: Any, url: str) -> None:
-    """Give the post a resource of its own, by a fragment that its page ignores, with the same restrictions."""
+    """Give the post a resource of its own, by a fragment that its page ignores, under the same rulings."""
     post.url = f"{url.partition('#')[0]}#!{post.pk}"
     own = _resource_at(apps, match_key(post.url))
     for name in ("Hiding", "Ruling", "Withholding"):
