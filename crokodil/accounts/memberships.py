@@ -5,7 +5,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from crokodil.accounts.models import Block, Group, Membership, User, new_join_code
+from crokodil.accounts import notices
+from crokodil.accounts.models import Block, Group, Membership, Notice, User, new_join_code
 
 
 def manages(user: User, group: Group) -> bool:
@@ -30,8 +31,15 @@ def managing_role(user: User) -> Membership.Role:
     return Membership.Role.TEACHER if user.is_teacher else Membership.Role.MANAGER
 
 
+def is_banned(user: User, group: Group) -> bool:
+    return group.bans.filter(user=user).exists()
+
+
+@transaction.atomic
 def join_group(*, user: User, group: Group) -> Membership:
-    membership, _is_new = Membership.objects.get_or_create(group=group, user=user)
+    membership, is_new = Membership.objects.get_or_create(group=group, user=user)
+    if is_new and is_banned(user, group):  # Asked afterwards, so that a removal meanwhile is seen.
+        raise ValidationError(_("You were removed from %s. Ask whoever runs it to let you back in.") % group)
     _lift_blocks(group, among=group.memberships.filter(user=user))
     return membership
 
@@ -48,14 +56,34 @@ def _lift_blocks(group: Group, among: QuerySet[Membership]) -> None:
 
 @transaction.atomic
 def make_manager(*, user: User, membership: Membership) -> None:
+    """Let a member run the group. If they are its first teacher it becomes a class, and all are told."""
     group = membership.group
     require_manager(user, group)
     role = managing_role(membership.user)
     if group.part_of_id or (role != Membership.Role.TEACHER and teaches(user, group)):
         raise ValidationError(_("A class and its groups are run by its teachers."))
+    if role == Membership.Role.TEACHER and not group.is_class():
+        notices.send(group.learners(), Notice.Kind.NEW_CLASS, actor=membership.user, subject=group.pk)
     membership.role = role
     membership.save(update_fields=["role"])
     seat_teachers(group)
+
+
+@transaction.atomic
+def stop_teaching(user: User) -> list[Group]:
+    """Take a former teacher's role away in all their classes, deleted ones too, and return the live ones.
+
+    A class with other teachers keeps the user as a member. Any other becomes a group that the user manages.
+    """
+    taught = list(Group.objects.taught_by(user).order_by("name"))
+    roles = user.memberships.filter(role=Membership.Role.TEACHER)
+    for seat in list(roles.filter(group__part_of=None).order_by("group")):
+        group = Group.objects.select_for_update(no_key=True).get(pk=seat.group_id)
+        roles.filter(Q(group=group) | Q(group__part_of=group)).update(role=Membership.Role.MANAGER)
+        if group.memberships.filter(role=Membership.Role.TEACHER).exists():
+            user.memberships.filter(group__part_of=group).delete()
+            seat_teachers(group)
+    return taught
 
 
 def seat_teachers(group: Group) -> None:
@@ -92,7 +120,28 @@ def end_membership(*, user: User, membership: Membership) -> None:
         raise ValidationError(
             _("A group needs a manager. Make somebody else one first, or delete the group.")
         )
+    if membership.user_id == user.pk:
+        membership.delete()
+    else:
+        remove(membership)
+
+
+@transaction.atomic
+def remove(membership: Membership) -> None:
+    """End a membership, and keep its member from joining again. A class's own groups have no code."""
+    if not membership.group.part_of_id:
+        membership.group.bans.get_or_create(user=membership.user)
     membership.delete()
+
+
+def banned_from(group: Group) -> QuerySet[User]:
+    return User.objects.people().filter(bans__group=group)
+
+
+def lift_ban(*, user: User, group: Group, banned: int) -> None:
+    """Let a removed member, given by id, join again. Whether they do is up to them."""
+    require_manager(user, group)
+    group.bans.filter(user=banned).delete()
 
 
 def replace_join_link(*, user: User, group: Group) -> None:

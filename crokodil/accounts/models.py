@@ -1,15 +1,19 @@
 import secrets
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth import models as auth
+from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
-from django.db.models.functions import Greatest, Least, Lower
+from django.db.models.functions import Greatest, Least
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext_lazy as _
+from rest_framework.authtoken.models import Token
+
+from crokodil.accounts.usernames import FoldedUsernameField, fold
 
 # Not a valid username, so nobody can sign up with it.
 CATALOGUE_USERNAME = "(catalogue)"
@@ -20,7 +24,12 @@ class UserManager(auth.UserManager["User"]):
         return self.exclude(username__startswith="(")  # The catalogue, guests and closed accounts.
 
     def named(self, username: str) -> models.QuerySet["User"]:
-        return self.people().filter(username__iexact=username)
+        """The person with this username in any case, if there is one. Of twins, the exact spelling wins."""
+        twins = self.people().filter(folded_username=fold(username)).alias(is_exact=Q(username=username))
+        return self.filter(pk__in=twins.order_by("-is_exact", "pk").values("pk")[:1])
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.named(username or "").get()
 
     def catalogue(self) -> "User":
         """The account that owns the catalogue's posts. Nobody can sign in to it."""
@@ -37,6 +46,9 @@ class UserManager(auth.UserManager["User"]):
 
 
 class User(auth.AbstractUser):
+    folded_username = FoldedUsernameField(default="", editable=False)
+    # Above 0 only for accounts from the time when two usernames could differ in case alone.
+    twin_number = models.PositiveSmallIntegerField(default=0, editable=False)
     name = models.CharField(_("name"), max_length=150, blank=True)
     is_teacher = models.BooleanField(_("teacher"), default=False)
     guest_of = models.ForeignKey(
@@ -48,6 +60,12 @@ class User(auth.AbstractUser):
         related_name="guests",
         help_text=_("For somebody who is known only from a log of this class, and for a student view."),
     )
+    stands_in_for = models.ForeignKey(
+        "self", models.CASCADE, null=True, editable=False, related_name="stand_ins"
+    )  # For a guest: the locked account whose owner works as it.
+    # Null while it is not known whether the password is still the one on a card.
+    has_own_password = models.BooleanField(null=True, default=True, editable=False)
+    locked_at = models.DateTimeField(_("locked since"), null=True, editable=False)
     created_for = models.ForeignKey(
         "Group",
         models.SET_NULL,
@@ -65,13 +83,31 @@ class User(auth.AbstractUser):
     objects: ClassVar[UserManager] = UserManager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(Lower("username"), name="username_unique_in_any_case")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["folded_username", "twin_number"], name="one_account_per_username"
+            )
+        ]
 
     def __str__(self) -> str:
         return str(_("The catalogue")) if self.is_catalogue else self.name or self.username
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Store the account. A new password ends its API token, whichever form or command has set it."""
+        if self._password is None or self._state.adding:  # Django's mark, which a mere rehash does not leave.
+            return super().save(*args, **kwargs)
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            Token.objects.filter(user=self).delete()
+        return None
+
     def get_absolute_url(self) -> str:
         return reverse("person", args=[self.pk])
+
+    def clean(self) -> None:
+        super().clean()
+        if User.objects.named(self.username).exclude(pk=self.pk).exists():
+            raise ValidationError({"username": _("The username “%s” is taken.") % self.username})
 
     def get_full_name(self) -> str:
         return str(self)
@@ -86,6 +122,15 @@ class User(auth.AbstractUser):
             if self.name.lower() not in ("", self.username.lower())
             else str(self)
         )
+
+    @property
+    def is_learner(self) -> bool:
+        return not (self.is_teacher or self.is_staff)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether whoever has signed in to the account is taken to be its owner."""
+        return bool(self.has_own_password) and not self.locked_at
 
     @property
     def is_catalogue(self) -> bool:
@@ -105,6 +150,24 @@ class User(auth.AbstractUser):
         known = User.objects.filter(Q(pk__in=self.friend_ids()) | Q(pk__in=mates))
         known = known.exclude(pk__in=self.blocks.values("blocked")).exclude(blocks__blocked=self)
         return known.filter(guest_of=None).exclude(pk=self.pk).order_by("name", "username")
+
+
+class Browser(models.Model):
+    """A browser in which somebody has signed in. If it is known and not shared, it unlocks their account."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="browsers")
+    digest = models.CharField(max_length=64)  # Of the key in its cookie.
+    is_known = models.BooleanField(default=False)  # It signed in with the owner's own password.
+    is_shared = models.BooleanField(default=False)
+    seen_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["digest", "user"], name="one_row_per_browser_and_user")
+        ]
+
+    def __str__(self) -> str:
+        return f"A browser of {self.user}"
 
 
 class FriendshipQuerySet(models.QuerySet["Friendship"]):
@@ -162,6 +225,7 @@ class Notice(models.Model):
         WITHHELD = "withheld"
         HIDDEN = "hidden"
         MATERIAL = "material"
+        NEW_CLASS = "class"
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notices", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
@@ -273,6 +337,20 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.group}"
+
+
+class Ban(models.Model):
+    """Keeps somebody whom a manager has removed from joining the group again."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="bans", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="bans")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["group", "user"], name="one_ban_per_group")]
+
+    def __str__(self) -> str:
+        return f"{self.user} out of {self.group}"
 
 
 class Site(models.Model):

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from crokodil.accounts import invitations, memberships
-from crokodil.accounts.models import Group, Membership
+from crokodil.accounts.models import Group, Membership, User
 from crokodil.api.activities import DeletedSerializer
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.fields import Line
@@ -50,6 +50,11 @@ class MemberSerializer(serializers.Serializer):
     role = serializers.ChoiceField(Membership.Role.choices)
 
 
+class RemovedSerializer(serializers.Serializer):
+    username = serializers.CharField()
+    name = serializers.CharField()
+
+
 class RisingTagSerializer(SharedTagSerializer):
     posts = serializers.IntegerField(help_text="In the last seven days.")
     people = serializers.IntegerField(help_text="Who saved those.")
@@ -79,7 +84,7 @@ class Groups(Subject):
         return get_object_or_404(self.own(), pk=pk)
 
     def membership(self, pk: int, username: str) -> Membership:
-        return get_object_or_404(self.group(pk).members(), user__username__iexact=username)
+        return get_object_or_404(self.group(pk).members(), user__in=User.objects.named(username))
 
     def list(self, request: Request) -> Response:
         """Your groups."""
@@ -149,7 +154,7 @@ class Groups(Subject):
 
     @action(["delete"], detail=True, url_path="members/<name:username>")
     def remove_member(self, request: Request, pk: int, username: str) -> Response:
-        """Remove a member; with your own username, leave."""
+        """Remove a member, who cannot rejoin until you let them; with your own username, leave."""
         memberships.end_membership(user=self.user, membership=self.membership(pk, username))
         return no_content()
 
@@ -161,3 +166,17 @@ class Groups(Subject):
         membership = self.membership(pk, username)
         memberships.make_manager(user=self.user, membership=membership)
         return self.show(membership)
+
+    @extend_schema(responses=RemovedSerializer(many=True))
+    @action(detail=True, serializer_class=RemovedSerializer)
+    def removed(self, request: Request, pk: int) -> Response:
+        """Those who were removed from a group that you manage, and cannot rejoin."""
+        memberships.require_manager(self.user, group := self.group(pk))
+        return self.page(memberships.banned_from(group))
+
+    @action(["delete"], detail=True, url_path="removed/<name:username>")
+    def readmit(self, request: Request, pk: int, username: str) -> Response:
+        """Let a removed member join again."""
+        group, person = self.group(pk), get_object_or_404(User.objects.named(username))
+        memberships.lift_ban(user=self.user, group=group, banned=person.pk)
+        return no_content()

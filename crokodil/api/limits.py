@@ -64,4 +64,9 @@ class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[Any, Any]:
         if "\0" in key:  # PostgreSQL cannot even look for it.
             raise exceptions.AuthenticationFailed("Invalid token.")
-        return super().authenticate_credentials(key)
+        user, token = super().authenticate_credentials(key)
+        if not user.is_open:
+            raise exceptions.AuthenticationFailed(
+                "This account is locked, or waits for a password of its own."
+            )
+        return user, token

@@ -46,7 +46,7 @@ class People(Subject):
     lookup_field, lookup_value_converter = "username", "name"
 
     def person(self, username: str) -> User:
-        return get_object_or_404(people_visible_to(self.user), username__iexact=username)
+        return get_object_or_404(people_visible_to(self.user), pk__in=User.objects.named(username))
 
     def list(self, request: Request) -> Response:
         """Your friends and group-mates: those with whom you can share an activity."""

@@ -59,7 +59,7 @@ class Shares(Subject):
         given = validated(RecipientSerializer, self.request)
         if "group" in given:
             return get_object_or_404(Group.objects.of(self.user), pk=given["group"])
-        return get_object_or_404(self.user.acquaintances(), username__iexact=given["user"])
+        return get_object_or_404(self.user.acquaintances(), pk__in=User.objects.named(given["user"]))
 
     @action(["delete"], detail=True, url_path="shares/<id:share>")
     def unshare(self, request: Request, pk: int, share: int) -> Response:

@@ -11,9 +11,11 @@ def public_url(request: HttpRequest, path: str) -> str:
 
 
 def is_local(url: str) -> bool:
-    """Whether it works only on this computer."""
-    host = urlsplit(url).hostname or ""
+    """Whether an address works only on this computer."""
+    host = (urlsplit(url).hostname or "").removesuffix(".")
     try:
-        return ip_address(host).is_loopback
+        address = ip_address(host)
     except ValueError:
         return host.rpartition(".")[2] == "localhost"
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified

@@ -10,6 +10,7 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 
 from crokodil.accounts.models import Friendship, User
+from crokodil.accounts.usernames import fold
 from crokodil.core.turns import taking_turns
 from crokodil.exchange.dataset_tables import Folder
 from crokodil.exchange.statistics import Statistics
@@ -42,8 +43,8 @@ def read_dataset(path: Path) -> Dataset:
 def load_dataset(dataset: Dataset, progress: Callable[[int, int], None]) -> tuple[int, int]:
     """Return how many users and new posts it has. After an interruption, loading it again adds the rest."""
     names = sorted({*dataset.posts, *chain.from_iterable(dataset.friendships)} - {""})
-    taken = {user.username.lower(): user for user in User.objects.all()}
-    users = {name: taken.get(name.lower()) or User(username=name, password=_NO_PASSWORD) for name in names}
+    taken = {user.folded_username: user for user in User.objects.all()}
+    users = {name: taken.get(name) or User(username=name, password=_NO_PASSWORD) for name in names}
     if real := [user for user in users.values() if user.password != _NO_PASSWORD]:
         raise ValidationError(f"The data set's user “{real[0].username}” is somebody's account on this site.")
     User.objects.bulk_create(user for user in users.values() if not user.pk)
@@ -66,4 +67,4 @@ def load_dataset(dataset: Dataset, progress: Callable[[int, int], None]) -> tupl
 def _username(user: str) -> str:
     if not re.fullmatch(r"[\w.@+-]{0,150}", user):
         raise ValidationError(f"“{user[:50]}” cannot be a username. Use letters, digits and @.+-_ only.")
-    return user.lower()
+    return fold(user)

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from crokodil.accounts.memberships import is_banned
 from crokodil.accounts.models import Group, Membership, User
 from crokodil.library.groups import found_group
 from crokodil.lti import claims, enrolments, people, rosters
@@ -48,6 +49,8 @@ def _check(launch: Launch, course: Course | None) -> None:
     identity = people.known(launch.deployment.platform, launch.person)
     if identity and not identity.user.is_active:
         raise LtiError(_("Your account on this site is switched off. Ask its admin."))
+    if identity and course and is_banned(identity.user, course.group):
+        raise LtiError(_("You were removed from %s. Ask whoever runs it to let you back in.") % course.group)
     if launch.person.role == Role.TEACHER:
         return
     if not course:

@@ -1,11 +1,12 @@
 """Keeping a class's members in step with its course. Callers hold the deployment's lock.
 
-Only a change of role in the LMS changes a role here, so whoever was made a teacher here stays one.
+The course's teachers teach the class. Otherwise only a change of role in the LMS changes a role here, so
+whoever was made a teacher here stays one.
 """
 
 from django.utils import timezone
 
-from crokodil.accounts.memberships import join_group, seat_teachers
+from crokodil.accounts.memberships import is_banned, join_group, seat_teachers
 from crokodil.accounts.models import Group, Membership, User
 from crokodil.library.classes import activities_of
 from crokodil.lti.models import Course, Enrolment, Role
@@ -17,8 +18,12 @@ _TEACHER = Membership.Role.TEACHER
 def state(course: Course, user: User, role: Role) -> bool:
     """Note somebody's role in the course, for `settle` to apply. Return whether they are new in the class."""
     membership = course.group.memberships.filter(user=user).first()
+    if not membership and is_banned(user, course.group):
+        return False
     if membership and (enrolment := course.enrolments.filter(membership=membership).first()):
-        enrolment.is_applied &= enrolment.role == role
+        enrolment.is_applied &= enrolment.role == role and (
+            role != Role.TEACHER or membership.role == _TEACHER
+        )
         enrolment.role, enrolment.stated_at = role, timezone.now()
         enrolment.save()
     elif role != Role.NONE:

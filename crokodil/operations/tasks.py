@@ -3,7 +3,7 @@ from typing import Any
 from celery import signals
 from django.core.management import call_command
 
-from crokodil.accounts import notices
+from crokodil.accounts import browsers, notices
 from crokodil.core import jobs
 from crokodil.core.celery import app
 from crokodil.enrichment import uploads
@@ -66,6 +66,7 @@ def clear_out() -> None:
     student_view.remove_abandoned()
     lti_expiry.remove_expired()
     notices.remove_expired()
+    browsers.remove_expired()
     erasing.retry_abandoned()
     automatic.remove_expired()
     call_command("clearsessions")

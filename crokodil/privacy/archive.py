@@ -54,7 +54,10 @@ def tables(user: User) -> dict[str, QuerySet]:
     return {
         "account": User.objects.filter(pk=user.pk).values(*_PROFILE, made_by_class=F("created_for__name")),
         "single-sign-on": SocialAccount.objects.filter(user=user).values("uid", "date_joined", "last_login"),
+        "browsers": user.browsers.values("seen_at", "is_known", "is_shared"),
+        "guests-for-me": user.stand_ins.values("name", "date_joined"),
         "groups": user.memberships.values("role", "joined_at", name=F("group__name")),
+        "removed-from": user.bans.values("at", name=F("group__name")),
         "friends": Friendship.objects.of(user).values(
             "accepted", "created_at", asked_by=F("requester__username"), asked=F("addressee__username")
         ),

@@ -8,13 +8,14 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from crokodil.accounts import admins
 from crokodil.accounts.credentials import revoke_token
 from crokodil.accounts.models import Friendship, Group, Membership, Notice, User
 from crokodil.library import writer
 from crokodil.library.announcements import announce
 from crokodil.library.models import Hiding, Share
 from crokodil.lti import people as lti_people
-from crokodil.privacy import handover
+from crokodil.privacy import handover, stand_ins
 from crokodil.privacy.models import Erasure
 from crokodil.teaching import student_view
 from crokodil.teaching.models import Comment
@@ -23,9 +24,8 @@ from crokodil.teaching.models import Comment
 def obstacles(user: User, among: Collection[User] = ()) -> list[str]:
     """What must be settled first, if these others are closed too."""
     leaving, found = [user, *among], []
-    others = User.objects.filter(is_active=True).exclude(pk__in=[each.pk for each in leaving])
-    if user.is_superuser and not others.filter(is_superuser=True).exists():
-        found.append(_("%s is the site’s only admin. Make another first.") % user.username)
+    if objection := admins.objection(user, among):
+        found.append(objection)
     for group in Group.objects.taught_by(user).order_by("name"):
         staying = group.members().exclude(user__in=leaving)
         if staying.exists() and not staying.filter(role=Membership.Role.TEACHER).exists():
@@ -36,12 +36,14 @@ def obstacles(user: User, among: Collection[User] = ()) -> list[str]:
 @transaction.atomic
 def close_account(user: User, among: Collection[User] = ()) -> None:
     """The caller closes those in `among` too, so they need no teacher."""
+    admins.lock()
     writer.lock(user)
     if Erasure.objects.filter(user=user).exists():
         return
     if problems := obstacles(user, among):
         raise ValidationError(problems)
     student_view.end(user)
+    stand_ins.absorb(user)
     handover.leave(user)
     Hiding.objects.filter(hidden_by=user).update(reason="")
     announce(public=list(user.posts.public().values_list("pk", flat=True)))

@@ -9,8 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from crokodil.accounts import notices
-from crokodil.accounts.credentials import revoke_token
+from crokodil.accounts import locks, notices
 from crokodil.accounts.memberships import require_teacher
 from crokodil.accounts.models import Group, Membership, Notice, User
 from crokodil.core.text import natural
@@ -79,8 +78,8 @@ def _reset(teacher: User, group: Group, learners: QuerySet[User], passwords: Pas
             for number, user in enumerate(users):
                 user.password = passwords.hashed(number)  # Which ends its sessions.
                 user.save(update_fields=["password"])
-                revoke_token(user)
             SocialAccount.objects.filter(user__in=users).delete()  # Whoever held the card may have linked it.
+            locks.note_reset(User.objects.filter(id__among=[user.pk for user in users]))
             record_issues(handout, users)
             notices.send(users, Notice.Kind.NEW_PASSWORD, actor=teacher)
     return cards_of(handout, passwords)

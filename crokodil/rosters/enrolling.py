@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from crokodil.accounts.memberships import join_group, require_teacher
+from crokodil.accounts.memberships import is_banned, join_group, require_teacher
 from crokodil.accounts.models import Group, Membership, User
 from crokodil.core.text import caseless
 from crokodil.library.groups import add_part
@@ -93,6 +93,8 @@ def _enrol(teacher: User, group: Group, roster: Roster, passwords: Passwords) ->
 def _bar(user: User, teacher: User, group: Group, role: str | None) -> str:
     if role == Membership.Role.TEACHER:
         return _("%s teaches this class, and was left out.")
+    if not role and is_banned(user, group):
+        return _("%s was removed from this class, and was left out. Let them back in on the class’s page.")
     if role or not user.last_login:
         return ""
     if user.created_for_id == group.pk or not Group.objects.taught_by(teacher).of(user).exists():
@@ -109,6 +111,7 @@ def _create(group: Group, people: Sequence[Person], passwords: Passwords) -> dic
             username=given[person] or usernames.make(person.name),
             name=person.name,
             password=passwords.hashed(number),
+            has_own_password=False,
             created_for=group,
         )
         for number, person in enumerate(people)

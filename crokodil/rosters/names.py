@@ -8,6 +8,7 @@ import regex
 from anyascii import anyascii
 
 from crokodil.accounts.models import User
+from crokodil.accounts.usernames import fold
 from crokodil.core.text import one_line
 
 MAX_NAME = 150
@@ -52,13 +53,13 @@ class Usernames:
     """Hands out free ones."""
 
     def __init__(self) -> None:
-        self._taken = {name.lower() for name in User.objects.values_list("username", flat=True)}
+        self._taken = set(User.objects.values_list("folded_username", flat=True))
 
     def claim(self, wanted: str) -> str:
         """Return it, or nothing if it cannot be had."""
-        if not is_username(wanted) or wanted.lower() in self._taken:
+        if not is_username(wanted) or fold(wanted) in self._taken:
             return ""
-        self._taken.add(wanted.lower())
+        self._taken.add(fold(wanted))
         return wanted
 
     def make(self, name: str) -> str:

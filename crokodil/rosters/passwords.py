@@ -9,8 +9,8 @@ import secrets
 from django.contrib.auth.hashers import PBKDF2PasswordHasher, get_hasher, make_password
 from django.utils.crypto import salted_hmac
 
-# Five syllables and four digits: 38 bits, one change of keyboard, no look-alikes and few real words.
-_ALPHABETS = ["bdgjmrstvz", "aeou"] * 5 + ["23456789"] * 4
+from crokodil.accounts.locks import CARD_ALPHABETS
+
 _ITERATIONS = 20_000  # Django hashes it again, at its own count, at the first sign-in.
 
 
@@ -29,7 +29,7 @@ class Passwords:
 
     def plain(self, number: int) -> str:
         left, letters = int(digest("password", f"{self._key}:{number}"), 16), []
-        for alphabet in _ALPHABETS:
+        for alphabet in CARD_ALPHABETS:
             left, at = divmod(left, len(alphabet))
             letters.append(alphabet[at])
         return "".join(letters)

@@ -20,6 +20,8 @@ class Request(HttpRequest):
 
     user: User
     htmx: HtmxDetails
+    browser: str
+    """The key by which this browser is known."""
 
 
 def submitted(request: HttpRequest) -> QueryDict | None:

@@ -57,6 +57,9 @@ def test_a_teacher_gets_thirty_students_signed_in_with_a_shared_tree_in_at_most_
                 student.goto(f"/accounts/login/?username={username}")
                 student.get_by_label("Password").fill(password)
                 student.keyboard.press("Enter")
+                for label in ("New password", "The same again"):
+                    student.get_by_label(label).fill(f"only {username} knows")
+                student.keyboard.press("Enter")
                 expect(student.get_by_role("heading", name=f"Hello, {name}")).to_be_visible()
                 expect(student.locator(".welcome").get_by_role("button", name="Volcanoes")).to_be_visible()
             check(student)

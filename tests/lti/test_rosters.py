@@ -2,7 +2,7 @@ import pytest
 from django.template.loader import render_to_string
 from django.urls import reverse
 
-from crokodil.accounts.memberships import join_group
+from crokodil.accounts.memberships import end_membership, join_group, lift_ban, stop_teaching
 from crokodil.accounts.models import User
 from crokodil.core.jobs import run_unfinished
 from crokodil.lti import members
@@ -156,3 +156,23 @@ def test_a_deleted_account_comes_back_only_by_its_owners_launch(site, sync):
 
     site.launch("lea")
     assert len(roles()) == 2
+
+
+def test_neither_a_sync_nor_a_launch_brings_back_somebody_who_was_removed_here(site, sync):
+    sync(TINA, member("lea"))
+    end_membership(user=account("tina"), membership=account("lea").memberships.get())
+
+    assert sync(TINA, member("lea")).added == 0
+    assert "You were removed" in site.launch("lea").text
+    assert roles() == {"Tina": "teacher"}
+
+    lift_ban(user=account("tina"), group=klass(), banned=account("lea").pk)
+    assert sync(TINA, member("lea")).added == 1
+
+
+def test_whoever_teaches_the_course_teaches_the_class_again(sync):
+    stop_teaching(account("tina"))
+
+    sync(TINA)
+
+    assert roles() == {"Tina": "teacher"}

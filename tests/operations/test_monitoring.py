@@ -165,11 +165,14 @@ def test_an_address_is_local_by_its_whole_host():
         "localhost:8000",
         "127.0.0.2",
         "[::1]:80",
+        "localhost.",
+        "0.0.0.0:8000",
+        "[::ffff:127.0.0.1]",
         "localhost.example.org",
         "127.example.org",
         "10.0.0.1",
     ]
-    assert [is_local(f"http://{host}/join/") for host in hosts] == [True] * 3 + [False] * 3
+    assert [is_local(f"http://{host}/join/") for host in hosts] == [True] * 6 + [False] * 3
 
 
 def test_neither_a_strange_host_nor_an_error_that_follows_an_outage_is_quoted(db, client, logged):

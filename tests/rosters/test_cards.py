@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from crokodil.accounts.models import Notice, User
 from crokodil.library.groups import create_group
 from crokodil.rosters.cards import reset_password
+from tests.people.browsing import PASSWORD, choose
 from tests.school import notices
 
 
@@ -72,14 +73,16 @@ def test_reloading_an_old_card_neither_shows_it_nor_resets_again(post):
 def test_a_reset_ends_sessions_and_the_token_and_tells_the_learner(post, school):
     [old] = cards(post("class_roster", names="Eva Berg")).items()
     eva = User.objects.get(username="eva.berg")
-    browser, api = signed_in(*old), school.api(eva)
+    browser = signed_in(*old)
+    choose(browser, PASSWORD)
+    api = school.api(eva)
     assert browser.get("/library/").status_code == api.get("/api/v1/posts/").status_code == 200
 
     [new] = cards(post("class_card", eva.pk)).items()
 
     assert (browser.get("/library/").status_code, api.get("/api/v1/posts/").status_code) == (302, 401)
     assert signed_in(*new)
-    assert not signed_in(*old)
+    assert not signed_in("eva.berg", PASSWORD)
     assert eva.notices.get(kind=Notice.Kind.NEW_PASSWORD).actor == school.tess
 
 

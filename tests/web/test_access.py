@@ -56,6 +56,9 @@ TABLE = [
     ("POST", "account_logout", "", ANYBODY),
     ("GET", "account_change_password", "", SIGNED_IN),
     ("GET", "account_set_password", "", SIGNED_IN),
+    ("GET", "password_choose", "", SIGNED_IN),
+    ("GET", "account_locked", "", SIGNED_IN),
+    ("POST", "browser_shared", "", SIGNED_IN),
     ("POST", "demo_sign_in", "", NOBODY, {"username": "ana"}),
     ("POST", "openid_connect_login", "provider", NOBODY),  # Unless it is set up; see people/.
     ("GET", "openid_connect_callback", "provider", NOBODY),
@@ -148,6 +151,7 @@ TABLE = [
     ("POST", "group_restore", "deleted_group", ANA),
     ("POST", "membership_promote", "bens_membership", ANA),
     ("POST", "membership_end", "bens_membership", TEAM),
+    ("POST", "group_readmit", "team ben", ANA),
     ("GET", "join", "code", ANYBODY),
     # She also teaches a class, in which Ben and Cy learn.
     *(
@@ -299,6 +303,8 @@ TABLE = [
     ("GET", "api:group-members", "team", TEAM),
     ("POST", "api:group-promote", "team bens_name", ANA),
     ("DELETE", "api:group-remove-member", "team bens_name", TEAM),
+    ("GET", "api:group-removed", "team", ANA),
+    ("DELETE", "api:group-readmit", "team bens_name", ANA),
     ("GET", "api:exploration-list", "", SIGNED_IN),
     ("GET", "api:exploration-detail", "exploration", ANA),
     ("POST", "api:exploration-save", "exploration", ANA),
@@ -434,11 +440,17 @@ def is_refusal(response):
     return sent_to_sign_in or response.status_code in (401, 403, 404)
 
 
+def request_of(row, things):
+    """A row's address, and what is sent to it."""
+    _method, name, arguments, _allowed, *body = row
+    url = reverse(name, args=[things[argument] for argument in arguments.split()])
+    return url, json.loads(re.sub(r"\{(\w+)\}", lambda name: str(things[name[1]]), json.dumps(dict(*body))))
+
+
 @pytest.mark.parametrize("row", TABLE, ids=lambda row: f"{row[0]} {row[1]}")
 def test_who_may_use_an_address(school, things, row):
-    method, name, arguments, allowed, *body = row
-    url = reverse(name, args=[things[argument] for argument in arguments.split()])
-    body = json.loads(re.sub(r"\{(\w+)\}", lambda name: str(things[name[1]]), json.dumps(dict(*body))))
+    method, name, _arguments, allowed, *_body = row
+    url, body = request_of(row, things)
 
     admitted = set()
     for person in ANYBODY:
@@ -526,6 +538,8 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     Retagging.objects.create(tags=[])
     HeldArticle.objects.create(item=RoundItem.objects.first(), article=[])
     school.dee.blocks.create(blocked=school.cy)
+    school.team.bans.create(user=school.dee)
+    school.dee.browsers.create(digest="x")
     alerts.check_all()
     Digest.objects.create(membership=school.ana.memberships.last(), address="a@e.org", link="https://e.org")
     school.publish()

@@ -35,7 +35,7 @@ def _saved_by(viewer: User, name: str) -> Q:
     words = set(words_in(name))
     known = [viewer, *viewer.acquaintances()]
     named = [user.pk for user in known if words and words <= set(words_in(f"{user.username} {user.name}"))]
-    return Q(owner__in=named) | Q(owner__username=name)
+    return Q(owner__in=named) | Q(owner__in=User.objects.named(name))
 
 
 def _in_state(viewer: User, state: str) -> Q:

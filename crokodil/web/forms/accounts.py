@@ -6,6 +6,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import Group, Site, User
+from crokodil.accounts.usernames import fold
 from crokodil.accounts.zones import zone_choices
 from crokodil.core.editing import EditFormMixin
 from crokodil.core.guesses import Guesses
@@ -77,7 +78,7 @@ class ClosingForm(forms.Form):
     def clean_proof(self) -> None:
         user, given = self.user, self.cleaned_data["proof"]
         if not user.has_usable_password():
-            if given.lower() != user.username.lower():
+            if fold(given) != fold(user.username):
                 raise ValidationError(_("That is not your username."))
         elif self._GUESSES.are_used_up(user.pk):
             raise ValidationError(_("Too many wrong passwords were tried. Wait five minutes."))

@@ -5,14 +5,17 @@ from allauth.socialaccount.models import SocialAccount
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from crokodil.accounts import invitations
+from crokodil.accounts import browsers, invitations
 from crokodil.accounts.models import Site, User
 from crokodil.core.editing import locked_if_sent
 from crokodil.demo import cast
@@ -38,6 +41,17 @@ class SignIn(LoginView):
 class SignUp(SignupView):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return {**super().get_context_data(**kwargs), "invited_to": invitations.held(self.request)}
+
+
+@login_not_required
+def admin_sign_in(request: HttpRequest) -> HttpResponse:
+    """Replace the admin site's own form, which has no limit on guesses."""
+    page = local_url(request, request.GET.get("next"), reverse("admin:index"))
+    if not request.user.is_authenticated:
+        return redirect_to_login(page)
+    if not request.user.is_staff:
+        raise PermissionDenied
+    return redirect(page)
 
 
 @login_not_required
@@ -90,6 +104,7 @@ def settings(request: Request) -> HttpResponse:
     context = {
         "form": form,
         "blocked": user.blocks.select_related("blocked").order_by("pk"),
+        "browser_unlocks": user.is_learner and browsers.can_unlock(user, request.browser),
         "has_sso": SocialAccount.objects.filter(user=user).exists(),
     }
     return render(request, "account/settings.html", context)

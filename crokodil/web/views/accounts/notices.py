@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from crokodil.accounts.models import Notice, User
+from crokodil.accounts.models import Group, Notice, User
 from crokodil.library.models import Activity, Post
 from crokodil.teaching.material import hidings_of
 from crokodil.web.http import Request
@@ -37,6 +37,7 @@ def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
     posts = Post.objects.addressed_to(user).in_bulk(subjects)
     unhidden = set(Post.objects.visible_to(user).filter(pk__in=posts).values_list("pk", flat=True))
     hidden = hidings_of(user, posts.values())
+    groups = Group.objects.of(user).in_bulk(subjects)
     for notice in notices:
         person, pk = notice.actor, notice.subject
         match notice.kind:
@@ -51,6 +52,14 @@ def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
             case Notice.Kind.NEW_PASSWORD:
                 yield Line(
                     notice, _("%s gave you a new password.") % person, reverse("account_change_password")
+                )
+            case Notice.Kind.NEW_CLASS if pk in groups:
+                text = _(
+                    "%(person)s made “%(group)s” a class. From now on, its teachers see what you search for, "
+                    "open and rate in its activities."
+                )
+                yield Line(
+                    notice, text % {"person": person, "group": groups[pk]}, groups[pk].get_absolute_url()
                 )
             case Notice.Kind.REPORT if user.is_staff:
                 yield Line(

@@ -1,7 +1,7 @@
 from allauth.account import views as allauth
 from django.urls import path
 
-from crokodil.web.views.accounts import account, knowledge, notices, privacy, single_sign_on, tools
+from crokodil.web.views.accounts import account, knowledge, locks, notices, privacy, single_sign_on, tools
 
 urlpatterns = [
     # The rest of allauth's pages need an e-mail server.
@@ -13,6 +13,9 @@ urlpatterns = [
     path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
     path("accounts/password/change/", allauth.password_change, name="account_change_password"),
     path("accounts/password/set/", allauth.password_set, name="account_set_password"),
+    path("accounts/password/choose/", locks.choose_password, name="password_choose"),
+    path("accounts/locked/", locks.locked, name="account_locked"),
+    path("settings/shared-browser/", locks.mark_shared, name="browser_shared"),
     path("settings/", account.settings, name="settings"),
     path("accounts/<slug:provider_id>/login/", single_sign_on.begin, name="openid_connect_login"),
     path("accounts/<slug:provider_id>/callback/", single_sign_on.callback, name="openid_connect_callback"),

@@ -55,6 +55,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "rename_form": RenameGroupForm(None, group),
         "members": sorted(members, key=lambda member: member.role not in Membership.MANAGING),
         "manages": memberships.manages(user, group),
+        "removed": memberships.banned_from(group).order_by("name", "username"),
         "teaches": memberships.teaches(user, group),
         "klass": classes_of(user).filter(pk=group.part_of_id or pk).first(),
         "makes_accounts": invitations.makes_accounts(group),
@@ -109,8 +110,12 @@ def restore(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def promote(request: Request, pk: int) -> HttpResponse:
     membership = _membership(request, pk)
+    was_class = membership.group.is_class()
     memberships.make_manager(user=request.user, membership=membership)
-    confirm(request, _("%s now manages this group too.") % membership.user)
+    if membership.group.is_class() and not was_class:
+        confirm(request, _("%s is a class now, and its members have been told.") % membership.group)
+    else:
+        confirm(request, _("%s now manages this group too.") % membership.user)
     return redirect(membership.group)
 
 
@@ -124,7 +129,18 @@ def end_membership(request: Request, pk: int) -> HttpResponse:
     if membership.user == request.user:
         confirm(request, _("You have left %s. Your own posts are still in your library.") % membership.group)
         return redirect("people")
-    confirm(
-        request, _("Removed %s. They can return by the join link, unless you replace it.") % membership.user
-    )
+    if membership.group.part_of_id:
+        confirm(request, _("Removed %s from this group. They are still in the class.") % membership.user)
+    else:
+        confirm(
+            request, _("Removed %s. They cannot join again until you let them back in.") % membership.user
+        )
     return redirect(membership.group)
+
+
+@require_POST
+def readmit(request: Request, pk: int, user: int) -> HttpResponse:
+    group = _own_group(request, pk)
+    memberships.lift_ban(user=request.user, group=group, banned=user)
+    confirm(request, _("They can join again with the code."))
+    return redirect(group)

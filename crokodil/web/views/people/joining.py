@@ -33,6 +33,9 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     is_class = group.is_class()
     if not request.user.is_authenticated:
         invitations.hold(request, group)
+    elif memberships.is_banned(request.user, group):
+        problem = _("You were removed from %s. Ask whoever runs it to let you back in.") % group
+        return render(request, "403.html", {"exception": problem}, status=403)
     elif request.method == "POST" or group.memberships.filter(user=request.user).exists():
         memberships.join_group(user=request.user, group=group)
         confirm(request, _("You are in %s.") % group)

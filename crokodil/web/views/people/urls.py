@@ -15,6 +15,7 @@ urlpatterns = [
     path("groups/<int:pk>/new-link/", groups.new_link, name="group_new_link"),
     path("groups/<int:pk>/delete/", groups.delete, name="group_delete"),
     path("groups/<int:pk>/restore/", groups.restore, name="group_restore"),
+    path("groups/<int:pk>/removed/<int:user>/readmit/", groups.readmit, name="group_readmit"),
     path("memberships/<int:pk>/promote/", groups.promote, name="membership_promote"),
     path("memberships/<int:pk>/end/", groups.end_membership, name="membership_end"),
     path("join/<slug:code>/", joining.join, name="join"),
