@@ -1,16 +1,21 @@
 """Admins, teachers, and members who were removed."""
 
+from functools import partial
+
 import pytest
+from django.test import Client
 from django.urls import reverse
 
 from crokodil.accounts.memberships import join_group, make_manager
 from crokodil.accounts.models import User
+from crokodil.accounts.people import create_user
 from crokodil.library.groups import add_part
 from crokodil.rosters.enrolling import enrol
 from crokodil.rosters.reader import read_text
 from crokodil.teaching.ledger import Ledger
 from crokodil.usage.actions import record_open
 from tests.people.browsing import PASSWORD
+from tests.races import race
 from tests.school import notices
 
 TICKS = ("is_teacher", "is_active", "is_staff", "is_superuser")
@@ -180,3 +185,22 @@ def test_an_admin_removes_and_readmits_as_a_manager_does(school, root):
 
     assert is_in(ben, team)
     assert "Let back in" not in school.browser(school.ana).get(team.get_absolute_url()).text
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("other_way", ["unticks", "deletes"])
+def test_two_admins_who_step_down_at_once_leave_one(other_way):
+    first, second = (create_user(name, password=PASSWORD, admin=True) for name in ("first", "second"))
+    browsers = {user: Client() for user in (first, second)}
+    for user, browser in browsers.items():
+        browser.force_login(user)
+
+    def untick(user):
+        tick(browsers[user], user, is_superuser=False)
+
+    def delete():
+        browsers[second].post(reverse("account_close"), {"proof": PASSWORD})
+
+    race(partial(untick, first), delete if other_way == "deletes" else partial(untick, second))
+
+    assert User.objects.filter(is_superuser=True).count() == 1
