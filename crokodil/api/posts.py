@@ -19,12 +19,11 @@ from crokodil.library.filters import narrow
 from crokodil.library.models import Post
 from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.paths import PathFinder, clean_path
-from crokodil.library.search.results import search
 from crokodil.library.search.snippets import Highlighter
 from crokodil.recommendations.meanings import by_meaning
+from crokodil.teaching.searches import find, send_search
 from crokodil.usage import actions
 from crokodil.usage.scopes import Scope
-from crokodil.usage.searches import record_search
 
 
 class PostFilter(serializers.Serializer):
@@ -62,9 +61,9 @@ class Posts(Endpoint):
         return page_of_posts(self, posts, seen_by=self.user)
 
     def _found(self, posts: PostQuerySet, words: str, scope: Scope | None, *, own: bool) -> Response:
-        listing, query = results = search(self.user, posts, words, own=own)
+        listing, query = results = find(self.user, posts, words, scope=scope, own=own)
         if "offset" not in self.request.query_params:
-            record_search(user=self.user, words=words, found=listing, scope=scope)
+            send_search(user=self.user, words=words, scope=scope, found=len(listing.first))
         meant = by_meaning(self.user, posts, results, own=own).first
         listing, paging = replace(listing, first=listing.first + meant), RankPagination()
         page = paging.paginate_span(partial(listing.posts, self.user), self.request)

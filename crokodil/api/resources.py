@@ -14,10 +14,11 @@ from crokodil.knowledge.tagging import chips_of
 from crokodil.knowledge.tools import Tools
 from crokodil.library.links import Kind
 from crokodil.library.models import Post
+from crokodil.library.search.syntax import MAX_QUERY
 from crokodil.library.tag_uses import tag_uses
 from crokodil.recommendations import dismissals, lists
 from crokodil.recommendations.habits import habits_around
-from crokodil.usage import actions
+from crokodil.teaching import searches
 
 
 class ConceptSerializer(serializers.Serializer):
@@ -56,6 +57,9 @@ class HabitsSerializer(serializers.Serializer):
 
 class ContextSerializer(serializers.Serializer):
     activity = Id(required=False)
+    q = serializers.CharField(
+        default="", allow_blank=True, max_length=MAX_QUERY, help_text="The search that found it."
+    )
 
 
 class DismissalSerializer(serializers.Serializer):
@@ -101,17 +105,24 @@ class Resources(Subject):
     def save(self, request: Request, pk: int) -> Response:
         """Save a resource to your library: 201, or 200 if you had it."""
         found = self.visible_face(pk).post
-        activity = self.chosen_activity(validated(ContextSerializer, request))
-        saved = actions.save_found(owner=self.user, found=found, activity=activity)
+        given = validated(ContextSerializer, request)
+        activity = self.chosen_activity(given)
+        saved = searches.save_result(user=self.user, post=found, activity=activity, words=given["q"])
         return show_post(self.user, saved.post, created=saved.created)
 
     @extend_schema(request=ContextSerializer, responses={204: None})
     @action(["post"], detail=True)
     def opened(self, request: Request, pk: int) -> Response:
-        """Record that you opened a resource."""
+        """Record that you opened a resource.
+
+        With neither field, a result of the search that you have just sent to a class counts for that search.
+        """
         self.visible_face(pk)
-        activity = self.chosen_activity(validated(ContextSerializer, request))
-        actions.record_open(user=self.user, resource=pk, activity=activity)
+        given = validated(ContextSerializer, request)
+        activity, words = self.chosen_activity(given), given["q"]
+        if not (activity or words):
+            activity, words = searches.search_that_found(self.user, pk)
+        searches.open_result(user=self.user, resource=pk, activity=activity, words=words)
         return no_content()
 
     @extend_schema("resources_dismiss", request=None, responses={204: None})

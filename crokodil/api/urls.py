@@ -21,6 +21,7 @@ from crokodil.api import (
     recommendations,
     resources,
     rounds,
+    searches,
     sharing,
     tags,
 )
@@ -65,6 +66,7 @@ urlpatterns = [
     path("rounds/<id:pk>/", rounds.RoundDetail.as_view(), name="round"),
     path("rounds/<id:pk>/items/<id:item>/", rounds.Item.as_view(), name="item"),
     path("rounds/<id:pk>/ratings/", rounds.Ratings.as_view(), name="ratings"),
+    path("searches/withdraw/", searches.Withdrawal.as_view(), name="search-withdraw"),
     path("exports/<slug:format>/", exports.Export.as_view(), name="export"),
     *router.urls,
     re_path("", errors.unknown, name="unknown"),

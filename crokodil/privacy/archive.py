@@ -77,7 +77,14 @@ def tables(user: User) -> dict[str, QuerySet]:
         "concepts": Study.objects.filter(post__owner=user).values("concepts", url=url),
         "imports": user.imports.values("name", "stage", "created_at"),
         "events": user.events.values(
-            "at", "action", "text", "value", address=address, seen_by_class=F("group__name")
+            "at",
+            "action",
+            "text",
+            "query",
+            "value",
+            "withdrawn_at",
+            address=address,
+            seen_by_class=F("group__name"),
         ),
         "explorations": user.explorations.values("id", "origin", "topic", "started_at"),
         "ratings": RoundItem.objects.filter(round__exploration__learner=user).values(

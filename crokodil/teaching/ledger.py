@@ -19,6 +19,7 @@ from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Audience, Filing, Post, Share
 from crokodil.teaching.models import Goal
 from crokodil.usage.models import Event
+from crokodil.usage.outcomes import Outcome, judge, steps_of
 from crokodil.usage.traces import Mask, Trace, did, read
 from recommender.sparse import ABSENT, Ints
 
@@ -160,6 +161,13 @@ class Ledger:
         """By id, those that pass the gate."""
         allowed = self.trace_of(Q(id__among=ids))["id"].tolist()
         return {event.pk: event for event in Event.objects.filter(id__among=allowed)}
+
+    def outcomes(self, trace: Trace) -> dict[int, Outcome]:
+        """Judge the searches among these events, by nothing but what has passed the gate."""
+        if not len(steps := steps_of(trace)):
+            return {}
+        used = self.posts_for(np.unique(steps["resource"]).tolist())
+        return judge(steps, {resource: post.title for resource, post in used.items()})
 
     def posts_for(self, resources: Collection[int]) -> dict[int, Post]:
         """By resource, the first post with a title that the class sees."""

@@ -106,6 +106,7 @@ class Alert(models.Model):
     learner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
     activity = models.ForeignKey(Activity, models.CASCADE, null=True, blank=True, related_name="+")
     events = models.JSONField(default=list)
+    answers = models.JSONField(default=list, help_text=_("The posts that teachers have added for it."))
     facts = models.JSONField(default=dict)
     urgency = models.FloatField(default=0, help_text=_("Among those of its kind."))
     raised_at = models.DateTimeField(null=True, blank=True)

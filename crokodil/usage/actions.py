@@ -17,20 +17,20 @@ from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post
 from crokodil.library.tags import TypedTag
 from crokodil.usage.models import Event
-from crokodil.usage.scopes import record
+from crokodil.usage.scopes import Scope, record
 
 MAX_AT_ONCE = 200
 """How many links or posts one request may name."""
 
 
 @transaction.atomic
-def save_post(*, owner: User, draft: Draft) -> posts.Saved:
+def save_post(*, owner: User, draft: Draft, query: str = "") -> posts.Saved:
     writer.lock(owner)
     batch = posts.Batch(owner, [draft.key])
     if (saved := batch.add(draft)).refusal:
         raise ValidationError(saved.refusal)
     batch.write()
-    record(event for change in batch.changes for event in growth(change, is_new=saved.created))
+    record(event for change in batch.changes for event in growth(change, is_new=saved.created, query=query))
     return saved
 
 
@@ -95,19 +95,26 @@ def file_post(post: Post, activity: Activity) -> bool:
 
 
 @transaction.atomic
-def save_found(*, owner: User, found: Post, activity: Activity | None = None) -> posts.Saved:
+def save_found(*, owner: User, found: Post, activity: Activity | None = None, query: str = "") -> posts.Saved:
     """Save what the learner came across in `found`, under its address and title, without its note or tags."""
     draft = Draft.of(found.url, title=found.title, activities=[activity.pk] if activity else [])
-    return save_post(owner=owner, draft=draft)
+    return save_post(owner=owner, draft=draft, query=query)
 
 
-def record_open(*, user: User, resource: int, activity: Activity | None = None) -> None:
-    """Whoever has saved a link opens their own post of it, unless they found another in this activity."""
+def record_open(*, user: User, resource: int, activity: Activity | None = None, query: str = "") -> None:
+    """Whoever has saved a link opens their own post of it, unless they found another in this activity.
+
+    `query` is the search that found it. In a class, that looks through all that the class sees.
+    """
     posts = Post.objects.visible_to(user).filter(resource=resource)
     own = posts.filter(owner=user).first()
-    if own and activity and narrow(posts, activity=activity).exclude(owner=user).exists():
-        own = None
-    record([Event(user=user, action=Event.Action.OPEN, resource_id=resource, activity=activity, post=own)])
+    if own and activity:
+        scope = Scope.at(user, activity) if query else None
+        here = scope.posts.filter(resource=resource) if scope else narrow(posts, activity=activity)
+        own = None if here.exclude(owner=user).exists() else own
+    opened = Event(user=user, action=Event.Action.OPEN, resource_id=resource, activity=activity, post=own)
+    opened.query = query
+    record([opened])
 
 
 def _record_growth(post: Post, before: Change | None) -> None:
@@ -118,10 +125,10 @@ def _record_growth(post: Post, before: Change | None) -> None:
     record(growth(now, is_new=before is None))
 
 
-def growth(change: Change, *, is_new: bool = False) -> list[Event]:
+def growth(change: Change, *, is_new: bool = False, query: str = "") -> list[Event]:
     """A save for each new filing, or for a new post that has none, and an event for each new tag."""
     post, known = change.post, {tag.identity for tag in change.stored_tags}
-    common = {"user_id": post.owner_id, "post": post, "resource_id": post.resource_id}
+    common = {"user_id": post.owner_id, "post": post, "resource_id": post.resource_id, "query": query}
     places: list[int | None] = [*sorted(change.activities - change.stored_activities)]
     saves = [Event(action=Event.Action.SAVE, activity_id=pk, **common) for pk in places or [None] * is_new]
     place = min(change.activities, default=None)

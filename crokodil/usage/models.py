@@ -27,13 +27,19 @@ class Event(models.Model):
     activity = models.ForeignKey(Activity, models.SET_NULL, null=True, blank=True, related_name="+")
     # Whether it was private is a matter of the user's own post, whose audience can change.
     post = models.ForeignKey(Post, models.CASCADE, null=True, blank=True, related_name="+")
-    # Fixed when it happens: an activity that is moved into a class later brings no events with it.
+    # Never set later: an activity that is moved into a class later brings no events with it.
     group = models.ForeignKey(
         Group, models.SET_NULL, null=True, blank=True, related_name="events", db_index=False
     )
     text = models.TextField(blank=True, help_text="The search, the tag, or a rated article's title.")
     value = models.PositiveIntegerField(
         null=True, blank=True, help_text="The stars, or the number of results."
+    )
+    query = models.TextField(
+        blank=True, default="", db_default="", help_text="The search among whose results the link was."
+    )
+    withdrawn_at = models.DateTimeField(
+        null=True, blank=True, help_text="When it was taken out of its class."
     )
     imported_at = models.DateTimeField(null=True, blank=True)
     fingerprint = models.BigIntegerField(null=True, blank=True, help_text="Tells an imported event again.")

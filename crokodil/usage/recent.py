@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import timedelta
 
+import numpy as np
 from django.db.models import Max
 from django.utils import timezone
 
@@ -10,12 +11,13 @@ from crokodil.accounts.models import User
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity
 from crokodil.usage.models import Event
-from recommender.explore import LIKED_FROM
+from crokodil.usage.outcomes import Outcome, judge
+from crokodil.usage.traces import Trace, read
 from recommender.usage.searches import terms
 from recommender.usage.sessions import GAP
 
 KEEPS_SEARCHING = 3
-"""So many different searches in one sitting, with nothing saved or liked, and a learner is offered help."""
+"""After so many searches in vain in one sitting, with nothing saved or liked, a learner is offered help."""
 _SITTING_EVENTS = 50
 
 
@@ -64,11 +66,11 @@ def opened_in(sitting: list[Event], activities: Collection[int] | None = None) -
 
 
 def keeps_searching(user: User) -> bool:
-    tried: set[frozenset[str]] = set()
-    for event in current_sitting(user):
-        is_like = event.action == Event.Action.RATE and (event.value or 0) >= LIKED_FROM
-        if event.action == Event.Action.SAVE or is_like:
-            tried.clear()
-        elif event.action == Event.Action.SEARCH:
-            tried.add(terms(event.text))
+    sitting = {event.pk: event for event in current_sitting(user)}
+    if sum(event.action == Event.Action.SEARCH for event in sitting.values()) < KEEPS_SEARCHING:
+        return False
+    trace = Trace.of(read(Event.objects.filter(id__among=sitting)))
+    outcomes = judge(trace)
+    since = trace["id"][np.flatnonzero(trace.is_success).max(initial=-1) + 1 :].tolist()
+    tried = {terms(sitting[pk].text) for pk in since if outcomes.get(pk) is Outcome.IN_VAIN}
     return len(tried) >= KEEPS_SEARCHING

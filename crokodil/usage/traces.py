@@ -94,15 +94,6 @@ class Trace:
     def is_success(self) -> Mask:
         return self.did(Event.Action.SAVE) | self.is_like
 
-    @cached_property
-    def is_in_vain(self) -> Mask:
-        """A search that found nothing, or after which nothing was opened, saved or liked before the next."""
-        is_search = self.did(Event.Action.SEARCH)
-        steps = np.flatnonzero(is_search | self.is_success | self.did(Event.Action.OPEN))
-        is_followed = np.zeros(len(self), bool)
-        is_followed[steps[:-1]] = ~is_search[steps[1:]] & (np.diff(self.sittings[steps]) == 0)
-        return is_search & ~(is_followed & np.not_equal(self["value"], 0))
-
     def log(self) -> Log:
         """Opening and saving are uses of a resource. The rest only keeps a sitting going."""
         is_use = self.did(Event.Action.OPEN, Event.Action.SAVE)

@@ -11,6 +11,7 @@ from itertools import islice
 
 import numpy as np
 import regex
+from rapidfuzz.distance import OSA
 from scipy.sparse import csr_array
 
 from recommender.languages import chinese, german
@@ -45,6 +46,34 @@ def _telling_pieces(run: str) -> list[str]:
     if chinese.HAN.fullmatch(run):
         return [word.text for word in chinese.words(run) if not word.is_function]
     return [run] if run else []
+
+
+def are_alike(first: str, second: str) -> bool:
+    """Tell whether two queries match, as those of one topic do."""
+    one, other = terms(first), terms(second)
+    return bool(one & other) and len(one & other) / len(one | other) >= OVERLAP
+
+
+def is_correction(first: str, second: str) -> bool:
+    """Tell whether the second query only respells or finishes words of the first, and perhaps adds some."""
+    before, after = first.casefold().split(), second.casefold().split()
+    gone, new = set(before) - set(after), set(after) - set(before)
+    is_respaced = "".join(before) == "".join(after)
+    return bool(gone) and (is_respaced or all(any(_mends(old, word) for word in new) for old in gone))
+
+
+def _mends(old: str, new: str) -> bool:
+    """A short word may have one slip and a long one two, counted by optimal string alignment."""
+    if old.isdecimal() or len(new) < 3:
+        return False
+    return new.startswith(old) or OSA.distance(old, new) <= (1 if len(new) < 8 else 2)
+
+
+def is_rewording(first: str, second: str) -> bool:
+    """Tell whether two queries are tries at one search: alike, respelt, or one a part of the other."""
+    shorter, longer = sorted([terms(first), terms(second)], key=len)
+    is_part = bool(shorter) and shorter <= longer
+    return is_part or are_alike(first, second) or is_correction(first, second) or is_correction(second, first)
 
 
 def shared_searches(

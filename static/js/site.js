@@ -41,11 +41,15 @@ document.addEventListener("htmx:afterRequest", ({ target, detail: { successful, 
 function reportOpening(event) {
   const link = event.target.closest("[data-opened]");
   if (!link || event.button > 1) return;
-  const fields = { csrfmiddlewaretoken: document.body.dataset.csrf, activity: link.dataset.activity ?? "" };
+  const { activity = "", foundBy: q = "" } = link.dataset;
+  const fields = { csrfmiddlewaretoken: document.body.dataset.csrf, activity, q };
   navigator.sendBeacon(link.dataset.opened, new URLSearchParams(fields));
 }
 document.addEventListener("click", reportOpening);
 document.addEventListener("auxclick", reportOpening);
+
+// Without this script, a class's search results lead through the site, which learns of the opening that way.
+for (const link of document.querySelectorAll("[data-address]")) link.href = link.dataset.address;
 
 // Browsers offer the clipboard only over HTTPS and on localhost.
 for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy]") : []) {

@@ -328,7 +328,7 @@ def test_uploading_and_searching_as_one_types(visit):
 
     page.goto("/")
     page.get_by_role("searchbox").press_sequentially("cools into basa")
-    expect(page.get_by_role("link", name="Look in my own library")).to_be_visible()
+    expect(page.get_by_role("button", name="Look in my own library")).to_be_visible()
     page.get_by_label("Just for me").check()
     expect(page.locator("#preview .badge")).to_have_text("1:05")
     check(page)
@@ -353,7 +353,7 @@ def test_from_learners_searches_to_the_alert_to_the_added_resource(visit):
         expect(learner.get_by_label("In Class 9b")).to_be_checked()
         learner.get_by_role("searchbox").fill(words)
         click(learner, "button", "Go")
-        expect(learner.get_by_text("Your teacher sees what you type")).to_be_visible()
+        expect(learner.get_by_text("Your teacher sees the searches that you send")).to_be_visible()
 
     teacher = visit(DESKTOP, "light")
     click(teacher, "button", "Okafor")

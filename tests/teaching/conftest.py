@@ -41,8 +41,8 @@ class Course:
 
     def search(self, learner, words, where=None, **ago):
         """Through the page, as a learner does."""
-        query = {"q": words, "scope": "all", "in": (where or self.root).pk}
-        response = self.school.browser(learner).get("/library/", query)
+        query = {"q": words, "in": (where or self.root).pk}
+        response = self.school.browser(learner).get("/go/", query, follow=True)
         self.backdate(learner, **(ago or {"seconds": 10}))
         return response
 

@@ -66,7 +66,7 @@ def test_a_topic_that_everybody_finds_raises_nothing(course):
 def test_searches_outside_the_class_raise_nothing(course):
     for learner in course.learners:
         browser = course.school.browser(learner)
-        browser.get("/library/", {"q": "school uniforms", "activity": course.lava.pk})
+        browser.get("/search/", {"q": "school uniforms", "activity": course.lava.pk})
         browser.get("/go/preview/", {"q": "school uniforms", "in": ""})
         course.school.explore(learner, topic="school uniforms")
 
@@ -139,13 +139,96 @@ def test_a_hidden_link_answers_nothing_and_an_answered_alert_can_be_brought_back
     assert course.check() == [SAME]
 
 
+def found(course, learner, words):
+    return [str(post) for post in course.search(learner, words).context["page"]]
+
+
+def test_an_added_link_has_its_title_and_is_found_by_searches_whose_words_it_lacks(course):
+    ana, [newcomer] = course.school.ana, course.enrol(1)
+    all_search(course)
+    course.check()
+    alert = course.alert()
+    assert 'name="title"' in course.school.browser(course.tess).get(alert.get_absolute_url()).text
+
+    course.press("alert_add", alert.pk, url="https://e.org/1", title="Dress codes", activity=course.lava.pk)
+
+    assert course.check() == []
+    for learner, words in zip(course.learners, [*UNIFORMS, UNIFORMS[0]], strict=True):
+        assert found(course, learner, words) == ["Dress codes"]
+    by_api = course.school.api(ana).get("/api/v1/posts/", {"q": UNIFORMS[0], "within": course.root.pk})
+    assert [post["title"] for post in by_api.json()["results"]] == ["Dress codes"]
+    assert found(course, newcomer, "homework") == course.school.found(ana, "uniforms") == []
+
+
+def test_a_link_for_one_learners_searches_does_not_give_them_away_to_classmates(course):
+    ana_searches(course)
+    course.check()
+
+    course.press(
+        "alert_add", course.alert().pk, url="https://e.org/1", title="Rocks", activity=course.lava.pk
+    )
+
+    assert found(course, course.school.ana, "pumice") == ["Rocks"]
+    assert found(course, course.school.ben, "pumice") == []
+
+
+def test_an_activity_that_is_closed_to_some_of_them_is_neither_offered_nor_taken(course):
+    split(teacher=course.tess, group=course.group, count=3)
+    closed = course.group.parts.of(course.school.ana).get().root
+    all_search(course)
+    course.check()
+    alert = course.alert()
+
+    form = course.school.browser(course.tess).get(alert.get_absolute_url()).context["form"]
+    refused = course.press("alert_add", alert.pk, url="https://e.org/1", activity=closed.pk)
+
+    assert {pk for pk, _name in form["activity"].field.choices} == {
+        "",
+        course.root.pk,
+        course.lava.pk,
+        course.cells.pk,
+    }
+    assert "Not all of these learners can open" in notices(refused)[0]
+    assert not course.tess.posts.exists()
+    assert course.check() == [SAME]
+
+
+@pytest.mark.parametrize(
+    ("count", "says", "is_added"), [(1, "hidden from 1 of", True), (3, "not added", False)]
+)
+def test_a_link_that_another_class_hides_from_them_leaves_the_alert_open(course, count, says, is_added):
+    school, tom = course.school, course.school.user("tom", teacher=True)
+    art, bad = school.klass(*course.learners[:count], name="Art", teacher=tom), school.publish("Bad")
+    course.press("post_hide", bad.pk, by=tom, groups=art.pk, whole_link="on")
+    all_search(course)
+    course.check()
+
+    response = course.press("alert_add", course.alert().pk, url=bad.url, activity=course.lava.pk)
+
+    assert says in notices(response)[0]
+    assert course.lava.filings.exists() is is_added
+    assert "Tess added" not in school.browser(school.ana).get("/notices/").text
+    assert course.check() == [SAME]
+
+
+def test_an_alert_is_raised_again_if_the_added_link_is_deleted(course):
+    all_search(course)
+    course.check()
+    course.press("alert_add", course.alert().pk, url="https://e.org/1", activity=course.lava.pk)
+    assert course.check() == []
+
+    course.press("post_delete", course.tess.posts.get().pk)
+
+    assert course.check() == [SAME]
+
+
 def test_a_learner_who_keeps_searching_is_offered_a_round_before_the_teacher_is_told(course):
     ana = course.school.ana
     pages = [course.search(ana, words) for words in ("ash", "ash", "pumice", "basalt")]
 
     assert ["Still looking?" in page.text for page in pages] == [False, False, False, True]
     assert course.check() == []
-    assert course.check(minutes=6) == [ANA_SEARCHES.replace("3", "4")]
+    assert course.check(minutes=6) == [ANA_SEARCHES]
 
 
 def test_it_clears_on_a_save_and_is_raised_once_a_sitting(course):

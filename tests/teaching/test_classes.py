@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
@@ -15,7 +14,6 @@ from crokodil.recommendations.corpus import snapshots
 from crokodil.teaching.models import Comment
 from crokodil.teaching.splitting import split
 from crokodil.usage.actions import amend_post
-from crokodil.usage.models import Event
 from tests.school import notices, titles
 
 
@@ -235,7 +233,7 @@ def test_the_student_view_shows_what_a_newcomer_sees_and_leaves_no_trace(course)
     assert teacher.get(reverse("class_paths", args=[course.group.pk])).status_code == 404
     refused = teacher.post(reverse("resource_save", args=[start.resource_id]), follow=True)
     assert notices(refused) == ["The student view is for looking. Leave it to change anything."]
-    teacher.get("/go/preview/", {"q": "start", "in": course.root.pk})
+    teacher.get("/go/", {"q": "start", "in": course.root.pk}, follow=True)
     assert "Student" not in school.browser(school.ana).get(course.group.get_absolute_url()).text
     assert course.table("class", "heat-map")[-1][0] == "Cy"
 
@@ -250,27 +248,10 @@ def test_the_home_box_shows_its_scope_and_remembers_leaving_it(course):
     browser = course.school.browser(course.school.ana)
     assert browser.get("/").context["chosen_scope"].group == course.group
     page = browser.get("/go/", {"q": "ash", "in": course.root.pk}, follow=True)
-    assert "Your teacher sees what you type" in page.text
+    assert "Your teacher sees the searches that you send" in page.text
 
     browser.get("/go/preview/", {"q": "ash", "in": ""})
 
     assert browser.get("/").context["chosen_scope"] is None
-    assert not course.group.events.exists()  # It took the place of the one just made.
+    assert not course.group.events.exists()
     assert not course.school.browser(course.tess).get("/").context["scopes"]
-
-
-def test_what_was_typed_in_private_or_turns_out_to_be_a_link_never_reaches_the_class(course):
-    ana = course.school.ana
-
-    def type_in(words, scope, by="box"):
-        headers = {"HX-Request": "true", "HX-Trigger": by}
-        course.school.browser(ana).get("/go/preview/", {"q": words, "in": scope}, headers=headers)
-        Event.objects.update(at=F("at") - timedelta(minutes=1))
-        return list(course.group.events.values_list("text", flat=True))
-
-    assert type_in("worries", "") == type_in("worries", course.root.pk, by="scopes") == []
-    assert type_in("rash", course.root.pk) == ["rash"]
-    assert type_in("rash", "", by="scopes") == []
-    assert course.school.browser(ana).get("/").context["chosen_scope"] is None
-    assert type_in("clinic.org", course.root.pk) == ["clinic.org"]
-    assert type_in("clinic.org/rash", course.root.pk) == []

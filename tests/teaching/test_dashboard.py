@@ -118,7 +118,7 @@ def test_nothing_private_and_nothing_from_elsewhere_changes_any_table(course):
     course.open(ana, private, friends)
     own = add_activity(user=ana, name="Mine")
     course.open(ana, course.tess.posts.first(), where=own)
-    browser.get("/library/", {"q": "my illness", "activity": own.pk, "in": own.pk})
+    browser.get("/search/", {"q": "my illness", "activity": own.pk, "in": own.pk})
     course.search(ana, "painting", other.root)
     browser.get("/go/preview/", {"q": "private matters", "in": ""})
     school.rate(school.explore(ana, activity=course.lava), {"Lava for friends": 5}, more=False)

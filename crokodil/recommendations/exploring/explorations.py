@@ -20,7 +20,7 @@ from crokodil.recommendations.models import Exploration, Round, RoundItem
 from crokodil.usage import actions
 from crokodil.usage.models import Event
 from crokodil.usage.scopes import Scope, record
-from crokodil.usage.searches import record_search
+from crokodil.usage.searches import is_withdrawn, record_search
 from recommender.explore import LIKED_FROM
 
 
@@ -41,7 +41,7 @@ def begin_exploration(
 ) -> Round:
     """Queue the first round from a topic, an activity or a resource; with none, from the profile.
 
-    `scope` is the class in which the topic was searched for.
+    `scope` is the class in which the topic was searched for, unless that search has been taken back.
     """
     topic = within(Exploration.MAX_TOPIC, one_line(topic), gettext_noop("The topic"))
     given = {
@@ -53,9 +53,11 @@ def begin_exploration(
     if len(origins) > 1:
         raise ValidationError(_("Begin from one thing: a topic, an activity or a resource."))
     fields = {"topic": topic, "activity": activity, "resource_id": resource, "submission": submission}
-    fields["within"] = scope.activity if scope and topic else None
 
     writer.lock(learner)
+    if not topic or (scope and is_withdrawn(learner, topic)):
+        scope = None
+    fields["within"] = scope.activity if scope else None
     if submission and (repeated := learner.explorations.filter(**fields).first()):
         return repeated.rounds.latest("number")
     first = Round(
@@ -63,7 +65,7 @@ def begin_exploration(
     )
     first.enqueue()
     if topic:
-        record_search(user=learner, words=topic, scope=scope)
+        record_search(user=learner, words=topic, scope=scope, once=True)
     return first
 
 
@@ -83,6 +85,7 @@ def finish_round(
 
     A `surprise` holds for the rest of the exploration.
     """
+    writer.lock(current.exploration.learner)  # Its topic may be being taken back from the class.
     if _locked(current).state == Round.State.CLOSED:  # A double click must not fork the exploration.
         return current.following()
     if current.state == Round.State.PENDING:
@@ -93,6 +96,7 @@ def finish_round(
 
     rated = list(current.items.exclude(stars=None).order_by("rated_at", "position"))
     exploration = current.exploration
+    exploration.refresh_from_db(fields=["within"])
     record(
         Event(
             user_id=exploration.learner_id,
@@ -101,6 +105,7 @@ def finish_round(
             activity_id=exploration.activity_id or exploration.within_id,
             text=_public_title(item),
             value=item.stars,
+            query=exploration.topic,
         )
         for item in rated
     )
@@ -157,5 +162,7 @@ def save_liked(exploration: Exploration, *, items: Collection[int], activity: Ac
     """Save the chosen liked items to the learner's library, and return how many there were."""
     chosen = [card for card in liked_cards(exploration) if card.item and card.item.pk in items]
     for card in chosen:
-        actions.save_found(owner=exploration.learner, found=card.face.post, activity=activity)
+        actions.save_found(
+            owner=exploration.learner, found=card.face.post, activity=activity, query=exploration.topic
+        )
     return len(chosen)

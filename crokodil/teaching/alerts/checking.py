@@ -1,7 +1,7 @@
 """Raising the alerts that the rules find, within the daily limit, and clearing those that are over."""
 
 import logging
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Set
 from datetime import datetime, timedelta
 from itertools import chain, zip_longest
 
@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from crokodil.accounts.models import Group, GroupQuerySet
 from crokodil.accounts.zones import zone_of
+from crokodil.library.classes import posts_of
 from crokodil.teaching.alerts import dead_end, empty, quiet, same_search, searching
 from crokodil.teaching.alerts.situation import Finding, Situation
 from crokodil.teaching.ledger import Ledger
@@ -62,6 +63,14 @@ def check_soon(group: Group) -> None:
     Watch.objects.filter(group=group).update(checked_at=None)
 
 
+def forget(group: Group, events: Set[int]) -> None:
+    """Check a class that has lost these events, and delete the alerts that rested on them."""
+    check(group)
+    ended = group.alerts.exclude(ended_at=None).filter(answers=[]).exclude(state=Alert.State.HANDLED)
+    gone = [pk for pk, cited in ended.values_list("pk", "events") if not events.isdisjoint(cited)]
+    group.alerts.filter(id__among=gone).delete()
+
+
 def limit(group: Group, per_day: int | None) -> None:
     Watch.objects.update_or_create(group=group, defaults={"alerts_per_day": per_day, "checked_at": None})
 
@@ -73,13 +82,13 @@ def check(group: Group, now: datetime | None = None) -> None:
 
 def _check(group: Group, now: datetime) -> None:
     handled = group.alerts.filter(state=Alert.State.HANDLED)
-    answers = dict(handled.values_list("pk", "events"))
-    situation = Situation(Ledger(group), now, list(chain.from_iterable(answers.values())))
+    answered = list(handled)
+    situation = Situation(Ledger(group), now, _still_answered(group, answered))
     found = {kind: list(find(situation)) for kind, find in RULES.items()}
     with transaction.atomic():
         watch, _is_new = Watch.objects.select_for_update().get_or_create(group=group)
         standing = list(group.alerts.select_for_update().filter(ended_at=None).order_by("pk"))
-        if (watch.checked_at and watch.checked_at > now) or handled.count() != len(answers):
+        if (watch.checked_at and watch.checked_at > now) or handled.count() != len(answered):
             return  # Another check, or a teacher, has been quicker.
         for kind, findings in found.items():
             _reconcile(group, kind, findings, [alert for alert in standing if alert.kind == kind], now)
@@ -87,6 +96,14 @@ def _check(group: Group, now: datetime) -> None:
             _raise_held(group, watch.alerts_per_day, now)
         group.alerts.filter(ended_at__lt=now - KEPT_FOR).delete()
         Watch.objects.filter(pk=watch.pk).update(checked_at=now)
+
+
+def _still_answered(group: Group, handled: list[Alert]) -> list[int]:
+    """Return the events of these alerts, except where the class has lost all that was added for them."""
+    added = [pk for alert in handled for pk in alert.answers]
+    there = set(posts_of(group).filter(id__among=added).values_list("pk", flat=True)) if added else set()
+    standing = (alert for alert in handled if not alert.answers or there.intersection(alert.answers))
+    return [pk for alert in standing for pk in alert.events]
 
 
 def _reconcile(

@@ -1,7 +1,7 @@
 """Three or more learners opened the same links in turn while looking for something, and found nothing.
 
-Reading a teacher's links in order is no dead end. So a learner counts only if they also searched or went
-back in that sitting, and have saved or liked nothing since; and they must be most of those who took the path.
+Reading a teacher's links in order is no dead end. So a learner counts only if they also searched in vain or
+went back in that sitting, and have saved or liked nothing since; and they must be most of the path's takers.
 """
 
 from collections import defaultdict
@@ -13,6 +13,7 @@ import numpy as np
 
 from crokodil.teaching.alerts.situation import GRACE, Finding, Situation
 from crokodil.usage.models import Event
+from crokodil.usage.outcomes import Outcome
 from crokodil.usage.traces import Trace
 
 PERIOD = timedelta(days=7)
@@ -42,7 +43,9 @@ def find(situation: Situation) -> Iterator[Finding]:
         if len(sittings) >= MIN_LEARNERS and 2 * len(sittings) > len(takers[path]) and not moves & told:
             told |= moves
             events = recent.where(np.isin(recent.sittings, [each.sittings[0] for each in sittings.values()]))
-            events = events.where(events.did(Event.Action.SEARCH) | np.isin(events["resource"], path))
+            events = events.where(
+                situation.ended(events, Outcome.IN_VAIN) | np.isin(events["resource"], path)
+            )
             yield Finding(
                 events["id"].tolist(),
                 len(sittings),
@@ -58,7 +61,8 @@ def _steps(sitting: Trace) -> list[int]:
 
 def _is_looking(situation: Situation, sitting: Trace, steps: list[int]) -> bool:
     has_waited = sitting["second"][-1] <= situation.ago(GRACE)
-    return bool(has_waited and (sitting.did(Event.Action.SEARCH).any() or len(set(steps)) < len(steps)))
+    has_gone_back = len(set(steps)) < len(steps)
+    return bool(has_waited and (has_gone_back or situation.ended(sitting, Outcome.IN_VAIN).any()))
 
 
 def _paths(steps: list[int]) -> set[Path]:

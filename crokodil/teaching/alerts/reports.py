@@ -16,6 +16,7 @@ from crokodil.library.models import Activity, Post
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Alert
 from crokodil.usage.models import Event
+from crokodil.usage.searches import search_key
 
 FAR = 0.6
 _QUOTED = 80
@@ -75,7 +76,8 @@ def _quoted(text: object) -> str:
 
 
 def _same_search(report: Report) -> Wording | None:
-    if not (searches := report.searches):
+    searches = list({(event.user_id, search_key(event.text)): event for event in report.searches}.values())
+    if not searches:
         return None
     count, empty = len(report.learners), sum(event.value == 0 for event in searches)
     headline = ngettext(

@@ -3,14 +3,18 @@
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
+from typing import NamedTuple
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from crokodil.accounts import notices
 from crokodil.accounts.models import Group, Notice, User
 from crokodil.library.drafts import Draft
+from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Audience, Post
 from crokodil.recommendations.cards import Card, cards
 from crokodil.recommendations.interests import Learner
@@ -18,9 +22,15 @@ from crokodil.recommendations.lists import filed_in, within
 from crokodil.recommendations.picks import Role, rank
 from crokodil.teaching import material
 from crokodil.teaching.alerts.checking import check_soon
-from crokodil.teaching.alerts.reports import Report, reports
-from crokodil.teaching.ledger import Ledger
+from crokodil.teaching.alerts.reports import Report
 from crokodil.teaching.models import Alert
+from crokodil.usage.actions import amend_post
+
+
+class Answer(NamedTuple):
+    post: Post
+    missed: int
+    """How many of the alert's learners cannot see it."""
 
 
 def alerts_for(teacher: User) -> QuerySet[Alert]:
@@ -48,7 +58,8 @@ def topic_of(report: Report) -> str:
 
 def suggestions(teacher: User, report: Report, limit: int = 3) -> list[Card]:
     """What might answer it and is not in its activity yet. The teacher's own shared links count."""
-    if not report.alert.wants_material or not (activity := report.activity):
+    activity = report.activity
+    if not (report.alert.wants_material and activity and activity.pk in places_for(report)):
         return []
     learner, topic = Learner(teacher), topic_of(report)
     path = dict.fromkeys((post.resource_id for post in report.path), 1.0)
@@ -61,16 +72,45 @@ def suggestions(teacher: User, report: Report, limit: int = 3) -> list[Card]:
     return cards(teacher, rank(learner, query, seed_role=role, exclude=exclude, limit=limit))
 
 
+def _addressees(report: Report) -> list[User]:
+    """Return those who need the material. An empty activity lacks it for all who have that activity."""
+    if report.learners or not report.activity:
+        return report.learners
+    assigned = report.ledger.assigned_to(report.activity.pk)
+    return [learner for pk, learner in report.ledger.members.items() if pk in assigned]
+
+
+def places_for(report: Report) -> Forest:
+    """Return the class's activities that are open to all of the alert's learners."""
+    ledger, learners = report.ledger, {learner.pk for learner in _addressees(report)}
+    return Forest(place for place, _depth in ledger.forest.walk() if learners <= ledger.assigned_to(place.pk))
+
+
 @transaction.atomic
-def answer(*, teacher: User, alert: Alert, activity: Activity, link: Draft) -> Post:
-    """Add a link, and tell those who were stuck. Only new searches or paths raise such an alert again."""
-    [post] = material.publish(teacher=teacher, activity=activity, links=[link])
-    for report in reports(Ledger(alert.group), [alert]):
-        notices.send(report.learners, Notice.Kind.MATERIAL, actor=teacher, subject=post.pk)
-    _row(alert).filter(state=Alert.State.OPEN).exclude(kind=Alert.Kind.EMPTY).update(
-        state=Alert.State.HANDLED, ended_at=timezone.now()
-    )
-    return post
+def answer(*, teacher: User, report: Report, activity: Activity, link: Draft, title: str = "") -> Answer:
+    """Add a link that the alert's searches then find, and tell those who were stuck.
+
+    If it reaches them all, the alert is closed, and only new searches or paths raise it again.
+    """
+    if activity.pk not in places_for(report):
+        raise ValidationError(_("Not all of these learners can open that activity. Choose another."))
+    [post] = material.publish(teacher=teacher, activity=activity, links=[material.titled(teacher, link)])
+    if title:
+        amend_post(post, title=title)
+    learners, added = _addressees(report), Post.objects.filter(pk=post.pk)
+    reached = [learner for learner in learners if added.visible_to(learner).exists()]
+    if learners and not reached:
+        raise ValidationError(_("That link is hidden from these learners, so it was not added."))
+    if report.learners:
+        notices.send(reached, Notice.Kind.MATERIAL, actor=teacher, subject=post.pk)
+    row = _row(report.alert)
+    for answers in row.select_for_update().values_list("answers", flat=True):
+        row.update(answers=sorted({*answers, post.pk}))
+    if len(reached) == len(learners):
+        row.filter(state=Alert.State.OPEN).exclude(kind__in=[Alert.Kind.EMPTY, Alert.Kind.QUIET]).update(
+            state=Alert.State.HANDLED, ended_at=timezone.now()
+        )
+    return Answer(post, len(learners) - len(reached))
 
 
 def snooze(alert: Alert, days: int) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from crokodil.teaching.alerts.situation import GRACE, Finding, Situation
 from crokodil.usage.models import Event
+from crokodil.usage.outcomes import Outcome
 from recommender.usage.searches import shared_searches
 
 PERIOD = timedelta(days=7)
@@ -15,8 +16,8 @@ PERIOD = timedelta(days=7)
 def find(situation: Situation) -> Iterator[Finding]:
     recent = situation.recent(PERIOD)
     has_settled = (recent["value"] <= 0) | (recent["second"] <= situation.ago(GRACE))
-    in_vain = recent["id"][recent.is_in_vain & has_settled]
-    searches = recent.where(recent.did(Event.Action.SEARCH))
+    in_vain = recent["id"][situation.ended(recent, Outcome.IN_VAIN) & has_settled]
+    searches = recent.where(recent.did(Event.Action.SEARCH) & ~situation.ended(recent, Outcome.CORRECTED))
     searches = searches.where(np.argsort(searches["id"]))
     asked = [(user, situation.queries.get(pk, "")) for pk, user in searches.rows[["id", "user"]].tolist()]
     for topic in shared_searches(asked):

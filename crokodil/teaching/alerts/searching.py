@@ -1,4 +1,4 @@
-"""A learner has made three different searches in one sitting, and saved or liked nothing since.
+"""A learner has made three different searches in vain in one sitting, and saved or liked nothing since.
 
 On real logs this alone does not tell who finds a task hard, but distance from the goal does. So the
 learner is offered a round first, and those who are farthest from a goal come first.
@@ -13,6 +13,7 @@ import numpy as np
 from crokodil.teaching.alerts.situation import GRACE, Finding, Situation
 from crokodil.teaching.models import Goal
 from crokodil.usage.models import Event
+from crokodil.usage.outcomes import Outcome
 from crokodil.usage.recent import KEEPS_SEARCHING
 from crokodil.usage.relations import relations_of
 from crokodil.usage.traces import Trace
@@ -28,12 +29,15 @@ def find(situation: Situation) -> Iterator[Finding]:
     for own in recent.by_user():
         has_found = own.is_success | (own.did(Event.Action.OPEN) & np.isin(own["resource"], targets))
         since = own.where(slice(np.flatnonzero(has_found).max(initial=-1) + 1, None))
-        if runs := [run for run in since.by_sitting() if _has_tried_enough(situation, run)]:
-            yield _finding(situation, runs[-1])
+        runs = [run for run in since.by_sitting() if _has_tried_enough(situation, run)]
+        if runs and situation.ended(since, Outcome.IN_VAIN)[since.did(Event.Action.SEARCH)][-1]:
+            run = runs[-1]
+            is_told = situation.ended(run, Outcome.IN_VAIN) | ~run.did(Event.Action.SEARCH)
+            yield _finding(situation, run.where(is_told))
 
 
 def _has_tried_enough(situation: Situation, run: Trace) -> bool:
-    searches = run["id"][run.did(Event.Action.SEARCH) & (run["second"] <= situation.ago(GRACE))]
+    searches = run["id"][situation.ended(run, Outcome.IN_VAIN) & (run["second"] <= situation.ago(GRACE))]
     return len({terms(situation.queries.get(pk, "")) for pk in searches.tolist()}) >= KEEPS_SEARCHING
 
 

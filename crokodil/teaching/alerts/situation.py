@@ -15,7 +15,8 @@ from crokodil.core.days import midnight
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Holiday
 from crokodil.usage.models import Event
-from crokodil.usage.traces import Trace
+from crokodil.usage.outcomes import Outcome
+from crokodil.usage.traces import Mask, Trace
 
 LOOKS_BACK = timedelta(days=35)
 GRACE = timedelta(minutes=5)
@@ -80,6 +81,15 @@ class Situation:
         """By event."""
         searches = self.trace["id"][self.trace.did(Event.Action.SEARCH)].tolist()
         return dict(Event.objects.filter(id__among=searches).values_list("pk", "text"))
+
+    @cached_property
+    def outcomes(self) -> dict[int, Outcome]:
+        """By search."""
+        return self.ledger.outcomes(self.trace)
+
+    def ended(self, events: Trace, outcome: Outcome) -> Mask:
+        """Tell for each event whether it is a search with this outcome."""
+        return np.array([self.outcomes.get(pk) is outcome for pk in events["id"].tolist()], bool)
 
     def place_of(self, events: Trace) -> int:
         """The activity that these events are most about, among those that all their learners have.

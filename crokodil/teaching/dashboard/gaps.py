@@ -11,10 +11,11 @@ from crokodil.core.days import day_of
 from crokodil.teaching.dashboard.tables import Cell, Table, Value, activity_cell, learner_names, link_cell
 from crokodil.teaching.ledger import Ledger
 from crokodil.usage.models import Event
+from crokodil.usage.outcomes import Outcome
 from recommender.explore import LIKED_FROM
 from recommender.usage.searches import shared_searches
 
-ROWS, SEARCHES = 50, 2000
+ROWS, SEARCHES = 50, 4000
 
 
 def goals(ledger: Ledger) -> Table:
@@ -74,9 +75,12 @@ def empty_activities(ledger: Ledger) -> Table:
 
 
 def failed_searches(ledger: Ledger) -> Table:
-    """Grouped as the alert groups them."""
-    failed = ledger.trace.rows[ledger.trace.is_in_vain]
-    failed = failed[np.argsort(-failed["id"])[:SEARCHES]]
+    """Those of the latest searches that were in vain, grouped as the alert groups them."""
+    trace = ledger.trace
+    latest = np.sort(trace["second"][trace.did(Event.Action.SEARCH)])[-SEARCHES:]
+    outcomes = ledger.outcomes(trace.where(trace["second"] >= latest[0])) if len(latest) else {}
+    failed = trace.rows[np.isin(trace["id"], [pk for pk in outcomes if outcomes[pk] is Outcome.IN_VAIN])]
+    failed = failed[np.argsort(-failed["id"])]
     texts = dict(Event.objects.filter(id__among=failed["id"].tolist()).values_list("pk", "text"))
     typed = [texts.get(pk, "") for pk in failed["id"].tolist()]
     asked = list(zip(failed["user"].tolist(), typed, strict=True))
@@ -94,7 +98,8 @@ def failed_searches(ledger: Ledger) -> Table:
         rows,
         empty=_("No search in this class went unanswered in this period."),
         hint=_(
-            "It found nothing, or nothing was opened, saved or liked after it. Like searches are one row."
+            "The learner opened, saved or liked no result, and has found nothing on the subject since. "
+            "Like searches are one row."
         ),
     )
 

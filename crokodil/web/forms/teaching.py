@@ -96,6 +96,17 @@ class AnswerForm(PlaceChoiceForm):
         required=False,
         widget=forms.TextInput({"inputmode": "url", "autocapitalize": "off", "placeholder": "https://"}),
     )
+    title = forms.CharField(
+        label=_("Title"),
+        required=False,
+        max_length=Post.MAX_TITLE,
+        help_text=_("Leave it empty to take the page’s own."),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        closed = _("Not all of these learners can open that activity. Choose another.")
+        self.fields["activity"].error_messages["invalid_choice"] = closed
 
 
 class SnoozeForm(forms.Form):

@@ -14,7 +14,15 @@ class StudentViewMiddleware(MiddlewareMixin):
     """While a teacher looks at a class as a student, a guest of that class stands in for them."""
 
     KEY = "student_view"
-    _ALLOWED = {"explore_begin", "round_rate", "round_finish", "resource_opened", "dismiss", "dismiss_undo"}
+    _ALLOWED = {
+        "explore_begin",
+        "round_rate",
+        "round_finish",
+        "resource_opened",
+        "dismiss",
+        "dismiss_undo",
+        "search_withdraw",
+    }
     _OWN = {"student_view_end", "account_logout", "lti_login", "lti_launch"}
 
     def process_view(self, request: Request, *view: Any) -> HttpResponse | None:

@@ -6,7 +6,6 @@ from django.views.decorators.http import require_safe
 from crokodil.library.links import find_links
 from crokodil.library.listings import newest
 from crokodil.library.models import Post
-from crokodil.library.search.results import search
 from crokodil.library.search.syntax import MAX_QUERY
 from crokodil.recommendations import lists, meanings
 from crokodil.recommendations.exploring.explorations import rounds_of
@@ -14,11 +13,14 @@ from crokodil.recommendations.exploring.origins import origin_names
 from crokodil.recommendations.models import Round
 from crokodil.teaching import goals
 from crokodil.teaching.alerts.responses import classes_with_counts
+from crokodil.teaching.searches import find
+from crokodil.teaching.withdrawals import take_back
 from crokodil.usage.recent import activities_to_continue, keeps_searching
-from crokodil.usage.searches import record_search, withdraw_search
-from crokodil.web.http import Request
+from crokodil.usage.scopes import Scope
+from crokodil.web.http import Request, confirm
 from crokodil.web.pages import page_of, page_of_results
 from crokodil.web.scopes import offered_scopes, remembered_scope
+from crokodil.web.views.searches import taken_back
 
 _PREVIEWED = _RECENT = _STARTS = 5
 
@@ -56,27 +58,35 @@ def go(request: Request) -> HttpResponse:
         return redirect(reverse("posts_new", query={"links": "\n".join(links)}))
     if links:
         return redirect(reverse("post_new", query={"text": typed}))
-    within = {"in": scope.activity.pk} if (scope := remembered_scope(request)) else {}
-    return redirect(reverse("library", query={"q": typed, "scope": "all", **within}))
+    scope, taken = _chosen_scope(request, typed)
+    if taken:
+        confirm(request, taken)
+    within = {"in": scope.activity.pk} if scope else {}
+    return redirect(reverse("search", query={"q": typed, "scope": "all", **within}))
+
+
+def _chosen_scope(request: Request, typed: str) -> tuple[Scope | None, str]:
+    """Return the box's scope. Leaving the class's takes the search back, which the second value then says."""
+    was_in_class, scope = request.user.searches_in != 0, remembered_scope(request)
+    has_left = "in" in request.GET and not scope and (was_in_class or request.htmx.trigger == "scopes")
+    taken = take_back(user=request.user, wordings=[typed[:MAX_QUERY]]) if has_left else []
+    return scope, taken_back(taken) if taken else ""
 
 
 @require_safe
 def preview(request: Request) -> HttpResponse:
-    """The best few results, shown under that box while the learner types."""
+    """The best few results, shown under that box while the learner types. What is typed is not recorded."""
     user, typed = request.user, request.GET.get("q", "").strip()
-    scope = remembered_scope(request)
-    if is_link := bool(find_links(typed)):
-        withdraw_search(user, typed)
-    if not typed or is_link or len(typed) > MAX_QUERY:
-        return HttpResponse()
-    results = search(user, scope.posts if scope else Post.objects.all(), typed, typing=True).one_per_resource(
-        user
-    )
-    if not (scope and request.htmx.trigger == "scopes"):  # What was typed in private stays so.
-        record_search(user=user, words=typed, found=results.listing, scope=scope)
+    scope, taken = _chosen_scope(request, typed)
+    if not typed or find_links(typed) or len(typed) > MAX_QUERY:
+        return render(request, "home.html#taken", {"taken": taken}) if taken else HttpResponse()
+    posts = scope.posts if scope else Post.objects.all()
+    results = find(user, posts, typed, scope=scope, typing=True).one_per_resource(user)
     context = {
         "page": page_of_results(request, results, size=_PREVIEWED),
         "scope": scope,
+        "taken": taken,
+        "found_by": typed,
         "activity": scope and scope.activity,
         "keeps_searching": keeps_searching(user),
         "looks_for_meaning": not results.listing.first and meanings.may_add_to(results),

@@ -38,6 +38,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "round": current,
         "scope": scope,
+        "found_by": exploration.topic if scope else "",
         "name": origin_names(request.user, [exploration])[exploration.pk],
         "activity": scope.activity if scope else exploration.visible_activity(),
         "cards": cards,

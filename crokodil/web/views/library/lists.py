@@ -12,12 +12,12 @@ from crokodil.library.forest import Forest
 from crokodil.library.listings import Listing
 from crokodil.library.models import Post
 from crokodil.library.models.posts import PostQuerySet
-from crokodil.library.search.results import Results, search
+from crokodil.library.search.results import Results
 from crokodil.library.tag_uses import TagUse, tags_in
 from crokodil.library.tags import TypedTag
 from crokodil.recommendations import meanings
+from crokodil.teaching.searches import find
 from crokodil.usage.recent import keeps_searching
-from crokodil.usage.searches import record_search
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.bulk import SelectionForm
 from crokodil.web.forms.posts import LibraryFilter
@@ -58,7 +58,7 @@ class Shown:
     @cached_property
     def results(self) -> Results:
         user, wanted = self.user, self.wanted
-        results = search(user, self.posts, wanted["q"], own=not wanted["scope"], typing=True)
+        results = find(user, self.posts, wanted["q"], scope=self.scope, own=not wanted["scope"], typing=True)
         if wanted["scope"]:
             return results.one_per_resource(user) if wanted["q"] else results
         return (
@@ -73,14 +73,6 @@ class Shown:
 def library(request: Request) -> HttpResponse:
     shown = Shown(request)
     user, wanted, tags, results = request.user, shown.wanted, shown.tags, shown.results
-    if wanted["q"] and "page" not in request.GET:
-        record_search(
-            user=user,
-            words=wanted["q"],
-            found=results.listing,
-            activity=wanted["activity"],
-            scope=shown.scope,
-        )
     context = {
         "form": shown.form,
         "page": page_of_results(request, results),
@@ -88,6 +80,7 @@ def library(request: Request) -> HttpResponse:
         if wanted["scope"]
         else SelectionForm(forest=shown.forest, shown=wanted["activity"]),
         "wanted": wanted,
+        "found_by": wanted["q"],
         "scope": shown.scope,
         "activity": shown.scope and shown.scope.activity,
         "keeps_searching": bool(wanted["q"]) and keeps_searching(user),
@@ -107,7 +100,11 @@ def library(request: Request) -> HttpResponse:
 @require_safe
 def by_meaning(request: Request) -> HttpResponse:
     shown = Shown(request)
-    context = {"page": page_of(request, shown.by_meaning), "activity": shown.scope and shown.scope.activity}
+    context = {
+        "page": page_of(request, shown.by_meaning),
+        "activity": shown.scope and shown.scope.activity,
+        "found_by": shown.wanted["q"],
+    }
     return render(request, "library/by_meaning.html", context)
 
 

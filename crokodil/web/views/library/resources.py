@@ -18,9 +18,10 @@ from crokodil.library.tag_uses import tag_uses
 from crokodil.library.tags import tags_of
 from crokodil.recommendations import lists
 from crokodil.recommendations.habits import habits_around
-from crokodil.teaching import material
-from crokodil.usage import actions
+from crokodil.teaching import material, searches
 from crokodil.usage.scopes import Scope
+from crokodil.web.forms.base import cleaned
+from crokodil.web.forms.searches import ResultForm
 from crokodil.web.forms.uploads import CaptionsForm
 from crokodil.web.http import (
     Request,
@@ -57,6 +58,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     activity = activity_in(request, request.GET)
     context = {
         "activity": activity,
+        "words": cleaned(ResultForm(request.GET))["q"],
         "scope": Scope.at(request.user, activity),
         "habits": habits_around(request.user, pk).without_repeats(),
         "marks": Marks.on(request.user, list(page)),
@@ -80,9 +82,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def save(request: Request, pk: int) -> HttpResponse:
     found = visible_face(request, pk).post
-    post = actions.save_found(
-        owner=request.user, found=found, activity=chosen_activity(request, request.POST)
-    ).post
+    activity, words = chosen_activity(request, request.POST), cleaned(ResultForm(request.POST))["q"]
+    post = searches.save_result(user=request.user, post=found, activity=activity, words=words).post
     if request.htmx:
         return render(
             request, "components/save_button.html", {"resource": pk, "own_post": post.pk, "title": post}
@@ -95,5 +96,6 @@ def save(request: Request, pk: int) -> HttpResponse:
 def opened(request: Request, pk: int) -> HttpResponse:
     """Pages report this in the background, so that their links can be the real addresses."""
     visible_face(request, pk)
-    actions.record_open(user=request.user, resource=pk, activity=chosen_activity(request, request.POST))
+    activity, words = chosen_activity(request, request.POST), cleaned(ResultForm(request.POST))["q"]
+    searches.open_result(user=request.user, resource=pk, activity=activity, words=words)
     return HttpResponse(status=204)

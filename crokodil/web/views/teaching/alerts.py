@@ -1,9 +1,11 @@
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRedirect
 
 from crokodil.library.drafts import Draft
 from crokodil.teaching.alerts import responses
@@ -54,7 +56,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "report": report,
         "cards": responses.suggestions(request.user, report, limit=6),
         "topic": responses.topic_of(report),
-        "form": AnswerForm(forest=ledger.forest, initial={"activity": report.alert.activity_id}),
+        "form": AnswerForm(
+            forest=responses.places_for(report), initial={"activity": report.alert.activity_id}
+        ),
     }
     table = event_table(ledger, events, _("The events behind it"), with_names=True)
     return render_tables(request, "teaching/alert.html", context, [table], about=ledger.group)
@@ -70,20 +74,25 @@ def suggestions(request: Request, pk: int) -> HttpResponse:
 
 @require_POST
 def add(request: Request, pk: int) -> HttpResponse:
-    alert = _alert(request, pk)
-    given = cleaned(AnswerForm(request.POST, forest=Ledger(alert.group).forest))
+    report = _report(request, pk)
+    given = cleaned(AnswerForm(request.POST, forest=responses.places_for(report)))
     found = visible_face(request, given["resource"]).post if given["resource"] else None
-    link = Draft.of(found.url, title=found.title) if found else Draft.of(given["url"])
-    post = responses.answer(teacher=request.user, alert=alert, activity=given["activity"], link=link)
-    if request.htmx:
-        return render(
-            request, "teaching/alert.html#added", {"alert": alert, "post": post, "place": given["activity"]}
-        )
-    confirm(
-        request,
-        _("Added “%(post)s” to “%(activity)s”.") % {"post": post, "activity": given["activity"]},
+    link = Draft.of(found.url, title=found.title) if found else Draft.of(given["url"], title=given["title"])
+    post, missed = responses.answer(
+        teacher=request.user, report=report, activity=given["activity"], link=link, title=given["title"]
     )
-    return redirect(alert)
+    confirmation = _("Added “%(post)s” to “%(activity)s”.") % {"post": post, "activity": given["activity"]}
+    if missed:
+        warning = _("It is hidden from %d of these learners, so the alert stays.")
+        messages.warning(request, f"{confirmation} {warning % missed}")
+        if request.htmx:
+            return HttpResponseClientRedirect(report.alert.get_absolute_url())
+    elif request.htmx:
+        context = {"alert": report.alert, "post": post, "place": given["activity"]}
+        return render(request, "teaching/alert.html#added", context)
+    else:
+        confirm(request, confirmation)
+    return redirect(report.alert)
 
 
 @require_POST

@@ -19,6 +19,7 @@ from crokodil.teaching.dashboard import contributions, gaps, heat, learner, rout
 from crokodil.teaching.dashboard.tables import learner_names
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Alert
+from crokodil.usage.searches import class_searches
 from crokodil.web.http import Request, taught_class
 from crokodil.web.pictures.routes import draw_paths
 from crokodil.web.pictures.timeline import draw_timeline
@@ -101,6 +102,9 @@ def about_learner(request: Request, pk: int, user: int) -> HttpResponse:
     if not person or not (is_own or teaches(request.user, group)):
         raise Http404
     context |= {"learner": person, "is_own": is_own, "days": Site.current().event_days}
+    if is_own:
+        sent = class_searches(person).filter(group=group).values_list("text", flat=True)
+        context["searches"] = list(dict.fromkeys(sent[: learner.EVENTS]))
     return render_tables(
         request, "teaching/learner.html", context, learner.about(ledger, person), about=person
     )
