@@ -38,7 +38,7 @@ twins = [school.post(user, url=f"https://e.org/{{m}}{{number}}").resource_id for
 merge_links(actor=school.tess, survivor=twins[0], duplicates=twins[1:])
 school.rate(school.explore(school.ana, topic="lava"), {{f"Lava {{m}}": 5}}, more=False)
 browser = school.browser(user, HTTP_HOST="localhost")
-browser.get("/library/", {{"q": m, "in": group.root.pk}})
+browser.get("/search/", {{"q": m, "in": group.root.pk}})
 school.explore(user, topic=m)
 LogEntry.objects.log_actions(school.tess.pk, [user], 2)
 LogEntry.objects.log_actions(school.tess.pk, [post], 2)
