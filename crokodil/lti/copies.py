@@ -12,7 +12,7 @@ from crokodil.lti import claims
 from crokodil.lti.handshake import Launch
 from crokodil.lti.links import link_of
 from crokodil.lti.models import ActivityCopy, Course
-from crokodil.teaching.copying import copy_material
+from crokodil.teaching.copying import ClassCopy, copy_material
 
 _PARAMETER = "context_history"
 HISTORY = {_PARAMETER: "$Context.id.history"}
@@ -22,8 +22,8 @@ _MAX_HISTORY = 100
 
 
 @transaction.atomic
-def inherit(course: Course, launch: Launch, teacher: User) -> list[Course]:
-    """Copy what this launch shows to be due, each original once. Return those originals."""
+def inherit(course: Course, launch: Launch, teacher: User) -> list[ClassCopy]:
+    """Copy what this launch shows to be due, each original once."""
     course.deployment.lock()
     others = course.deployment.courses.exclude(pk=course.pk).select_related("group")
     link = link_of(launch)
@@ -32,7 +32,7 @@ def inherit(course: Course, launch: Launch, teacher: User) -> list[Course]:
     history = sorted(others.filter(key__in=keys), key=lambda each: keys.index(each.key))
     ancestor = next((each for each in history if _may_have(teacher, each, linked)), None)
     sources = [ancestor, linked if linked and teaches(teacher, linked.group) else None]
-    return [source for source in sources if source and _copy(source, course, teacher)]
+    return [_copy(source, course, teacher) for source in sources if source and not _descends(course, source)]
 
 
 def _history(launch: Launch) -> list[str]:
@@ -52,10 +52,9 @@ def _descends(course: Course, source: Course) -> bool:
     return course.copies.filter(original=source.group.root.pk).exists()
 
 
-def _copy(source: Course, course: Course, teacher: User) -> bool:
-    if _descends(course, source):
-        return False
-    copies = copy_material(teacher=teacher, source=source.group, target=course.group)
+def _copy(source: Course, course: Course, teacher: User) -> ClassCopy:
+    made = copy_material(teacher=teacher, source=source.group, target=course.group)
+    copies = made.activities
     # A copy of a copy still holds the links of the first course.
     earlier = {
         each.original: copies[each.activity_id] for each in source.copies.all() if each.activity_id in copies
@@ -64,4 +63,4 @@ def _copy(source: Course, course: Course, teacher: User) -> bool:
         ActivityCopy(course=course, original=pk, activity=copy) for pk, copy in (earlier | copies).items()
     ]
     ActivityCopy.objects.bulk_create(rows, ignore_conflicts=True)
-    return True
+    return made

@@ -3,6 +3,7 @@ import pytest
 from crokodil.library.activities import add_activity, delete_activity
 from crokodil.library.classes import activities_of, posts_of
 from crokodil.library.models import Activity
+from crokodil.teaching.goals import set_goal
 from tests.lti.conftest import account, klass, refusal, roles
 from tests.lti.platform import DEEP, LTI
 
@@ -79,6 +80,19 @@ def test_a_copied_course_has_the_tree_and_none_of_last_term(site, school, cells,
     assert tree("8") == {"Cells"}
     assert [post.title for post in posts_of(klass("8"))] == ["Starter"]
     assert site.launch("max", course="8", custom=link).url == url_of("Cells", "8") != cells.get_absolute_url()
+
+
+def test_a_copied_course_says_what_was_left_out(site, school, cells):
+    site.launch("lea")
+    homework = school.post(account("lea"), "Homework", into=[cells])
+    set_goal(teacher=account("tina"), group=klass(), activity=cells, target=homework.resource_id)
+
+    response = site.teach(course="8", custom={"context_history": "7"})
+
+    assert (
+        "“Cells” pointed to a link that was not copied" in response.client.get(response.url, follow=True).text
+    )
+    assert not klass("8").goals.exists()
 
 
 def test_a_course_is_copied_once_and_a_copy_of_a_copy_keeps_the_first_links(site, cells):

@@ -205,7 +205,7 @@ def test_a_teachers_activities_stay_a_teachers_and_their_student_view_goes(schoo
 
     lava.refresh_from_db()
     assert not may_change(school.dee, lava)
-    assert copy_class(teacher=tom, source=group, name="Next").root.children.get().name == "Lava"
+    assert copy_class(teacher=tom, source=group, name="Next").target.root.children.get().name == "Lava"
     assert not group.guests.exists()
     assert not school.dee.blocks.exists()
     assert not Erasure.objects.exists()
@@ -217,7 +217,7 @@ def test_a_copy_gives_no_colleagues_note_the_audience_of_the_copiers_post(school
     public = school.post(school.tess, audience="everyone")
     school.post(tom, url=public.url, note="For this class", into=[group.root])
 
-    copy = copy_class(teacher=school.tess, source=group, name="Next")
+    copy = copy_class(teacher=school.tess, source=group, name="Next").target
 
     assert (copy.root.filings.get().post, school.tess.posts.get().note) == (public, "")
 

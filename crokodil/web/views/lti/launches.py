@@ -23,6 +23,7 @@ from crokodil.lti.addresses import Addresses
 from crokodil.lti.errors import LtiError
 from crokodil.lti.handshake import Launch
 from crokodil.lti.models import Course, Role, is_address
+from crokodil.web.copies import report_copy
 from crokodil.web.middleware.student_view import StudentViewMiddleware
 from crokodil.web.views.lti.courses import ask_for_link
 from crokodil.web.views.lti.framing import entrance
@@ -91,11 +92,8 @@ def _enter(request: HttpRequest, launch: Launch) -> HttpResponse:
 
 def _inherit(request: HttpRequest, launch: Launch, course: Course, teacher: User) -> None:
     try:
-        for source in copies.inherit(course, launch, teacher):
-            message = _(
-                "The activities and starter links of “%s” were copied, without its learners or their work."
-            )
-            messages.success(request, message % source.group)
+        for copy in copies.inherit(course, launch, teacher):
+            report_copy(request, copy)
     except ValidationError as error:
         messages.warning(
             request, _("The original course’s activities were not copied. %s") % error.messages[0]

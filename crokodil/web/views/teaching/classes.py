@@ -21,6 +21,7 @@ from crokodil.teaching import alerts, digests, goals, holidays, material, splitt
 from crokodil.teaching.copying import copy_class
 from crokodil.teaching.ledger import Ledger
 from crokodil.teaching.models import Digest, Holiday, Watch
+from crokodil.web.copies import report_copy
 from crokodil.web.forms import teaching as forms
 from crokodil.web.forms.accounts import GroupForm
 from crokodil.web.forms.base import cleaned, errors_on
@@ -148,7 +149,9 @@ def copy(request: Request, pk: int) -> HttpResponse:
     group, form = taught_class(request, pk), GroupForm(submitted(request))
     if form.is_valid():
         with errors_on(form, "name"):
-            return redirect(copy_class(teacher=request.user, source=group, **form.cleaned_data))
+            made = copy_class(teacher=request.user, source=group, **form.cleaned_data)
+            report_copy(request, made)
+            return redirect(made.target)
     return render(request, "teaching/copy.html", {"group": group, "form": form})
 
 
