@@ -3,10 +3,11 @@ from datetime import date
 from django.urls import reverse
 
 from crokodil.accounts import notices
+from crokodil.accounts.models import User
 from crokodil.library import groups
 from crokodil.library.activities import add_activity
 from crokodil.library.models import Hiding
-from crokodil.teaching import goals, material
+from crokodil.teaching import comments, goals, material
 from crokodil.teaching.dashboard import gaps
 from crokodil.teaching.ledger import Ledger
 
@@ -104,3 +105,17 @@ def test_a_notice_of_added_material_goes_when_that_is_hidden(course):
     material.hide(teacher=course.tess, post=post, groups=[course.group], whole_link=True)
 
     assert "Unsuitable" not in page(course, ana, "/notices/")
+
+
+def test_long_comments_and_notes_can_be_read_to_their_end(course):
+    ana, ben, _cy = course.learners
+    note, comment = ("Lava flows. " * 100 + end for end in ("End of the note", "End of the comment"))
+    post = course.save(ana, "Basalt", note=note)
+    comments.add_comment(author=course.tess, post=post, text=comment, for_class=True)
+    material.pin(teacher=course.tess, filing=post.filings.get(), pinned=True)
+    entry = course.school.post(User.objects.catalogue(), note=note, audience="everyone")
+
+    for url in (course.lava.get_absolute_url(), post.get_absolute_url()):
+        assert all(text in page(course, ben, url) for text in (note, comment))
+    assert note in page(course, course.tess, reverse("post_comments", args=[post.pk]))
+    assert note in page(course, ben, entry.get_absolute_url())
