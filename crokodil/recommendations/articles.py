@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 from crokodil.accounts.models import User
 from crokodil.knowledge.tools import Tools
 from crokodil.library.faces import Face, faces
+from crokodil.library.identities import hashed_id
+from crokodil.library.links import match_key
 from crokodil.library.models import Post
 from crokodil.library.rulings import blocked_among
 from crokodil.recommendations.models import RoundItem
@@ -21,6 +23,11 @@ class Article(NamedTuple):
     summary: str
     is_confidential: bool
     """It was reached from something that the learner keeps to themselves, and could give that away."""
+
+
+def ids_of(tools: Tools, title: str) -> set[int]:
+    """The resources that the article is at its addresses, whether or not anybody has saved it."""
+    return {hashed_id(0, (match_key(url),)) for url in urls_of(tools, title)}
 
 
 def blocked_titles(tools: Tools, titles: Collection[str]) -> set[str]:

@@ -44,6 +44,7 @@ def concept_for(viewer: User, title: str) -> Concept | None:
     title = known or title
     ids = learner.recommender.content.concepts.resources_with(title, _RESOURCES)
     seen, wrong = faces(viewer, ids), Removed(ids)
+    ids = [pk for pk in ids if pk not in learner.dismissed or pk in learner.owned]
     removed = wrong.everywhere
     offered = offered_to(viewer).filter(article__0=title).values_list("article", flat=True).first()
     if not (known or seen or offered or title in removed):
@@ -93,7 +94,8 @@ def _findings(
     found = explorer.findings(graph, explorer.starts, exclude=covered)
     blocked = blocked_titles(learner.tools, {each.title for each in found})
     allowed = (each for each in found if each.avoids(removed) and each.title not in blocked)
-    return list(islice(explorer.to_the_point(allowed), limit))
+    wanted = (each for each in allowed if not learner.has_dismissed(each.title))
+    return list(islice(explorer.to_the_point(wanted), limit))
 
 
 class TopicMap(NamedTuple):

@@ -9,7 +9,7 @@ from crokodil.knowledge.tools import Tools
 from crokodil.library.filters import narrow
 from crokodil.library.models import Activity, Post, Tag
 from crokodil.library.tags import split_type, tags_named
-from crokodil.recommendations.articles import Article, articles_among
+from crokodil.recommendations.articles import Article, articles_among, ids_of
 from crokodil.recommendations.corpus.viewpoints import recommender_for
 from crokodil.recommendations.models import RoundItem
 from crokodil.usage import recent
@@ -65,6 +65,17 @@ class Learner:
         """The strength of the dislike by resource, oldest first."""
         resources = self.user.dismissals.order_by("pk").values_list("resource", flat=True)
         return dict.fromkeys(resources, NOT_INTERESTED)
+
+    def has_dismissed(self, title: str) -> bool:
+        """Whether they have dismissed the article on this concept, as an offer or as a post."""
+        if not self.dismissed:
+            return False
+        return title in self._dismissed_titles or not ids_of(self.tools, title).isdisjoint(self.dismissed)
+
+    @cached_property
+    def _dismissed_titles(self) -> set[str]:
+        """These stay right when an article's address changes, as with another pack."""
+        return {article.title for article in articles_among(self.user, self.dismissed).values()}
 
     def stands_by(self, resource: int, stars: int) -> bool:
         """A like does not count while the learner is not interested."""

@@ -14,10 +14,10 @@ from crokodil.core.text import one_line
 from crokodil.knowledge.outside import LiveDBpedia
 from crokodil.knowledge.studies import Removed
 from crokodil.knowledge.texts import may_leave, shared_activities
-from crokodil.library.identities import hashed_id, resources_for
+from crokodil.library.identities import resources_for
 from crokodil.library.links import match_key
 from crokodil.library.models import Activity, Post
-from crokodil.recommendations.articles import Article, articles_among, blocked_titles, urls_of
+from crokodil.recommendations.articles import Article, articles_among, blocked_titles, ids_of
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Pick, Role, ground_for
 from recommender.discovery import METHOD, Explorer, Start
@@ -79,7 +79,9 @@ class Excursion:
         findings = [found for found in self._findings(seconds) if found.avoids(removed)]
         blocked = blocked_titles(self.learner.tools, {finding.title for finding in findings})
         found = self.explorer.discoveries(
-            findings, exclude, lambda title: title not in blocked and self._ids(title).isdisjoint(exclude)
+            findings,
+            exclude,
+            lambda title: title not in blocked and ids_of(self.learner.tools, title).isdisjoint(exclude),
         )
         keys = {each.finding.title: self._key(each.finding.title) for each in found if each.resource is None}
         ids, picks = resources_for(keys.values()), dict[int, Pick]()
@@ -133,9 +135,6 @@ class Excursion:
 
     def _key(self, title: str) -> str:
         return match_key(self.learner.tools.url_of(title))
-
-    def _ids(self, title: str) -> set[int]:
-        return {hashed_id(0, (match_key(url),)) for url in urls_of(self.learner.tools, title)}
 
     def _article(self, finding: Finding) -> Article:
         summary, url = (

@@ -146,6 +146,28 @@ def test_the_topic_map_of_any_number_of_blank_or_equal_posts(school, count):
     assert page.context["map"].left_out == count - len(dots)
 
 
+def test_what_was_dismissed_is_not_proposed_on_an_activitys_or_a_concepts_page(school):
+    school.post(school.ana, "Photosynthesis", into=[school.project])
+    other = school.publish("Photosynthesis explained")
+    school.work()
+    article = school.cards(school.explore(school.ana, topic="photosynthesis"))["Chlorophyll"]
+
+    def proposed(viewer):
+        concept = concepts.concept_for(viewer, "Photosynthesis")
+        return (
+            "Chlorophyll" in [gap.chip.title for gap in concepts.gaps_in(viewer, school.project)],
+            "Chlorophyll" in [chip.title for chip in concept.related],
+            other in [face.post for face in concept.resources],
+        )
+
+    assert proposed(school.ana) == (True, True, True)
+
+    for resource in (article.resource, other.resource_id):
+        school.browser(school.ana).post(f"/resources/{resource}/dismiss/")
+
+    assert (proposed(school.ana), proposed(school.ben)) == ((False, False, False), (True, True, True))
+
+
 def test_a_gap_closes_when_something_covers_it(school):
     def gaps():
         school.work()
