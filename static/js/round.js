@@ -1,12 +1,13 @@
-// Keys and progress for a round. The keys act only while the focus is inside it (WCAG 2.1.4).
+// Keys, stars and progress for a round. The keys act only while the focus is inside it (WCAG 2.1.4).
 
 const cards = () => [...document.querySelectorAll(".round-cards .card")];
+const chosenIn = (stars) => stars.querySelector(":checked") ?? stars.querySelector('[value=""]');
 const isDismissed = (card) => card.querySelector(".dismissed");
 
 function refresh() {
   const bar = document.getElementById("finish");
   if (!bar) return;
-  const rated = document.querySelectorAll(".star :checked").length;
+  const rated = document.querySelectorAll(".star [checked]").length;
   bar.querySelector("#rated span").textContent = rated;
   bar.querySelector("progress").value = rated;
   const next = document.getElementById("next-round");
@@ -36,6 +37,24 @@ document.addEventListener("keydown", (event) => {
     goTo(radio.value ? current + 1 : current);
   } else return;
   event.preventDefault();
+});
+
+// The `checked` attribute marks the rating that the server has. Only that counts, and a failed one goes back to it.
+const sent = new WeakMap();
+
+document.addEventListener("htmx:beforeRequest", ({ target }) => {
+  if (target.matches(".stars")) sent.set(target, chosenIn(target));
+});
+
+document.addEventListener("htmx:afterRequest", ({ target: stars, detail: { xhr } }) => {
+  if (!sent.has(stars)) return;
+  const isStored = xhr.status === 204;
+  const chosen = chosenIn(stars);
+  const stored = isStored ? sent.get(stars) : (stars.querySelector("[checked]") ?? stars.querySelector('[value=""]'));
+  for (const radio of stars.elements) radio.defaultChecked = radio === stored;
+  (chosen === sent.get(stars) ? stored : chosen).checked = true; // A later choice is still on its way.
+  stars.closest(".card").querySelector(".unsaved").hidden = isStored;
+  refresh();
 });
 
 document.addEventListener("change", refresh);

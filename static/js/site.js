@@ -12,7 +12,9 @@ function complain(message) {
   toastTimer = setTimeout(() => (toast.textContent = ""), 8000);
 }
 
-document.addEventListener("htmx:sendError", () => complain(toast.dataset.offline));
+for (const failure of ["htmx:sendError", "htmx:timeout"]) {
+  document.addEventListener(failure, () => complain(toast.dataset.offline));
+}
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
   complain((explained && xhr.responseText) || toast.dataset.failed);
@@ -64,16 +66,31 @@ for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy
 document.addEventListener("htmx:load", offerTicking);
 offerTicking();
 
+function ticksOf(form) {
+  return [...form.elements].filter((field) => field.name === "post");
+}
+
+function tickAll(form, ticked) {
+  for (const box of ticksOf(form)) box.checked = ticked;
+  if (!ticked) unchooseList(form);
+}
+
+function unchooseList(form) {
+  if (form.elements.everything) form.elements.everything.checked = false;
+}
+
 function offerTicking() {
   const button = document.querySelector("[data-tick-all][hidden]");
   if (!button) return;
   button.hidden = false;
-  button.addEventListener("click", () => {
-    const boxes = [...button.form.elements].filter((field) => field.name === "post");
-    const tick = boxes.some((box) => !box.checked);
-    for (const box of boxes) box.checked = tick;
-  });
+  button.addEventListener("click", () => tickAll(button.form, ticksOf(button.form).some((box) => !box.checked)));
 }
+
+// Choosing the whole list ticks its page, so that the ticks show what will change.
+document.addEventListener("change", ({ target: { name, form, checked } }) => {
+  if (name === "everything") tickAll(form, checked);
+  else if (name === "post" && !ticksOf(form).some((box) => box.checked)) unchooseList(form);
+});
 
 for (const link of document.querySelectorAll("[data-drag-only]")) {
   link.addEventListener("click", (event) => event.preventDefault());
