@@ -119,5 +119,5 @@ class Tags(Subject):
         to = validated(RenamingSerializer, request)["to"]
         own = Tag.objects.filter(taggings__post__in=self.user.posts.live()).distinct()
         if renamed := rename_tag(owner=self.user, tag=get_object_or_404(own, pk=pk), to=to):
-            return self.show(self.use(renamed.pk))
+            return self.show(self.use(renamed.tag.pk))
         raise Http404

@@ -42,9 +42,12 @@ def waits_to_be_online(build: PackBuild) -> bool:
 
 
 @transaction.atomic
-def stop_build() -> None:
+def stop_build() -> bool:
+    """Stop building a pack, and return whether one was being built."""
     Services.locked()
+    was_running = PackBuild.current().is_wanted
     PackBuild.objects.all().delete()
+    return was_running
 
 
 def run(job: PackBuild) -> None:

@@ -102,6 +102,12 @@ def own_post_at(owner: User, key: str) -> Post | None:
     return owner.posts.live().filter(resource=resource_at(key)).first()
 
 
+def has_saved(owner: User, resource: int, activity: Activity | None = None) -> bool:
+    """Whether the owner has a post of the resource and, given an activity, has filed it there."""
+    own = owner.posts.live().filter(resource=resource)
+    return (own.filter(filings__activity=activity) if activity else own).exists()
+
+
 @contextmanager
 def changing(post: Post, *, by_owner: bool = True) -> Iterator[Change]:
     """Change a post from its stored state, whatever has happened since `post` was read."""

@@ -111,9 +111,12 @@ def _tell_owners(hiding: Hiding, teacher: User) -> None:
     notices.send_each(theirs.values_list("owner", "pk"), Notice.Kind.HIDDEN, actor=teacher)
 
 
-def show_again(*, teacher: User, hiding: Hiding) -> None:
+def show_again(*, teacher: User, hiding: Hiding) -> bool:
+    """End a hiding, and return whether the class then sees what it hid."""
     require_teacher(teacher, hiding.group)
     hiding.delete()
+    shown = classes.open_to(hiding.group).filter(resource=hiding.resource_id)
+    return (shown.filter(owner=hiding.owner_id) if hiding.owner_id else shown).exists()
 
 
 def hidden_in(teacher: User, group: Group) -> list[tuple[Hiding, Post | None]]:

@@ -14,6 +14,7 @@ from crokodil.core import bulk
 from crokodil.core.text import one_line, within
 from crokodil.library import writer
 from crokodil.library.models import Activity
+from crokodil.library.posts import has_saved
 from crokodil.recommendations.articles import Article
 from crokodil.recommendations.cards import Card, item_cards
 from crokodil.recommendations.models import Exploration, Round, RoundItem
@@ -159,10 +160,11 @@ def _in_order(exploration: Exploration, items: QuerySet[RoundItem]) -> list[Card
 
 @transaction.atomic
 def save_liked(exploration: Exploration, *, items: Collection[int], activity: Activity | None) -> int:
-    """Save the chosen liked items to the learner's library, and return how many there were."""
+    """Save the chosen liked items to the learner's library, and return how many were not saved there yet."""
     chosen = [card for card in liked_cards(exploration) if card.item and card.item.pk in items]
-    for card in chosen:
+    new = [card for card in chosen if not has_saved(exploration.learner, card.resource, activity)]
+    for card in new:
         actions.save_found(
             owner=exploration.learner, found=card.face.post, activity=activity, query=exploration.topic
         )
-    return len(chosen)
+    return len(new)

@@ -11,7 +11,7 @@ from crokodil.knowledge.forms import AdminServicesForm, ServicesForm
 from crokodil.knowledge.models import ConnectionTest
 from crokodil.knowledge.status import Status
 from crokodil.web.forms.base import errors_on
-from crokodil.web.http import Request, confirm, require_admin, submitted
+from crokodil.web.http import Request, confirm, confirm_if, require_admin, submitted
 
 
 @sensitive_post_parameters("wikifier_key")
@@ -39,8 +39,8 @@ def status(request: Request) -> HttpResponse:
 @require_POST
 def stop_build(request: Request) -> HttpResponse:
     require_admin(request)
-    building.stop_build()
-    confirm(request, _("The build is stopped. The pack in use is unchanged."))
+    stopped = _("The build is stopped. The pack in use is unchanged.")
+    confirm_if(request, building.stop_build(), stopped, otherwise=_("No build was running."))
     return redirect("knowledge")
 
 

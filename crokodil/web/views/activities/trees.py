@@ -17,7 +17,7 @@ from crokodil.library.search.results import search
 from crokodil.recommendations import lists
 from crokodil.web.forms.activities import EditActivityForm, MoveForm, NewActivityForm
 from crokodil.web.forms.base import errors_on
-from crokodil.web.http import Request, confirm, local_url, submitted, visible_activity
+from crokodil.web.http import Request, confirm, confirm_if, local_url, submitted, visible_activity
 from crokodil.web.lessons import Lesson, Marks
 from crokodil.web.middleware.sign_in import keeps_input, kept_input
 from crokodil.web.pages import page_of_posts, page_of_results
@@ -111,8 +111,10 @@ def move(request: Request, pk: int) -> HttpResponse:
             parent = form.cleaned_data["parent"]
             effects, target = activities.effects_of_move(user, activity, parent), parent.pk if parent else 0
             if not effects or request.POST.get("confirmed") == str(target):
+                moves = (activity.parent, activity.owner) != (parent, None if parent else user)
+                same = _("“%s” is there already.") % activity
                 activities.move_activity(user=user, activity=activity, parent=parent)
-                confirm(request, _("Moved “%s”.") % activity)
+                confirm_if(request, moves, _("Moved “%s”.") % activity, otherwise=same)
                 return redirect(activity)
             context |= {"effects": effects, "target": target}
     return render(request, "activities/move.html", context)

@@ -3,6 +3,7 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
@@ -13,7 +14,7 @@ from crokodil.recommendations.exploring.origins import origin_names
 from crokodil.recommendations.models import Round
 from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.forms.explorations import KeepForm, OriginForm
-from crokodil.web.http import Request, confirm, submitted, visible_activity, visible_face
+from crokodil.web.http import Request, confirm_if, submitted, visible_activity, visible_face
 from crokodil.web.pages import PAGE_SIZE
 from crokodil.web.pictures.concept_trail import trail
 from crokodil.web.pictures.explorations import draw_path
@@ -68,7 +69,10 @@ def detail(request: Request, pk: int) -> HttpResponse:
             if name := form.cleaned_data["new_name"]:
                 activity = add_or_open(request, name=name, parent=activity)
             saved = explorations.save_liked(exploration, items=items, activity=activity)
-            confirm(request, ngettext("Saved %d link.", "Saved %d links.", saved) % saved)
+            message = ngettext("Saved %d link.", "Saved %d links.", saved) % saved
+            confirm_if(
+                request, saved or not items, message, otherwise=_("You have saved those links already.")
+            )
             return redirect(activity or "library")
     last, shown = exploration.rounds.latest("number"), explorations.shown_cards(exploration)
     context = {

@@ -14,6 +14,7 @@ from crokodil.knowledge.tagging import as_tags, chips_of
 from crokodil.knowledge.tools import Tools
 from crokodil.library.identities import survivors_of
 from crokodil.library.models import Post
+from crokodil.library.posts import has_saved
 from crokodil.library.tag_uses import tag_uses
 from crokodil.library.tags import tags_of
 from crokodil.recommendations import lists
@@ -26,7 +27,7 @@ from crokodil.web.forms.uploads import CaptionsForm
 from crokodil.web.http import (
     Request,
     chosen_activity,
-    confirm,
+    confirm_if,
     go_back,
     visible_face,
 )
@@ -83,12 +84,15 @@ def detail(request: Request, pk: int) -> HttpResponse:
 def save(request: Request, pk: int) -> HttpResponse:
     found = visible_face(request, pk).post
     activity, words = chosen_activity(request, request.POST), cleaned(ResultForm(request.POST))["q"]
+    is_new = not has_saved(request.user, pk, activity)
     post = searches.save_result(user=request.user, post=found, activity=activity, words=words).post
     if request.htmx:
         return render(
             request, "components/save_button.html", {"resource": pk, "own_post": post.pk, "title": post}
         )
-    confirm(request, _("Saved “%s”.") % post)
+    confirm_if(
+        request, is_new, _("Saved “%s”.") % post, otherwise=_("“%s” is in your library already.") % post
+    )
     return go_back(request)
 
 

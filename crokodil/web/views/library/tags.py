@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.library.drafts import Draft
@@ -22,7 +23,7 @@ from crokodil.recommendations.suggestions.related import related_to
 from crokodil.recommendations.suggestions.saving import Unsaved
 from crokodil.recommendations.suggestions.tags import concept_tags, suggest_tags
 from crokodil.usage import actions
-from crokodil.web.http import Request, confirm, own_post
+from crokodil.web.http import Request, confirm_if, own_post
 from crokodil.web.pages import page_of
 
 _SHOWN_PER_TYPE = 100
@@ -98,7 +99,12 @@ def rename(request: Request, pk: int) -> HttpResponse:
             request, "tags/merge.html", {"merged": uses[True], "kept": replace(uses[False], tag=wanted[0])}
         )
     if tag and (renamed := rename_tag(owner=request.user, tag=tag, to=wanted[0])):
-        confirm(request, _("Your posts are now tagged “%s”.") % wanted[0].label)
-        return redirect(renamed)
+        message = ngettext(
+            "%(posts)d post of yours is now tagged “%(tag)s”.",
+            "%(posts)d posts of yours are now tagged “%(tag)s”.",
+            renamed.changed,
+        ) % {"posts": renamed.changed, "tag": wanted[0].label}
+        confirm_if(request, renamed.changed, message, otherwise=_("Your posts have that tag already."))
+        return redirect(renamed.tag)
     messages.info(request, _("None of your posts has that tag any more."))
     return redirect("tags")

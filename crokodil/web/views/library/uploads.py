@@ -41,7 +41,7 @@ def download(request: Request, digest: str, name: str) -> FileResponse:
 def attach_captions(request: Request, pk: int) -> HttpResponse:
     post = own_post(request, pk)
     uploads.attach(post, cleaned(CaptionsForm(request.POST, request.FILES))["file"])
-    confirm(request, _("The captions are attached. What is said in the video can now be searched for."))
+    confirm(request, _("The captions are attached. Once they are read, you can search for what is said."))
     return redirect(post)
 
 

@@ -15,7 +15,7 @@ from crokodil.teaching import comments, material
 from crokodil.usage.actions import MAX_AT_ONCE
 from crokodil.web.forms.base import errors_on
 from crokodil.web.forms.teaching import CommentForm, HidingForm
-from crokodil.web.http import Request, confirm, go_back, origin, submitted, visible_activity
+from crokodil.web.http import Request, confirm, confirm_if, go_back, origin, submitted, visible_activity
 from crokodil.web.middleware.sign_in import keeps_input, kept_input
 
 
@@ -93,6 +93,7 @@ def hide(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def show_again(request: Request, pk: int) -> HttpResponse:
     hiding = get_object_or_404(Hiding, pk=pk, group__in=Group.objects.taught_by(request.user))
-    material.show_again(teacher=request.user, hiding=hiding)
-    confirm(request, _("The class sees it again."))
+    is_seen = material.show_again(teacher=request.user, hiding=hiding)
+    unseen = _("That is undone, but the class still does not see it.")
+    confirm_if(request, is_seen, _("The class sees it again."), otherwise=unseen)
     return go_back(request)
