@@ -27,11 +27,15 @@ def split_type(typed: str) -> tuple[str | None, str]:
     return (type, rest) if colon and type in TagType.values else (None, typed)
 
 
-def tags_named(typed: str) -> QuerySet[Tag]:
+def identities_named(typed: str) -> set[tuple[str, str]]:
     """`person:Curie` names one tag, and `Curie` that of every type."""
     type, label = split_type(typed)
-    tags = Tag.objects.filter(key=caseless(one_line(label)))
-    return tags.filter(type=type) if type else tags
+    return {(caseless(one_line(label)), each) for each in ([type] if type else TagType.values)}
+
+
+def tags_named(typed: str) -> QuerySet[Tag]:
+    keys, types = zip(*identities_named(typed), strict=True)
+    return Tag.objects.filter(key=keys[0], type__in=types)
 
 
 @dataclass(frozen=True)
@@ -83,13 +87,18 @@ def distinct(tags: Iterable[TypedTag]) -> tuple[TypedTag, ...]:
     return tuple(first.values())
 
 
-def parse_tags(typed: str) -> tuple[TypedTag, ...]:
+def split_tags(typed: str) -> list[str]:
+    """Split a typed list into its tags, each as it was typed."""
     line = within(MAX_TYPED, one_line(typed), gettext_noop("The list of tags"))
     if not line.isascii():
         line = _QUOTED_OR_COMMA.sub(lambda found: found[1] or ",", line)
     items = next(csv.reader([line], skipinitialspace=True))
     parts = (item[1:].split(" #") if item.startswith("#") else [item] for item in items)  # "#bio #cells"
-    return distinct(map(TypedTag.parse, chain.from_iterable(parts)))
+    return list(chain.from_iterable(parts))
+
+
+def parse_tags(typed: str) -> tuple[TypedTag, ...]:
+    return distinct(map(TypedTag.parse, split_tags(typed)))
 
 
 def format_tags(tags: Iterable[TypedTag]) -> str:

@@ -73,6 +73,9 @@ class PostQuerySet(models.QuerySet["Post"]):
     def live(self) -> Self:
         return self.filter(deleted_at=None)
 
+    def deleted(self) -> Self:
+        return self.exclude(deleted_at=None)
+
     def public(self) -> Self:
         return self.live().filter(audience=Audience.EVERYONE)
 

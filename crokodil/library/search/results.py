@@ -37,8 +37,7 @@ def search(
     """
     query, seen_by = parse(typed), None if own else viewer
     posts = posts.live().filter(owner=viewer) if own else posts
-    for group in query.conditions:
-        posts = posts.filter(reduce(or_, (condition.for_viewer(viewer) for condition in group)))
+    posts = _meeting(posts, query, viewer)
     listing = _listing(posts, query, seen_by)
     may_go_on = (
         typing and len(listing.first) < _LITTLE and bool(query.ranked) and len(query.clauses[-1].word) > 2
@@ -50,6 +49,24 @@ def search(
     if typed.strip() and query == Query():  # Only punctuation.
         return Results(Listing([]), query)
     return Results(listing, query)
+
+
+def matching(viewer: User, posts: PostQuerySet, typed: str) -> PostQuerySet:
+    """Those of these posts that match, unranked. Unlike `search`, it leaves visibility to its caller."""
+    query = parse(typed)
+    if typed.strip() and query == Query():  # Only punctuation.
+        return posts.none()
+    posts = _meeting(posts, query, viewer)
+    found = _matching(posts, query.clauses)
+    if (completed := query.completed()) and not found.exists():
+        return _matching(posts, completed.clauses)
+    return found
+
+
+def _meeting(posts: PostQuerySet, query: Query, viewer: User) -> PostQuerySet:
+    for group in query.conditions:
+        posts = posts.filter(reduce(or_, (condition.for_viewer(viewer) for condition in group)))
+    return posts
 
 
 def _followed_by(listing: Listing, more: Listing) -> Listing:
