@@ -13,6 +13,7 @@ from crokodil.knowledge import upkeep
 from crokodil.library import trash
 from crokodil.lms import removal
 from crokodil.lti import expiry as lti_expiry
+from crokodil.operations import secret_key
 from crokodil.operations.backups import automatic
 from crokodil.operations.status import crashes, queues
 from crokodil.privacy import erasing
@@ -41,6 +42,11 @@ for _queue in filter(queues.is_used, queues.PURPOSES):
 @signals.task_failure.connect
 def _record_crash(sender: Any, args: Any, exception: BaseException, **_others: Any) -> None:
     crashes.record(sender.name, args, exception)
+
+
+@signals.task_prerun.connect
+def _follow_the_secret_key(**_others: Any) -> None:
+    secret_key.follow()
 
 
 @app.task

@@ -42,6 +42,12 @@ def close_account(user: User, among: Collection[User] = ()) -> None:
         return
     if problems := obstacles(user, among):
         raise ValidationError(problems)
+    close_regardless(user)
+
+
+@transaction.atomic
+def close_regardless(user: User) -> None:
+    """Close an open account, even if that leaves the site without an admin or a class without a teacher."""
     student_view.end(user)
     stand_ins.absorb(user)
     handover.leave(user)

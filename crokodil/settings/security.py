@@ -9,7 +9,9 @@ from django.core.exceptions import ImproperlyConfigured
 from crokodil.core.folders import stored_secret_key
 from crokodil.settings.environment import DATA_DIR, env, listed, number
 
-SECRET_KEY = env.str("CROKODIL_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
+_given_key = env.str("CROKODIL_SECRET_KEY", "")
+SECRET_KEY = _given_key or stored_secret_key(DATA_DIR)
+SECRET_KEY_FILE = None if _given_key else DATA_DIR / "secret_key"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *listed("CROKODIL_HOSTS")]
 
 SITE_URL = env.str("CROKODIL_URL", "").strip().rstrip("/")

@@ -13,7 +13,7 @@ from crokodil.operations.backups.schema import holds_data
 
 
 class Command(migrate.Command):
-    help = "Upgrade the database. An SQLite one that holds data is backed up first."
+    help = "Upgrade the database. One that holds data is backed up first."
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
@@ -26,7 +26,7 @@ class Command(migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         if not options["prune"]:
             refuse_newer_database(MigrationLoader(connection))
-        self._is_backup_due = options["backup"] and connection.vendor == "sqlite"
+        self._is_backup_due = options["backup"]
         self._unneeded: Path | None = None
         try:
             super().handle(*args, **options)
