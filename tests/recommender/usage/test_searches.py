@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from recommender.usage.searches import shared_searches, terms
+from recommender.usage.searches import is_correction, is_rewording, shared_searches, terms
 
 
 @pytest.mark.parametrize(
@@ -70,3 +70,21 @@ def test_it_finds_the_topics_that_real_students_were_given(data):
     shared = {topic for topic, count in Counter(given.values()).items() if topic and count >= 3}
     assert len(shared & set().union(*topics)) >= 18
     assert sum(len(each) == 1 for each in topics) >= 0.85 * len(topics)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "corrects", "rewords"),
+    [
+        ("lvaa", "lava", True, True),
+        ("self ham", "self harm help", True, True),
+        ("photosyn", "Photosynthesis", True, True),
+        ("sea level", "sealevel", True, True),
+        ("lava", "lava flows in Iceland", False, True),
+        ("world war 1", "world war 2", False, True),
+        ("mitosis", "meiosis", False, False),
+        ("black rocks", "light rocks", False, False),
+        ("?", "lava", False, False),
+    ],
+)
+def test_a_correction_respells_and_a_rewording_keeps_the_subject(first, second, corrects, rewords):
+    assert (is_correction(first, second), is_rewording(first, second)) == (corrects, rewords)
