@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -43,6 +44,10 @@ class SummarySerializer(serializers.Serializer):
 
 class PreviewSerializer(SummarySerializer):
     examples = ExampleSerializer(many=True)
+    reads_pages = serializers.SerializerMethodField(help_text="Whether the server will request the links.")
+
+    def get_reads_pages(self, preview: Any) -> bool:
+        return not settings.OFFLINE
 
 
 class ImportSerializer(serializers.Serializer):

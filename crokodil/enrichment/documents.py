@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-MAX_TEXT = 1_000_000
+MAX_TEXT = 5_000_000
 MAX_TITLE = 300
 MAX_DESCRIPTION = 1_000
 
@@ -24,3 +24,11 @@ class Document:
     """Pages, slides or cues."""
     cues: tuple[tuple[int, float], ...] = ()
     """Where each cue starts: in `text`, and in seconds."""
+    is_cut: bool = False
+    """Whether `text` ends before the page or file does."""
+    whole_parts: int = 0
+    """How many pages or slides `text` holds whole."""
+    pictures: int = 0
+    """How many of those pages are a picture without text."""
+    is_scan: bool = False
+    """Whether no other page has text."""

@@ -1,12 +1,13 @@
 """Fetching an address that a user gave, within limits of reach, size and time."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from enum import Enum
+from functools import partial
 from urllib.parse import urljoin
 
 import requests
@@ -25,6 +26,9 @@ _CHUNK = 64 * 1024
 _ACCEPT = {"Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8"}
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
+Check = Callable[[str, bool], None]
+"""Gets each address before it is requested, and whether a redirect led there. It may raise DownloadError."""
+
 
 @dataclass(frozen=True)
 class Download:
@@ -36,6 +40,7 @@ class Download:
     conditions: Mapping[str, str] = field(default_factory=dict)
     """The headers that ask for it again only if it has changed."""
     is_unchanged: bool = False
+    is_cut: bool = False
 
 
 class Outcome(Enum):
@@ -43,9 +48,13 @@ class Outcome(Enum):
     BUSY = "busy"
     PASSING = "passing"
     FINAL = "final"
+    HELD = "held"  # It was not requested.
 
 
 class DownloadError(Exception):
+    status: int | None = None
+    """Of the answer, if the site itself refused."""
+
     def __init__(self, reason: str, outcome: Outcome, retry_after: float | None = None) -> None:
         super().__init__(reason, outcome, retry_after)
         self.reason, self.outcome, self.retry_after = reason, outcome, retry_after
@@ -62,14 +71,20 @@ def download(
     seconds: float = 30,
     headers: Mapping[str, str] = _ACCEPT,
     any_type: bool = False,
+    may_cut: bool = False,
+    check: Check = lambda url, is_redirect: None,
 ) -> Download:
-    """Fetch from a public address, or from one in an `allowed` range, or raise DownloadError."""
+    """Fetch from a public address, or from one in an `allowed` range, or raise DownloadError.
+
+    What is too large is refused, unless it is HTML or `may_cut` is set.
+    """
+    receive = partial(_receive, max_bytes=max_bytes, any_type=any_type, may_cut=may_cut)
     session = GuardedSession(allowed, seconds)
     # In a thread, since nothing can interrupt a name look-up.
     thread = ThreadPoolExecutor(1, "download")
     follow = translation.override(translation.get_language())(_follow)
     try:
-        return thread.submit(follow, session, url, max_bytes, headers, any_type).result(seconds)
+        return thread.submit(follow, session, url, headers, check, receive).result(seconds)
     except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
         raise _failure(error) from error
     finally:
@@ -78,44 +93,56 @@ def download(
 
 
 def _follow(
-    session: GuardedSession, url: str, max_bytes: int, headers: Mapping[str, str], any_type: bool
+    session: GuardedSession,
+    url: str,
+    headers: Mapping[str, str],
+    check: Check,
+    receive: Callable[[requests.Response], Download],
 ) -> Download:
     with session:
-        for _hop in range(MAX_REDIRECTS + 1):
+        for hop in range(MAX_REDIRECTS + 1):
             if not url.lower().startswith(("http://", "https://")):
                 raise DownloadError(_("The link leads to something other than a web address."), Outcome.FINAL)
+            check(url, hop > 0)
             with session.get(url, headers=headers, stream=True) as response:
                 if not (target := session.get_redirect_target(response)):
-                    return _receive(response, max_bytes, any_type)
+                    return receive(response)
                 url = urljoin(response.url, target)
     raise DownloadError(_("The link redirects too many times."), Outcome.FINAL)
 
 
-def _receive(response: requests.Response, max_bytes: int, any_type: bool) -> Download:
+def _receive(response: requests.Response, *, max_bytes: int, any_type: bool, may_cut: bool) -> Download:
     if response.status_code == 304 and any(name in response.request.headers for name in _VALIDATORS.values()):
         return Download(response.url, "", b"", is_unchanged=True)
     if not 200 <= response.status_code < 300:
-        raise _refusal(response.status_code, response.headers.get("Retry-After", ""))
+        refusal = _refusal(response.status_code, response.headers.get("Retry-After", ""))
+        refusal.status = response.status_code
+        raise refusal
     content_type = response.headers.get("Content-Type", "")
     media_type = MediaType.parse("" if any_type else content_type)
-    content = _body(response, media_type, max_bytes) if media_type.may_have_text else b""
+    content, is_cut = (
+        _body(response, media_type, max_bytes, may_cut) if media_type.may_have_text else (b"", False)
+    )
     validators = {condition: response.headers.get(name, "") for name, condition in _VALIDATORS.items()}
     conditions = {
         name: value for name, value in validators.items() if re.fullmatch("[!-~][ -~]{,300}", value)
     }
-    return Download(response.url, content_type, content, conditions)
+    return Download(response.url, content_type, content, conditions, is_cut=is_cut)
 
 
-def _body(response: requests.Response, media_type: MediaType, max_bytes: int) -> bytes:
+def _body(
+    response: requests.Response, media_type: MediaType, max_bytes: int, may_cut: bool
+) -> tuple[bytes, bool]:
+    """Return it, and whether it was cut."""
     content = bytearray()
     page_bytes = min(MAX_HTML, max_bytes)
     for chunk in response.iter_content(_CHUNK):
         content += chunk
-        if len(content) > page_bytes and media_type.is_html(bytes(content[:HEAD_SIZE])):
-            return bytes(content[:page_bytes])
+        if len(content) > page_bytes and (may_cut or media_type.is_html(bytes(content[:HEAD_SIZE]))):
+            return bytes(content[:page_bytes]), True
         if len(content) > max_bytes:
             raise DownloadError(_("The file is larger than %g MB.") % (max_bytes / 1e6), Outcome.FINAL)
-    return bytes(content)
+    return bytes(content), False
 
 
 def _refusal(status: int, retry_after: str) -> DownloadError:

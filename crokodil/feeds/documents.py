@@ -13,6 +13,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from feedparser.encodings import convert_to_utf8
 
+from crokodil.enrichment import robots
 from crokodil.enrichment.download import Download, DownloadError, Outcome, download
 from crokodil.enrichment.media_types import MediaType
 
@@ -54,8 +55,15 @@ class Document:
 
 def fetch(url: str, conditions: Mapping[str, str] | None = None) -> Download:
     headers = {**_ACCEPT, **(conditions or {})}
-    allowed = settings.FETCH_ALLOWED
-    got = download(url, allowed=allowed, max_bytes=MAX_BYTES, seconds=SECONDS, headers=headers, any_type=True)
+    got = download(
+        url,
+        allowed=settings.FETCH_ALLOWED,
+        max_bytes=MAX_BYTES,
+        seconds=SECONDS,
+        headers=headers,
+        any_type=True,
+        check=lambda url, is_redirect: robots.check(url),
+    )
     return replace(got, conditions=conditions or {}) if got.is_unchanged else got
 
 

@@ -10,10 +10,11 @@ PROSE = (
     "Photosynthesis is the process by which green plants turn light into sugar. It takes place in the "
     "chloroplasts of their leaves, and gives off the oxygen that animals breathe."
 )
+PICTURE = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
 
 
 def pdf(*pages, title="", locked=False):
-    """Each page is a list of lines, as (size, text)."""
+    """Each page is a list of lines, as (size, text), and perhaps a PICTURE that fills it."""
     kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
@@ -22,8 +23,9 @@ def pdf(*pages, title="", locked=False):
         f"<</Title<{title.encode('utf-16').hex()}>>>",
     ]
     for lines in pages:
-        text = " ".join(f"/F {size} Tf 0 -40 Td ({line}) Tj" for size, line in lines)
-        stream = f"BT 50 800 Td {text} ET"
+        words = [line for line in lines if line != PICTURE]
+        text = " ".join(f"/F {size} Tf 0 -40 Td ({line}) Tj" for size, line in words)
+        stream = f"{PICTURE * (PICTURE in lines)} BT 50 800 Td {text} ET"
         page = "/Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>"
         objects.append(f"<<{page}/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")

@@ -118,9 +118,9 @@ def test_what_is_said_twice_stays():
 
 
 def test_cues_end_where_a_long_text_is_cut():
-    found = read(vtt(*((n * 1000, n * 1000 + 500, "x" * 400_000) for n in range(4))))
+    found = read(vtt(*((n * 1000, n * 1000 + 500, "x" * (MAX_TEXT * 2 // 5)) for n in range(4))))
 
-    assert (len(found.text), len(found.cues), found.parts) == (MAX_TEXT, 3, 4)
+    assert (len(found.text), len(found.cues), found.parts, found.is_cut) == (MAX_TEXT, 3, 4, True)
 
 
 @pytest.mark.parametrize(

@@ -130,9 +130,9 @@ def test_pasted_spaces_and_terminal_colours_do_not_hide_a_heading():
 
 
 def test_long_text_is_cut():
-    found = read_text("words " * 200_000)
+    found = read_text("words " * (MAX_TEXT // 5))
 
-    assert len(found.text) == MAX_TEXT
+    assert (len(found.text), found.is_cut) == (MAX_TEXT, True)
     assert found.description.endswith(" words…")
 
 

@@ -34,6 +34,8 @@ class Request:
 class WebServer:
     def __init__(self, host="127.0.0.1", tls=None):
         self.requests: list[Request] = []
+        """All but those for robots.txt, which are only counted."""
+        self.asked_for_rules = 0
         self.finished = threading.Event()
         """Set once a reply has been sent, or its reader has hung up."""
         self._replies: dict[str, list[Reply]] = {}
@@ -55,7 +57,10 @@ class WebServer:
         return [request.path for request in self.requests]
 
     def answer(self, request: Request) -> Reply:
-        self.requests.append(request)
+        if request.path == "/robots.txt":
+            self.asked_for_rules += 1
+        else:
+            self.requests.append(request)
         replies = self._replies.get(request.path, [Reply(status=404)])
         return replies.pop(0) if len(replies) > 1 else replies[0]
 

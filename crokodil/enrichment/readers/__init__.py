@@ -16,15 +16,16 @@ from crokodil.enrichment.readers.contract import Format, Source
 from crokodil.enrichment.readers.languages import language_of
 
 
-def read_page(content: bytes, *, content_type: str, url: str) -> Document:
-    """Read what a server answered from `url`, the address after redirects."""
+def read_page(content: bytes, *, content_type: str, url: str, is_cut: bool = False) -> Document:
+    """Read what a server answered from `url`, the address after redirects, or the start of that."""
     media_type = MediaType.parse(content_type)
     if media_type.medium:
         return Document(media_type.medium)
     name = unquote(urlsplit(url).path.rstrip("/").rpartition("/")[2])
     source = Source(content, name, media_type.charset, url)
     if media_type.is_html(content):
-        return _read(recognition.HTML, replace(source, content=content[:MAX_HTML]))
+        page = _read(recognition.HTML, replace(source, content=content[:MAX_HTML]))
+        return replace(page, is_cut=page.is_cut or is_cut or len(content) > MAX_HTML)
     if not content and not media_type.may_have_text:
         raise ValidationError(_("The link leads to a kind of file that cannot be read."), code="format")
     return _read(recognition.recognise(source), source)

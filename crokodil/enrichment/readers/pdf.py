@@ -1,6 +1,7 @@
 """PDF files."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import groupby, takewhile
@@ -10,18 +11,35 @@ import pypdfium2 as pdfium
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from crokodil.enrichment.documents import MAX_TEXT, Document
+from crokodil.enrichment.documents import Document
 from crokodil.enrichment.readers.contract import Source
+from crokodil.enrichment.readers.tidying import whole_parts
 from crokodil.enrichment.readers.titles import best_title
 
 _TITLE_WITHIN = 3000
 _TITLE_LINES = 3
+_SECONDS = 40  # Then it gives the pages that it has, before its time is up and it gives none.
+_STAMP = 40  # Characters. A scan may have so many on a page, such as its number and the scanner's name.
 
 
 def read(source: Source) -> Document:
     with closing(_open(source.content)) as pdf:
         title = best_title(_metadata(pdf, "Title"), _heading(pdf), name=source.name)
-        return Document("pdf", title, _metadata(pdf, "Subject"), "\n\n".join(_pages(pdf)), parts=len(pdf))
+        deadline = time.monotonic() + _SECONDS
+        texts = whole_parts(takewhile(lambda _text: time.monotonic() < deadline, _pages(pdf)))
+        pictures = {number for number, text in enumerate(texts) if _is_picture(pdf, number, text)}
+        has_text = any(text for number, text in enumerate(texts) if number not in pictures)
+        return Document(
+            "pdf",
+            title,
+            _metadata(pdf, "Subject"),
+            "\n\n".join(texts),
+            parts=len(pdf),
+            is_cut=len(texts) < len(pdf),
+            whole_parts=len(texts),
+            pictures=len(pictures),
+            is_scan=bool(pictures) and not has_text,
+        )
 
 
 def _open(content: bytes) -> pdfium.PdfDocument:
@@ -40,13 +58,20 @@ def _metadata(pdf: pdfium.PdfDocument, key: str) -> str:
 
 
 def _pages(pdf: pdfium.PdfDocument) -> Iterator[str]:
-    length = 0
     for page in pdf:
         with closing(page):
             text = page.get_textpage().get_text_range()
         yield text
-        if (length := length + len(text)) > 2 * MAX_TEXT:
-            return
+
+
+def _is_picture(pdf: pdfium.PdfDocument, number: int, text: str) -> bool:
+    """Whether the page shows an image and no text, or one that nearly fills it and only a stamp."""
+    if len(text) > _STAMP:
+        return False
+    with closing(pdf[number]) as page:
+        bounds = [image.get_bounds() for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])]
+        covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
+        return bool(covered > 0.7 * page.get_width() * page.get_height() if text else bounds)
 
 
 def _heading(pdf: pdfium.PdfDocument) -> str:

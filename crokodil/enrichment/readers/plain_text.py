@@ -1,10 +1,11 @@
 """Text files, and Markdown less its commonest marks."""
 
 import re
+from dataclasses import replace
 
-from crokodil.enrichment.documents import MAX_TEXT, Document
+from crokodil.enrichment.documents import Document
 from crokodil.enrichment.readers.contract import Source
-from crokodil.enrichment.readers.tidying import clean_text
+from crokodil.enrichment.readers.tidying import MAX_UNCLEANED, clean_text
 from crokodil.enrichment.readers.titles import best_title
 
 _FRONT_MATTER = re.compile(r"---\n(\w+:.*?\n)---(\n|\Z)", re.DOTALL)
@@ -16,10 +17,11 @@ _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|`)(?=\S)([^*`\n]+)\1")
 
 
 def read(source: Source) -> Document:
-    text = clean_text(source.text().lstrip()[: 4 * MAX_TEXT])
+    whole = source.text().strip()
+    text, is_cut = clean_text(whole[:MAX_UNCLEANED]), len(whole) > MAX_UNCLEANED
     if source.name.lower().endswith((".md", ".markdown")):
-        return _markdown(text, source.name)
-    return Document("document", best_title(_heading(text), name=source.name), text=text)
+        return replace(_markdown(text, source.name), is_cut=is_cut)
+    return Document("document", best_title(_heading(text), name=source.name), text=text, is_cut=is_cut)
 
 
 def _markdown(text: str, name: str) -> Document:

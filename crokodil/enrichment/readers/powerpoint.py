@@ -13,6 +13,7 @@ from pptx.slide import Slide
 
 from crokodil.enrichment.documents import Document
 from crokodil.enrichment.readers.contract import Source
+from crokodil.enrichment.readers.tidying import whole_parts
 from crokodil.enrichment.readers.titles import best_title
 
 _MARGINS = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
@@ -23,8 +24,16 @@ def read(source: Source) -> Document:
     slides = [list(filter(str.strip, _slide_texts(slide))) for slide in deck.slides]
     heading = slides[0][:1] if slides else []
     title = best_title(deck.core_properties.title, *heading, name=source.name)
-    text = "\n\n".join("\n".join(texts) for texts in slides)
-    return Document("slides", title, deck.core_properties.subject, text, parts=len(slides))
+    kept = whole_parts("\n".join(texts) for texts in slides)
+    return Document(
+        "slides",
+        title,
+        deck.core_properties.subject,
+        "\n\n".join(kept),
+        parts=len(slides),
+        is_cut=len(kept) < len(slides),
+        whole_parts=len(kept),
+    )
 
 
 def _slide_texts(slide: Slide) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from crokodil.core.text import one_line, paragraphs
@@ -9,6 +10,7 @@ from crokodil.enrichment.documents import MAX_DESCRIPTION, MAX_TEXT, MAX_TITLE, 
 
 WORDS_A_MINUTE = 230
 CHARACTERS_A_MINUTE = 350
+MAX_UNCLEANED = 2 * MAX_TEXT  # Cleaning shortens, so it gets more than is kept.
 _EXCERPT = 300
 
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
@@ -20,8 +22,9 @@ _UNSPACED = re.compile("[\u0e01-\u0e30\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U0
 
 
 def tidy(document: Document) -> Document:
-    # Cues point into their text, which is clean already. Cleaning shortens, so it gets more than is kept.
-    text = document.text if document.cues else clean_text(document.text[: 4 * MAX_TEXT])
+    # Cues point into their text, which is clean already.
+    text = document.text if document.cues else clean_text(document.text[:MAX_UNCLEANED])
+    overflows = len(document.text) > MAX_UNCLEANED or len(text.rstrip()) > MAX_TEXT
     text = text[:MAX_TEXT].rstrip()
     return replace(
         document,
@@ -31,7 +34,21 @@ def tidy(document: Document) -> Document:
         text=text,
         minutes=document.minutes or _reading_minutes(text),
         cues=tuple(cue for cue in document.cues if cue[0] < len(text)),
+        is_cut=document.is_cut or overflows,
+        whole_parts=0 if overflows else document.whole_parts,
     )
+
+
+def whole_parts(parts: Iterable[str]) -> list[str]:
+    """Clean pages or slides, as many as fit into a text. If the first does not, `tidy` cuts it."""
+    kept: list[str] = []
+    room = MAX_TEXT + len("\n\n")
+    for part in map(clean_text, parts):
+        room -= len(f"{part}\n\n")
+        if room < 0 and any(kept):
+            break
+        kept.append(part)
+    return kept
 
 
 def clean_line(text: str) -> str:

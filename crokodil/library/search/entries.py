@@ -44,6 +44,12 @@ def body_of(texts: Sequence[str]) -> tuple[str, str]:
     return " ".join(keywords_of(terms, texts)), _field(terms, _BODY_BYTES)
 
 
+def indexed_share(text: str) -> float:
+    """How much of a full text the index takes, from its start."""
+    terms = terms_in(text)
+    return len(_field(terms, _BODY_BYTES).split()) / len(terms) if terms else 1
+
+
 def _joined(texts: Sequence[str]) -> list[str]:
     terms: list[str] = []
     for text in filter(None, texts):

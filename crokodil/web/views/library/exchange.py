@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -26,7 +27,7 @@ def progress(request: Request, pk: int) -> HttpResponse:
     return render(
         request,
         "library/import.html#progress" if request.htmx else "library/import.html",
-        {"job": job, "form": ImportForm()},
+        {"job": job, "form": ImportForm(), "is_offline": settings.OFFLINE},
     )
 
 
