@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 from django.urls import reverse
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from crokodil.accounts.models import User
@@ -61,6 +61,11 @@ FOUND_BY_ALL = [
         (3, 3, "lava,magma"),
     ]
 ]
+# One of every kind, with the words of those above. Some are of the same pages, and some of others.
+HIDDEN_IN_EVERY_WAY = [
+    (kind, {"url": f"https://e.org/{page}", "title": "lava rome", "tags": "lava,magma,rome"}, page % 2 == 0)
+    for kind, page in zip(HIDDEN, [PAGES + 3, 1, 2, PAGES + 2, 1, PAGES + 2, 2, 1, 3], strict=True)
+]
 
 
 def posts(kinds):
@@ -92,7 +97,12 @@ def without_ids(text):
 
 
 def read_by_a_crowd(school):
-    """Five strangers open the same pages, so that usage relates them."""
+    """Five strangers open the same pages, so that usage relates them.
+
+    Relations are the one aggregate: they count saves that Ana does not see, unless those are private.
+    """
+    counted = Post.objects.live().exclude(audience="private")
+    Event.objects.filter(post__in=counted.exclude(pk__in=Post.objects.visible_to(school.ana))).delete()
     keys = [resource_of(content) for _, content, _ in FOUND_BY_ALL]
     pages = list(Resource.objects.filter(key__in=keys).order_by("key"))
     for number in range(5):
@@ -151,9 +161,9 @@ def everything_seen(school):
     return seen
 
 
-@settings(max_examples=20, phases=[Phase.generate])  # Shrinking a failure would take minutes.
+@settings(max_examples=2, phases=[Phase.explicit, Phase.generate])  # Shrinking a failure would take minutes.
+@example(seen=FOUND_BY_ALL, hidden=HIDDEN_IN_EVERY_WAY)
 @given(seen=posts(SEEN), hidden=posts(HIDDEN))
-@pytest.mark.long
 def test_hidden_posts_change_no_list_score_reason_or_count(school, seen, hidden):
     compare(school, seen, hidden, everything_seen)
 
@@ -165,19 +175,32 @@ def concepts_seen(school):
 
 
 @pytest.mark.usefixtures("with_pack", "with_model")
-@settings(max_examples=3, phases=[Phase.generate])
-@given(seen=posts(SEEN), hidden=posts(HIDDEN))
-@pytest.mark.long
-def test_hidden_posts_change_no_concept_meaning_or_discovery(school, seen, hidden):
-    compare(school, [*FOUND_BY_ALL, *seen], hidden, concepts_seen)
+def test_hidden_posts_change_no_concept_meaning_or_discovery(school):
+    compare(school, FOUND_BY_ALL, HIDDEN_IN_EVERY_WAY, concepts_seen)
 
 
 @pytest.mark.usefixtures("with_pack", "with_model")
-@settings(max_examples=5, phases=[Phase.generate])
-@given(seen=posts(SEEN), hidden=posts(HIDDEN))
+def test_hidden_posts_and_filings_change_no_method(school):
+    compare(school, FOUND_BY_ALL, HIDDEN_IN_EVERY_WAY, by_every_method)
+
+
 @pytest.mark.long
-def test_hidden_posts_and_filings_change_no_method(school, seen, hidden):
-    compare(school, [*FOUND_BY_ALL, *seen], hidden, by_every_method)
+@pytest.mark.parametrize(
+    ("look", "worlds"), [(everything_seen, 20), (concepts_seen, 3), (by_every_method, 5)]
+)
+def test_the_same_holds_in_many_random_worlds(school, request, look, worlds):
+    base = []
+    if look is not everything_seen:
+        base = FOUND_BY_ALL
+        for fixture in ("with_pack", "with_model"):
+            request.getfixturevalue(fixture)
+
+    @settings(max_examples=worlds, phases=[Phase.generate])
+    @given(seen=posts(SEEN), hidden=posts(HIDDEN))
+    def holds(seen, hidden):
+        compare(school, [*base, *seen], hidden, look)
+
+    holds()
 
 
 @pytest.mark.usefixtures("with_pack", "with_model")
