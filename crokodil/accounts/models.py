@@ -223,6 +223,10 @@ class Notice(models.Model):
         NEW_PASSWORD = "password"
         REPORT = "report"
         WITHHELD = "withheld"
+        BLOCKED = "blocked"
+        EDITED = "edited"
+        DELETED = "deleted"  # Its subject is the resource, since the post is gone.
+        UNFILED = "unfiled"
         HIDDEN = "hidden"
         MATERIAL = "material"
         NEW_CLASS = "class"

@@ -12,12 +12,12 @@ from crokodil.accounts.models import User
 from crokodil.curation import log
 from crokodil.curation.models import Deed
 from crokodil.enrichment.models import Fetch
-from crokodil.library.models import Post
 from crokodil.library.models.posts import PostQuerySet
+from crokodil.library.sharing import shared_posts
 
 
 def dead_posts() -> PostQuerySet:
-    return Post.objects.live().filter(dead=True)
+    return shared_posts().filter(dead=True)
 
 
 @transaction.atomic

@@ -6,13 +6,12 @@ from collections.abc import Hashable, Iterable
 from urllib.parse import parse_qs
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from crokodil.core.text import searchable
 from crokodil.curation.merging import MAX_AT_ONCE
-from crokodil.library.models import Audience, Post, Tag, Tagging
+from crokodil.library.sharing import shared_posts, shared_tags
 
 POSTS_COMPARED = 200_000
 _SAME_TITLE = 4  # More pages of a site than that under one title have the site's name, or "Sign in".
@@ -28,12 +27,12 @@ _PLURAL = re.compile(r"(?<=\w{2})(?:ies|ie|y)$|(?<=\w{3})(?:es|e|(?<!s)s)$")
 
 def similar_links() -> list[list[int]]:
     """Groups of resources whose addresses are variants, or that have one title on one site."""
-    posts = Post.objects.live().exclude(url__startswith="/").order_by("-pk")[:POSTS_COMPARED]
+    posts = shared_posts().exclude(url__startswith="/").order_by("-pk")[:POSTS_COMPARED]
     keys, titles = {}, set()
-    for pk, key, title, audience in posts.values_list("resource", "resource__key", "title", "audience"):
+    for pk, key, title in posts.values_list("resource", "resource__key", "title"):
         if pk not in keys:
             keys[pk] = loose_key(key)
-        if title and audience != Audience.PRIVATE:
+        if title:
             titles.add((pk, (keys[pk].partition("/")[0], searchable(title))))
     by_title = [group for group in _grouped(titles) if len(group) <= _SAME_TITLE]
     return _joined([*_grouped(keys.items()), *by_title])
@@ -56,13 +55,9 @@ def loose_key(key: str) -> str:
     return "?".join([page, *fields])
 
 
-def tags_in_use() -> QuerySet[Tag]:
-    return Tag.objects.filter(Exists(Tagging.objects.filter(tag=OuterRef("pk"), post__deleted_at=None)))
-
-
 def similar_tags() -> list[list[int]]:
     """Groups that differ only in type, accents, spaces, hyphens or an English plural."""
-    return _joined(_grouped((pk, loose_label(key)) for pk, key in tags_in_use().values_list("pk", "key")))
+    return _joined(_grouped((pk, loose_label(key)) for pk, key in shared_tags().values_list("pk", "key")))
 
 
 def loose_label(key: str) -> str:

@@ -20,6 +20,7 @@ from crokodil.library import merging
 from crokodil.library.identities import survivors_of
 from crokodil.library.models import Filing, Post, PostText, Resource, SearchEntry, Tagging
 from crokodil.library.rulings import lock_owners
+from crokodil.library.sharing import shared_posts
 from crokodil.recommendations.models import RoundItem
 from crokodil.usage.models import RelationSet
 
@@ -28,6 +29,8 @@ _PARTS_OF_A_POST = (Filing, Tagging, PostText, SearchEntry, Study, Fetch)
 
 
 class Merged(NamedTuple):
+    """What an admin is told of a merge. It counts only shared posts."""
+
     links: int
     posts: int
     narrowed: int
@@ -45,12 +48,13 @@ def merge_links(*, actor: User, survivor: int, duplicates: Collection[int]) -> M
     if not any(resource.pk == survivor and not resource.merged_into_id for resource in found):
         raise ValidationError(_("The link to keep has itself been merged into another."))
     ids = [resource.pk for resource in found if resource.pk != survivor and not resource.merged_into_id]
-    posts = Post.objects.live().filter(resource__in=ids).count()
+    shared = shared_posts().filter(resource__in=[survivor, *ids])
+    posts, were_shared = shared.exclude(resource=survivor).count(), set(shared.values_list("pk", flat=True))
     narrowed = {pk for duplicate in ids for pk in _absorb(duplicate, survivor)}
     rulings.enforce([survivor])
     rulings.review_later([survivor])
     log.record(actor, Deed.Action.MERGE_LINKS, len(ids), posts=posts, resources=[survivor, *ids])
-    return Merged(len(ids), posts, len(narrowed))
+    return Merged(len(ids), posts, len(narrowed & were_shared))
 
 
 def gather_stragglers(survivors: Collection[int]) -> None:
@@ -63,7 +67,7 @@ def gather_stragglers(survivors: Collection[int]) -> None:
 
 
 def people_with_several(resources: Collection[int]) -> int:
-    owners = Counter(Post.objects.live().filter(resource__in=resources).values_list("owner", flat=True))
+    owners = Counter(shared_posts().filter(resource__in=resources).values_list("owner", flat=True))
     return sum(count > 1 for count in owners.values())
 
 

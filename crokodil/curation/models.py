@@ -10,7 +10,10 @@ from crokodil.recommendations.models import RoundItem
 
 
 class Report(models.Model):
-    """Somebody asks the admins to look at a post. Who that was is shown to nobody."""
+    """Somebody asks the admins to look at a post. Who that was is shown to nobody.
+
+    It keeps the post's words as they were then, so that editing or deleting the post hides nothing.
+    """
 
     class Reason(models.TextChoices):
         UNSUITABLE = "unsuitable", _("It is offensive, or unsuitable for learners")
@@ -24,11 +27,21 @@ class Report(models.Model):
         DISMISSED = "dismissed", _("Dismissed")
         WITHHELD = "withheld", _("Post withheld")
         BLOCKED = "blocked", _("Link or domain blocked")
+        DELETED = "deleted", _("Post deleted")
 
     MAX_DETAILS = 1000
+    MAX_TEXT = 10_000
+    WORDS = ("url", "title", "note", "tags", "text")
 
-    post = models.ForeignKey(Post, models.CASCADE, related_name="reports", db_index=False)
-    reporter = models.ForeignKey(User, models.CASCADE, related_name="+")
+    post = models.ForeignKey(Post, models.SET_NULL, null=True, related_name="reports")
+    owner = models.ForeignKey(User, models.CASCADE, related_name="+")
+    url = models.TextField(blank=True)
+    title = models.TextField(blank=True)
+    note = models.TextField(blank=True)
+    tags = models.TextField(blank=True)
+    text = models.TextField(blank=True)  # The start of what its owner gave or uploaded with it.
+
+    reporter = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     reason = models.CharField(_("reason"), max_length=10, choices=Reason)
     details = models.TextField(_("details"), blank=True, max_length=MAX_DETAILS)
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.OPEN)
@@ -36,14 +49,17 @@ class Report(models.Model):
 
     class Meta:
         verbose_name, verbose_name_plural = _("report"), _("reports")
-        constraints = [models.UniqueConstraint(fields=["post", "reporter"], name="one_report_per_person")]
 
     def __str__(self) -> str:
         return f"Report {self.pk}"
 
+    @property
+    def words(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in self.WORDS}
+
 
 class Deed(models.Model):
-    """An entry in the log. Of links and tags it holds ids, and of posts only how many there were."""
+    """An entry in the log. Of links and tags it holds ids, and of shared posts how many there were."""
 
     class Action(models.TextChoices):
         MERGE_LINKS = "merge_links", _("Merged links")
@@ -64,9 +80,14 @@ class Deed(models.Model):
         DISMISS = "dismiss", _("Dismissed reports")
         WITHHOLD = "withhold", _("Withheld posts")
         RELEASE = "release", _("Released posts")
+        EDIT_POST = "edit_post", _("Edited a post")
+        DELETE_POSTS = "delete_posts", _("Deleted posts")
+        UNFILE_POSTS = "unfile_posts", _("Deleted activities in which posts were filed")
+        DELETE_ACCOUNTS = "delete_accounts", _("Deleted accounts")
 
     at = models.DateTimeField(_("when"), auto_now_add=True, db_index=True)
     actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", verbose_name=_("who"))
+    actor_name = models.CharField(_("who"), max_length=150, blank=True)  # It outlasts the account.
     action = models.CharField(_("action"), max_length=20, choices=Action)
     count = models.PositiveIntegerField(_("how many"))
     posts = models.PositiveIntegerField(_("posts"), default=0)

@@ -13,6 +13,7 @@ from crokodil.enrichment.models import Fetch
 from crokodil.library.domains import domain_of, with_parents
 from crokodil.library.models import Post, Ruling
 from crokodil.library.rulings import blocked_among, judge_again, resources_on
+from crokodil.library.sharing import shared_posts
 from crokodil.recommendations.articles import Article
 from crokodil.recommendations.models import RoundItem
 
@@ -65,19 +66,19 @@ def review_later(resources: Collection[int], domains: Collection[str] = ()) -> N
 
 
 def enforce(resources: Iterable[int], domains: Collection[str] = ()) -> int:
-    """Bring all that has these addresses in line with the rulings. Return how many posts that changed."""
+    """Apply the rulings to all that has these addresses. Count the shared posts that this changed."""
     ids = {*resources, *resources_on(domains)}
     posts = Post.objects.filter(resource__id__among=ids).order_by("owner", "pk")
     changed = judge_again(list(posts.values_list("pk", flat=True)))
     _hold_articles(ids)
     put_off = Fetch.objects.filter(post__id__among=changed, checked_at=None, next_at__gt=timezone.now())
     put_off.update(next_at=timezone.now())
-    return Post.objects.live().filter(id__among=changed).count()
+    return shared_posts().filter(id__among=changed).count()
 
 
 def posts_reached(resources: Collection[int], domains: Collection[str]) -> int:
-    """How many there are of these links and on these domains."""
-    posts, named, wanted = Post.objects.live(), set(resources), set(domains)
+    """Count the shared posts of these links and on these domains."""
+    posts, named, wanted = shared_posts(), set(resources), set(domains)
     rows = posts.filter(resource__id__among=named | resources_on(wanted)).values_list("resource", "url")
     return sum(pk in named or not wanted.isdisjoint(with_parents(domain_of(url))) for pk, url in rows)
 

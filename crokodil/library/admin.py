@@ -1,22 +1,17 @@
-"""Posts are changed through `library.posts` here too, so that search and snapshots follow."""
-
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.models import Group
 from crokodil.core.admin import ReadOnlyAdmin, UnlistedAdmin, is_own_page
-from crokodil.library import posts
 from crokodil.library.models import (
     Activity,
-    Audience,
     Filing,
     Hiding,
-    Post,
     PostText,
     PublicChange,
     Resource,
@@ -28,71 +23,26 @@ from crokodil.library.models import (
     Withdrawal,
     Withholding,
 )
-from crokodil.library.tags import format_tags, parse_tags, tags_of
-
-
-class PostForm(forms.ModelForm):
-    tags = forms.CharField(required=False, widget=forms.TextInput({"class": "vLargeTextField"}))
-
-    class Meta:
-        model = Post
-        fields = ["title", "note", "audience"]
-        widgets = {"title": forms.TextInput({"class": "vLargeTextField"})}
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.initial["tags"] = format_tags(tags_of(self.instance))
-        self.initial["audience"] = self.instance.chosen_audience
-
-    def clean_audience(self) -> str:
-        audience: str = self.cleaned_data["audience"]
-        if audience != Audience.narrowest(audience, self.instance.audience):
-            raise forms.ValidationError(_("Only its owner can show a post to more people."))
-        return audience
-
-    def clean_tags(self) -> object:
-        return parse_tags(self.cleaned_data["tags"])
-
-
-@admin.register(Post)
-class PostAdmin(admin.ModelAdmin):
-    form = PostForm
-    readonly_fields = ["owner", "url", "saved_at", "deleted_at"]
-    list_display = ["__str__", "owner", "audience", "saved_at", "deleted_at"]
-    list_filter = ["audience"]
-    list_select_related = ["owner"]
-    search_fields = ["title", "url", "owner__username"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Post]:
-        """A site's first admin is often its teacher."""
-        return Post.objects.exclude(audience=Audience.PRIVATE).order_by("-pk")
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def save_model(self, request: HttpRequest, obj: Post, form: forms.ModelForm, change: bool) -> None:
-        with posts.changing(obj) as edit:
-            edit.give_title(obj.title)
-            edit.post.note, edit.post.audience = obj.note, obj.audience
-            edit.tags = form.cleaned_data["tags"]
-
-    def delete_model(self, request: HttpRequest, obj: Post) -> None:
-        posts.delete_post(obj)
-        obj.delete()
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Post]) -> None:
-        for post in queryset:
-            self.delete_model(request, post)
+from crokodil.library.sharing import shared_activities
 
 
 @admin.register(Activity)
 class ActivityAdmin(admin.ModelAdmin):
-    fields = ["name", "description", "done", "parent", "owner", "group", "created_by", "deleted_at"]
-    readonly_fields = ["parent", "owner", "group", "created_by", "deleted_at"]
-    list_display = ["name", "parent", "owner", "group", "done"]
+    fields = ["name", "description", "done", "part_of", "owner", "group", "created_by"]
+    readonly_fields = ["part_of", "owner", "group", "created_by"]
+    list_display = ["name", "part_of", "owner", "group", "done"]
     list_select_related = ["parent", "owner", "group"]
     search_fields = ["name"]
     ordering = ["pk"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Activity]:
+        shared_parent = shared_activities().filter(pk=OuterRef("parent"))
+        return super().get_queryset(request).annotate(has_shared_parent=Exists(shared_parent))
+
+    @admin.display(description=_("part of"))
+    def part_of(self, activity: Any) -> object:
+        """A shared branch can hang in a tree that its owner keeps to themselves."""
+        return activity.parent if activity.has_shared_parent else self.get_empty_value_display()
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -130,9 +80,6 @@ class KeyedAdmin(UnlistedAdmin):
 @admin.register(Tagging, PostText, SearchEntry)
 class PostPartAdmin(UnlistedAdmin):
     list_display = ["__str__", "post"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).exclude(post__audience=Audience.PRIVATE)
 
 
 @admin.register(Filing)

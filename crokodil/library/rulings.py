@@ -11,7 +11,8 @@ from operator import attrgetter
 from django.db import transaction
 from django.db.models import Q
 
-from crokodil.accounts.models import User
+from crokodil.accounts import notices
+from crokodil.accounts.models import Notice, User
 from crokodil.core import bulk
 from crokodil.core.turns import in_turns
 from crokodil.library.announcements import announce
@@ -89,7 +90,7 @@ def judge_again(ids: Sequence[int]) -> list[int]:
 def _judge_stored(ids: Sequence[int]) -> list[int]:
     stored, outcome = Post.objects.filter(id__among=ids), attrgetter(*_JUDGED)
     lock_owners(stored.values_list("owner", flat=True))
-    posts = list(stored.only("owner", "resource", "url", *_JUDGED))
+    posts = list(stored.only("owner", "resource", "url", "deleted_at", *_JUDGED))
     before = {post.pk: outcome(post) for post in posts}
     for post in posts:
         post.audience = post.chosen_audience
@@ -100,7 +101,14 @@ def _judge_stored(ids: Sequence[int]) -> list[int]:
         public=(post.pk for post in changed if Audience.EVERYONE in (post.audience, before[post.pk][0])),
         withdrawn=(post.pk for post in changed if post.held_audience),
     )
+    _tell_owners(post for post in changed if before[post.pk][2] != post.restriction == Restriction.BLOCKED)
     return [post.pk for post in changed]
+
+
+def _tell_owners(blocked: Iterable[Post]) -> None:
+    """One notice stands for all of somebody's blocked posts."""
+    if owners := {post.owner_id for post in blocked if not post.deleted_at}:
+        notices.send_each(((pk, 0) for pk in owners), Notice.Kind.BLOCKED, actor=User.objects.catalogue())
 
 
 def lock_owners(ids: Iterable[int]) -> None:

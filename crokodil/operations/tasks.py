@@ -6,6 +6,7 @@ from django.core.management import call_command
 from crokodil.accounts import browsers, notices
 from crokodil.core import jobs
 from crokodil.core.celery import app
+from crokodil.curation import reports
 from crokodil.enrichment import uploads
 from crokodil.exchange import imports
 from crokodil.exchange.models import Import
@@ -72,6 +73,7 @@ def clear_out() -> None:
     student_view.remove_abandoned()
     lti_expiry.remove_expired()
     notices.remove_expired()
+    reports.remove_expired()
     browsers.remove_expired()
     erasing.retry_abandoned()
     automatic.remove_expired()

@@ -10,6 +10,9 @@ from django.utils.translation import gettext_lazy, ngettext
 from crokodil.accounts.admin import UserAdmin
 from crokodil.accounts.models import User
 from crokodil.core.admin import UnlistedAdmin
+from crokodil.curation import log
+from crokodil.curation.models import Deed
+from crokodil.library.sharing import shared_posts
 from crokodil.privacy import closing, unlocking
 from crokodil.privacy.models import Erasure
 
@@ -47,14 +50,17 @@ class ClosingUserAdmin(UserAdmin):
         return going, {User._meta.verbose_name_plural: len(going)}, set(), obstacles
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
-        closing.close_account(obj)
+        self.delete_queryset(request, User.objects.filter(pk=obj.pk))
 
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+    @transaction.atomic
+    def delete_queryset(self, request: Any, queryset: QuerySet[User]) -> None:
         leaving = list(queryset.order_by("is_teacher"))  # Learners first, so that no class is left to them.
+        posts = shared_posts().filter(owner__in=leaving).count()
+        log.record(request.user, Deed.Action.DELETE_ACCOUNTS, len(leaving), posts=posts)
         for user in leaving:
             closing.close_account(user, among=leaving)
 
 
 @admin.register(Erasure)
 class ErasureAdmin(UnlistedAdmin):
-    list_display = ["asked_at", "attempts"]
+    fields = list_display = ["asked_at", "attempts"]

@@ -107,6 +107,9 @@ def tables(user: User) -> dict[str, QuerySet]:
         ),
         "withheld-posts": Withholding.objects.filter(owner=user).values("at", address=address),
         "reports-made": Report.objects.filter(reporter=user).values("reason", "details", "at"),
+        "posts-as-reported": Report.objects.filter(owner=user)
+        .exclude(state=Report.State.OPEN)  # Or its owner would be warned, and could guess who it was.
+        .values(*Report.WORDS, "state"),
         "lms-identities": user.lti_identities.values("issuer", "subject"),
         "rosters-listing-me": user.listings.values("outcome", at=F("handout__created_at")),
         "cards-made": Handout.objects.filter(teacher=user).values("created_at", for_class=F("group__name")),

@@ -24,7 +24,7 @@ INSTALLED_APPS = [
     "crokodil.laboratory",
     "crokodil.operations",
     "crokodil.web",
-    "django.contrib.admin",
+    "crokodil.privacy.admin_config.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

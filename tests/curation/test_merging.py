@@ -207,7 +207,8 @@ def test_variants_of_an_address(first, second, alike):
 
 
 def test_suggested_links_are_merged_in_bulk(school, desk):
-    variants = [school.publish(url=KEPT), school.post(school.cy, "My secret", url=OTHER, audience="private")]
+    variants = [school.publish(url=KEPT), school.post(school.cy, url=OTHER, audience="friends")]
+    school.post(school.ben, "My secret", url=OTHER, audience="private")
     titled = [school.publish("Ash", url=f"https://a.org/{n}") for n in (1, 2)]
     school.publish("Ash", url="https://elsewhere.org/1")
 

@@ -1,5 +1,6 @@
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from crokodil.curation import reports
 from crokodil.curation.models import Deed, Report
@@ -55,8 +56,65 @@ def test_an_admin_reads_the_post_as_text_but_never_the_reporter(school, desk, re
         )
     assert desk.get("report", reporter__id__exact=1).status_code == 400
 
-    amend_post(post, audience="private")
-    assert "Buy" not in desk.get("report").text
+
+def make_private(post):
+    amend_post(post, title="Diary", note="", tags=[], url="https://e.org/diary", audience="private")
+
+
+def purge(post):
+    delete_post(post)
+    post.delete()
+
+
+@pytest.mark.parametrize("hide", [make_private, purge])
+def test_a_report_keeps_the_post_as_it_was_and_shows_nothing_that_became_private(school, desk, report, hide):
+    post = school.publish("Rude", note="Mean", tags="nasty", text="Cruel", url="https://bad.org/a")
+    report(school.ana, post)
+
+    hide(post)
+
+    page = desk.get("report").text
+    assert all(word in page for word in ("Rude", "Mean", "nasty", "Cruel", "bad.org/a", "private or deleted"))
+    assert "diary" not in page.lower()
+    assert [len(desk.rows("report", q=word)) for word in ("rude", "diary")] == [1, 0]
+    desk.act("report", "block_domain", ids())
+    assert (desk.rows("blocking")[0].domain, Report.objects.get().state) == ("bad.org", "blocked")
+
+
+def test_a_changed_post_is_reported_again_and_each_version_gets_its_own_look(school, desk, report):
+    post = school.publish("Harmless")
+    report(school.ana, post)
+    amend_post(post, title="Rude")
+    assert "changed since" in desk.get("report").text
+
+    for _twice in range(2):
+        report(school.ana, post)
+    desk.act("report", "dismiss", [min(ids())])
+
+    assert [row.title for row in desk.rows("report")] == ["Rude"]
+
+
+def test_a_post_that_was_deleted_after_its_report_is_withheld_when_it_is_saved_again(school, desk, report):
+    report(school.ana, post := school.publish(url="https://e.org/a"))
+    purge(post)
+
+    desk.act("report", "withhold", ids())
+
+    assert school.publish(url="https://e.org/a").restriction == "withheld"
+    assert not desk.rows("report")
+
+
+def test_only_settled_reports_of_posts_that_are_gone_expire(school, desk, report):
+    posts = [school.publish(title) for title in ("Settled and gone", "Open and gone", "Settled")]
+    for post in posts:
+        report(school.ana, post)
+    reports.dismiss(actor=desk.user, reports=Report.objects.filter(title__startswith="Settled"))
+    purge(posts[0]), purge(posts[1])
+    Report.objects.update(at=timezone.now() - reports.KEPT_FOR)
+
+    reports.remove_expired()
+
+    assert sorted(Report.objects.values_list("title", flat=True)) == ["Open and gone", "Settled"]
 
 
 def test_dismissing_settles_all_reports_of_a_post(school, desk, report):
@@ -110,7 +168,7 @@ def test_a_report_that_arrives_before_confirming_all_is_not_swept_along(school, 
     assert not Post.objects.public().exists()
 
 
-def test_accounts_can_go_and_the_log_keeps_nothing_of_them(school, desk, report):
+def test_accounts_can_go_and_the_log_keeps_nothing_of_a_learner(school, desk, report):
     report(school.ana, school.publish("Dee's title", note="Dee's note", url="https://e.org/dee"))
     desk.act("report", "withhold", ids())
 

@@ -20,6 +20,7 @@ from crokodil.library.trash import restore_post
 from crokodil.recommendations import lists
 from crokodil.recommendations.corpus import snapshots
 from crokodil.usage.actions import amend_post
+from tests.people.test_privacy import told
 from tests.school import notices, rolled_back, titles
 
 BLOCK, FEATURE = Ruling.Kind.BLOCK, Ruling.Kind.FEATURE
@@ -67,6 +68,21 @@ def test_a_blocked_domain_is_gone_for_all_but_owners_until_it_is_unblocked(schoo
     lift_all()
     assert seen() == before
     assert not Post.objects.exclude(restriction="", held_audience="").exists()
+
+
+def test_owners_are_told_of_a_block_while_it_holds(school, block, lift_all):
+    school.publish("Lava", url="https://bad.org/a")
+    school.post(school.cy, "Ash")
+    for number in range(12):
+        school.post(school.ana, url=f"https://bad.org/{number}", audience="private")
+
+    block("bad.org")
+
+    assert told(school, school.dee) == ["An admin has blocked the link of “Lava”, so only you see that post."]
+    assert "blocked" not in str(told(school, school.cy))
+    assert "7 more of your posts" in str(told(school, school.ana))
+    lift_all()
+    assert told(school, school.dee) == []
 
 
 def test_a_blocked_post_shapes_no_score(school, block):

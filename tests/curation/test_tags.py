@@ -15,6 +15,7 @@ def tag(key, type="topic"):
 def test_merged_tags_reach_search_revisions_and_the_snapshot(school, desk):
     public = school.publish("Etna", tags="vulkane, Italy")
     both = school.post(school.ana, tags="VOLCANO, vulkane", audience="private")
+    school.post(school.ben, tags="Volcano", into=[school.project])
     snapshots.rebuild()
     revision, edited_at = public.revision, public.edited_at
 
@@ -25,7 +26,7 @@ def test_merged_tags_reach_search_revisions_and_the_snapshot(school, desk):
     public.refresh_from_db()
     assert format_tags(tags_of(public)) == "volcano, Italy"  # Not as the private post spells it.
     assert format_tags(tags_of(both)) == "VOLCANO"
-    assert (school.found(school.ben, "volcano"), school.found(school.ben, "vulkane")) == (["Etna"], [])
+    assert (school.found(school.cy, "volcano"), school.found(school.cy, "vulkane")) == (["Etna"], [])
     assert (public.revision != revision, public.edited_at) == (True, edited_at)
     assert PublicChange.objects.filter(post_id=public.pk).exists()
 

@@ -14,6 +14,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 from django.utils import timezone
 
+from crokodil.accounts.models import User
 from crokodil.curation import reports, rulings
 from crokodil.curation.models import HeldArticle, Retagging
 from crokodil.enrichment import uploads
@@ -29,6 +30,7 @@ from crokodil.lti import keys
 from crokodil.lti import models as lti
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.operations.status import queues
+from crokodil.privacy import admin_rows
 from crokodil.privacy.models import Erasure
 from crokodil.recommendations.corpus import snapshots
 from crokodil.recommendations.models import RoundItem, Slice, Trial, Tuning
@@ -511,7 +513,7 @@ OUR_MODELS = [
 
 
 def test_every_model_is_in_the_admin_site_for_admins_only(school):
-    text = school.post(school.ana, text="A text")
+    text = school.post(school.ana, text="A text", into=[school.project])
     school.ana.imports.first().journal.create(at=text.edited_at, before={})
     Fetch.objects.create(post=text, host="example.org")
     school.ana.dismissals.create(resource=text.resource)
@@ -530,6 +532,8 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     Subscription.objects.create(address="https://e.org/feed").entries.create(key="k", resource=text.resource)
     Addition.objects.create(resource=text.resource)
     queues.answer("rounds")
+    User.objects.catalogue().imports.create(stage="imported")
+    school.ana.memberships.last().group.hidings.create(resource=text.resource)
     spam = school.publish()
     reports.report_post(reporter=school.ana, post=spam, reason="spam")
     boss = school.user("boss", admin=True)
@@ -548,11 +552,11 @@ def test_every_model_is_in_the_admin_site_for_admins_only(school):
     request = root.get("/admin/").wsgi_request
     for model in OUR_MODELS:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
-        for url in (
-            reverse(f"{name}_changelist") + "?q=a",
-            reverse(
-                f"{name}_change", args=[admin.site.get_model_admin(model).get_queryset(request).first().pk]
-            ),
-        ):
+        urls = [reverse(f"{name}_changelist") + "?q=a"]
+        if model._meta.label in admin_rows.RULES:
+            row = admin.site.get_model_admin(model).get_queryset(request).first()
+            assert row, model
+            urls.append(reverse(f"{name}_change", args=[row.pk]))
+        for url in urls:
             assert root.get(url).status_code == 200, url
             assert is_refusal(ana.get(url)), url

@@ -8,7 +8,7 @@ from crokodil.accounts.credentials import replace_token
 from crokodil.accounts.memberships import replace_join_link
 from crokodil.accounts.models import Group, Site, User
 from crokodil.demo.loader import load_demo
-from crokodil.library.models import Post, Resource, Tag
+from crokodil.library.models import Post
 from crokodil.operations.first_run import issue_setup_token
 from crokodil.recommendations import lists
 
@@ -115,11 +115,8 @@ def test_the_admin_site_shows_nothing_private_and_widens_no_audience(school):
     school.explore(school.ana, topic="diary")
     shared, token = school.post(school.ana, "Lava", into=[school.project]), replace_token(school.ana)
     root = school.browser(school.user("root", admin=True))
-    of_posts = [
-        model for model in admin.site._registry if model not in (Resource, Tag) and not model._meta.proxy
-    ]
 
-    for model in of_posts:
+    for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         urls = [reverse(f"{name}_change", args=[row.pk]) for row in model._default_manager.all()[:3]]
         for url in (reverse(f"{name}_changelist"), *urls):

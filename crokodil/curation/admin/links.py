@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
@@ -22,6 +22,7 @@ from crokodil.library.identities import resource_at
 from crokodil.library.links import clean_url, match_key
 from crokodil.library.models import Post, Ruling
 from crokodil.library.models.posts import PostQuerySet, Restriction
+from crokodil.library.sharing import shared_posts
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -41,8 +42,8 @@ class KindFilter(admin.SimpleListFilter):
         posts = {
             "public": Post.objects.public(),
             "catalogue": catalogue.entries(),
-            "featured": Post.objects.live().filter(featured__isnull=False),
-            "blocked": Post.objects.live().filter(restriction=Restriction.BLOCKED),
+            "featured": shared_posts().filter(featured__isnull=False),
+            "blocked": shared_posts().filter(restriction=Restriction.BLOCKED),
         }
         return queryset.filter(pk__in=posts.get(str(self.value()), Post.objects.none()).values("resource"))
 
@@ -57,7 +58,7 @@ class LinkList(RulingActions, SummarisedAdmin):
     ) -> tuple[QuerySet, bool]:
         if not (typed := storable(search_term)):
             return queryset, False
-        titled = Post.objects.live().filter(summaries.NOT_PRIVATE, title__icontains=typed)
+        titled = shared_posts().filter(title__icontains=typed)
         found = Q(key__icontains=typed) | Q(pk__in=titled.values("resource"))
         with suppress(ValidationError):
             key = match_key(clean_url(typed))
@@ -76,9 +77,7 @@ class LinkList(RulingActions, SummarisedAdmin):
 class LinkAdmin(LinkList, MergeableAdmin):
     list_display = ["link", "posts"]
     actions = ["merge", "feature", "block", "adopt"]
-    introduction = gettext_lazy(
-        "Every saved link. Search by address or title; private posts’ titles are not shown."
-    )
+    introduction = gettext_lazy("Every link that somebody shares. Search by address or title.")
     likeness = gettext_lazy(
         "These have variants of one address, or one title on one site. Check them: a title can mislead."
     )
@@ -86,11 +85,6 @@ class LinkAdmin(LinkList, MergeableAdmin):
         "Posts keep their addresses, and count as posts of the link that you keep. So do later ones. "
         "Ratings, events and everything else follow. This cannot be undone."
     )
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return (
-            super().get_queryset(request).filter(Exists(Post.objects.live().filter(resource=OuterRef("pk"))))
-        )
 
     def similar(self) -> list[list[int]]:
         return duplicates.similar_links()

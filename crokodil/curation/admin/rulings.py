@@ -18,7 +18,7 @@ from crokodil.library.models import Resource, Ruling
 
 def about_blocking(resources: Collection[int], domains: Collection[str] = ()) -> dict[str, Any]:
     explanation = _(
-        "Posts that this reaches now: %d. Only their owners will see them, and they are told. "
+        "Shared posts that this reaches now: %d. Only their owners will see them, and they are told. "
         "The same holds for later posts, until you unblock."
     )
     return {

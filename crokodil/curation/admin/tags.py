@@ -22,14 +22,11 @@ class TagAdmin(MergeableAdmin):
     search_fields = ["key"]
     ordering = ["key", "type"]
     actions = ["merge", "retype"]
-    introduction = gettext_lazy("The tags on everybody’s posts. A change here reaches all of those posts.")
+    introduction = gettext_lazy("The tags on shared posts. A change here reaches private posts too.")
     likeness = gettext_lazy("These differ only in type, accents, spaces, hyphens or an English plural.")
     consequences = gettext_lazy(
         "Every post with one of these tags gets the one that you keep in its place. This cannot be undone."
     )
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).filter(pk__in=duplicates.tags_in_use())
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet, search_term: str
@@ -64,7 +61,8 @@ class TagAdmin(MergeableAdmin):
             _tell(request, retagging.retype_tags(actor=request.user, tags=list(chosen), **form.cleaned_data))
             return None
         explanation = _(
-            "Posts with these tags: %d. Where the same tag has the new type already, the two become one."
+            "Shared posts with these tags: %d. "
+            "Where the same tag has the new type already, the two become one."
         )
         return self.question(
             request,
