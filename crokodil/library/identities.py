@@ -3,6 +3,7 @@
 An id is a hash of the row, and the row is found by it. Counted ids would show who saves a link
 that somebody else had privately saved it before. Where a hash is taken, the row has its next one.
 Only an erasure deletes these rows; if one had been in another's way, that resource may then be made twice.
+It also leaves resources without their keys, which they get back when their links are saved again.
 """
 
 import hashlib
@@ -14,6 +15,9 @@ from crokodil.core import bulk
 from crokodil.library.models import Resource, Tag
 
 Row = tuple[str, ...]
+
+FORGOTTEN = ""
+"""The key of a resource whose only post was erased, and which other people's ratings still name."""
 
 _ID_DIGITS = 11  # Hexadecimal ones. JavaScript can hold such a number.
 
@@ -54,8 +58,10 @@ def _ensure(model: type[Resource | Tag], fields: Row, rows: set[Row]) -> dict[Ro
         # In order, or two writers could deadlock.
         tried: list[Any] = sorted((hashed_id(attempt, row), *row) for row in unplaced)
         if bulk.insert_missing(model, ("id", *fields), tried) < len(tried):
-            stored = model.objects.filter(id__among=[row[0] for row in tried]).values_list("id", *fields)
-            tried = list(set(stored).intersection(tried))
+            stored = set(model.objects.filter(id__among=[row[0] for row in tried]).values_list("id", *fields))
+            forgotten = [row for row in tried if (row[0], FORGOTTEN) in stored]
+            bulk.update(model, (*fields, "id"), ((*row, pk) for pk, *row in forgotten))
+            tried = [*stored.intersection(tried), *forgotten]
         ids.update((tuple(row), pk) for pk, *row in tried)
     return ids
 

@@ -2,18 +2,18 @@
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth import SESSION_KEY
-from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
-from crokodil.accounts.models import User
+from crokodil.accounts.models import Notice, User
 from crokodil.core.turns import in_turns
+from crokodil.curation import reports
 from crokodil.enrichment import uploads
 from crokodil.enrichment.models import Upload
 from crokodil.library import trash
-from crokodil.library.models import PublicChange
+from crokodil.library.models import PublicChange, Tagging, Withholding
 from crokodil.privacy import leftovers
 from crokodil.privacy.models import Erasure
 from crokodil.recommendations.corpus import snapshots
@@ -26,16 +26,19 @@ _REWRITTEN_UP_TO = 200 << 20
 
 def run(job: Erasure) -> None:
     if user := job.user:
+        _note_links_and_tags(job, user)
         _remove_files(user)
         _remove_sessions(user)
         _remove_grounds(user)
         for rows in (user.events.all(), user.posts.all()):
             _delete_in_turns(job, rows)
+        reports.forget_reporter(user)
         user.delete()
+    leftovers.forget(resources=job.resources, tags=job.tags)
     if Erasure.objects.filter(user__isnull=False, due_at__isnull=False).exists():
         Erasure.objects.filter(pk=job.pk).delete()  # The last of many does the rest for all.
         return
-    tidying = (trash.remove_expired, leftovers.remove_unused, _remove_admin_history)
+    tidying = (trash.remove_expired, leftovers.remove_unused, _remove_names_from_history)
     for step in (*tidying, _replace_snapshots, relations.refresh):
         job.note_progress()
         step()
@@ -46,6 +49,17 @@ def run(job: Erasure) -> None:
 def retry_abandoned() -> None:
     for job in Erasure.objects.filter(due_at=None):
         job.enqueue()
+
+
+def _note_links_and_tags(job: Erasure, user: User) -> None:
+    """An earlier attempt may have deleted some of the posts, so what it noted is kept."""
+    saved = user.posts.values_list("resource", flat=True)
+    saved_once = user.events.exclude(post=None).exclude(resource=None).values_list("resource", flat=True)
+    taken_down = user.notices.filter(kind=Notice.Kind.DELETED).values_list("subject", flat=True)
+    withheld = Withholding.objects.filter(owner=user).values_list("resource", flat=True)
+    job.resources = list({*job.resources, *saved, *saved_once, *taken_down, *withheld})
+    job.tags = list({*job.tags, *Tagging.objects.filter(post__owner=user).values_list("tag", flat=True)})
+    job.note_progress(resources=job.resources, tags=job.tags)
 
 
 def _remove_files(user: User) -> None:
@@ -81,14 +95,9 @@ def _delete_in_turns(job: Erasure, rows: QuerySet) -> None:
             job.note_progress()
 
 
-def _remove_admin_history() -> None:
-    """The admin site's history names what was edited or deleted there."""
-    for kind in ContentType.objects.filter(logentry__isnull=False).distinct():
-        if model := kind.model_class():
-            entries = LogEntry.objects.filter(content_type=kind)
-            ids = set(entries.values_list("object_id", flat=True))
-            there = map(str, model._default_manager.filter(pk__in=ids).values_list("pk", flat=True))
-            entries.filter(object_id__in=ids.difference(there)).delete()
+def _remove_names_from_history() -> None:
+    """Our admin site stores no names in its history, but anything else that logs through Django does."""
+    LogEntry.objects.exclude(object_repr="").update(object_repr="")
 
 
 def _replace_snapshots() -> None:

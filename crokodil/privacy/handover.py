@@ -2,14 +2,16 @@
 
 from itertools import count
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from crokodil.accounts.models import Group, Membership, User
 from crokodil.core.text import caseless
 from crokodil.library import classes, trash
 from crokodil.library.forest import Forest
-from crokodil.library.models import Activity, Share
+from crokodil.library.models import Activity, Filing, Share
+from crokodil.lms.models import Course
+from crokodil.teaching.models import Goal
 
 
 def leave(user: User) -> None:
@@ -17,6 +19,7 @@ def leave(user: User) -> None:
         if successor := _managers(group).exclude(user=user).first():
             made = classes.activities_of(group).filter(created_by=user)
             Activity.objects.filter(id__among=[each.pk for each in made]).update(created_by=successor.user)
+    _remove_unused_parts(user)
     groups = list(Group.objects.filter(memberships__user=user, part_of=None))
     user.memberships.all().delete()
     ended = [group.pk for group in groups if not _goes_on(group)]
@@ -25,6 +28,20 @@ def leave(user: User) -> None:
         deleted_at=timezone.now() - trash.KEPT_FOR
     )
     _hand_over(user, Activity.objects.filter(Q(owner=user) | Q(group__in=ended)))
+
+
+def _remove_unused_parts(user: User) -> None:
+    """Delete the activities that they made in which, and below which, nobody else has done anything."""
+    made = Activity.objects.filter(created_by=user, group=None)
+    ids = list(made.select_for_update().values_list("pk", flat=True))
+    is_used = (
+        ~Q(id__among=ids)
+        | Exists(Filing.objects.filter(activity=OuterRef("pk")).exclude(owner=user.pk))
+        | Exists(Goal.objects.filter(activity=OuterRef("pk")))
+        | Exists(Course.objects.filter(activity=OuterRef("pk")))
+    )
+    needed = Activity.objects.at_or_above(Activity.objects.at_or_below(made).filter(is_used))
+    made.exclude(pk__in=needed).delete()
 
 
 def _managers(group: Group) -> QuerySet[Membership]:

@@ -13,6 +13,8 @@ class Erasure(Job):
     patience = timedelta(minutes=5)
 
     user = models.OneToOneField(User, models.SET_NULL, null=True, related_name="+")
+    resources = models.JSONField(default=list)  # Those of their posts, noted before the posts go.
+    tags = models.JSONField(default=list)
     asked_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

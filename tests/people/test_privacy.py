@@ -3,16 +3,20 @@ import json
 import zipfile
 
 import pytest
+from django.contrib.admin.models import LogEntry
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 
 from crokodil.accounts.friends import befriend
 from crokodil.accounts.memberships import join_group, make_manager, manages
 from crokodil.accounts.models import Group, User
-from crokodil.curation import reports
+from crokodil.curation import reports, rulings
+from crokodil.curation.models import Deed, Report
 from crokodil.library.activities import add_activity, may_change, share_activity
 from crokodil.library.groups import create_group
-from crokodil.library.models import Activity, Post
+from crokodil.library.identities import resources_for
+from crokodil.library.models import Activity, Post, Ruling
+from crokodil.library.posts import delete_post
 from crokodil.privacy import blocks
 from crokodil.privacy.archive import tables
 from crokodil.privacy.closing import close_account
@@ -241,3 +245,80 @@ def test_an_admin_deletes_a_teacher_together_with_a_colleague_who_sits_in_their_
 
     assert not User.objects.filter(pk__in=[host.pk, colleague.pk], is_active=True).exists()
     assert not Group.objects.live().filter(name="Staff training").exists()
+
+
+def erase(school, user):
+    close_account(user)
+    school.work()
+
+
+def test_an_erasure_leaves_other_peoples_ratings_dismissals_and_events(school):
+    ana, leaver = school.ana, school.user("leaver")
+    purged = school.publish("Lava lakes", url="https://e.org/purged")
+    theirs = school.post(leaver, "Lava tubes", url="https://e.org/leaver", audience="everyone")
+    school.rate(school.explore(ana, topic="lava"), {"Lava lakes": 4, "Lava tubes": 5}, more=False)
+    for post in (purged, theirs):
+        ana.dismissals.create(resource=post.resource)
+    delete_post(purged)
+    purged.delete()
+    events = ana.events.count()
+
+    erase(school, leaver)
+
+    ratings = tables(ana)["ratings"].order_by("stars")
+    assert [(row["stars"], row["address"]) for row in ratings] == [(4, "e.org/purged"), (5, "")]
+    assert (ana.dismissals.count(), ana.events.count()) == (2, events)
+    again = school.publish("Lava tubes", url="https://e.org/leaver")
+    assert (again.resource_id, again.resource.key) == (theirs.resource_id, "e.org/leaver")
+
+
+def test_an_erased_persons_open_reports_stay_and_reports_of_their_posts_go(school):
+    leaver, root = school.user("leaver"), school.user("root", admin=True)
+    for details in ("Settled", "Open"):
+        reports.report_post(reporter=leaver, post=school.publish(), reason="other", details=details)
+    reports.dismiss(actor=root, reports=Report.objects.filter(details="Settled"))
+    theirs = school.post(leaver, "Rude", audience="everyone")
+    reports.report_post(reporter=school.ana, post=theirs, reason="spam")
+    delete_post(theirs)
+    theirs.delete()
+
+    erase(school, leaver)
+
+    left = Report.objects.order_by("pk")
+    assert list(left.values_list("reporter", "state", "details")) == [
+        (None, "dismissed", ""),
+        (None, "open", "Open"),
+    ]
+    reports.dismiss(actor=root, reports=left.filter(state="open"))
+    assert not left.exclude(details="").exists()
+
+
+def test_the_logs_still_say_who_did_what_after_an_erasure(school):
+    mo, root = school.user("mo", admin=True), school.user("root", admin=True)
+    rulings.rule(actor=mo, kind="block", resources=resources_for(["bad.org/a"]).values())
+    rulings.lift(actor=mo, kind="block", rulings=Ruling.objects.all())
+    browser = school.browser(root)
+    browser.post(reverse("admin:library_post_delete", args=[school.publish().pk]), {"post": "yes"})
+
+    browser.post(reverse("admin:accounts_user_delete", args=[mo.pk]), {"post": "yes"})
+    school.work()
+
+    log = browser.get(reverse("admin:curation_deed_changelist"), {"q": "bad.org"})
+    assert log.text.count('field-who">mo<') == 2
+    assert Deed.objects.filter(actor=root, action="delete_accounts").exists()
+    assert LogEntry.objects.filter(user=root).count() == 2
+
+
+def test_parts_of_shared_trees_that_only_the_erased_person_used_go(school):
+    ana, ben = school.ana, school.ben
+    names = ("Her worries", "Filed by Ben", "Above Ben’s part")
+    hers, filed, above = (add_activity(user=ana, name=name, parent=school.project) for name in names)
+    school.post(ana, into=[add_activity(user=ana, name="Her details", parent=hers), filed])
+    school.post(ben, into=[filed], audience="private")
+    add_activity(user=ben, name="Ben’s part", parent=above)
+    share_activity(user=ana, activity=add_activity(user=ana, name="Never used"), recipient=ben)
+
+    erase(school, ana)
+
+    left = set(Activity.objects.values_list("name", flat=True))
+    assert left == {"Team", "Project", "Filed by Ben", "Above Ben’s part", "Ben’s part"}
