@@ -6,7 +6,7 @@ from datetime import datetime
 from operator import attrgetter
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Max, OuterRef, Subquery
+from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -49,6 +49,14 @@ def write(owner: User, changes: Collection[Change], *, by_owner: bool = True) ->
         change.post.revision = revision
     _store(owner, changed, now)
     return changed
+
+
+def renew(owner: User, posts: QuerySet[Post]) -> None:
+    """Tell all that is derived from these posts that their rows were changed in another way."""
+    changes = Change.load(posts)
+    for change in changes:
+        change.post.revision = new_revision()
+    write(owner, changes, by_owner=False)
 
 
 def _store(owner: User, changes: Sequence[Change], now: datetime) -> None:

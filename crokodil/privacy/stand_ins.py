@@ -62,7 +62,7 @@ def absorb(user: User) -> int:
         for model in (Tagging, Filing):
             model.objects.filter(post__owner__in=[user, guest], owner=guest.pk).update(owner=user.pk)
         follow(User, guest.pk, user.pk, but=[Membership])
-        writer.write(user, Change.load(Post.objects.filter(id__among=moving)), by_owner=False)
+        writer.renew(user, Post.objects.filter(id__among=moving))
         guest.delete()
     return narrowed
 

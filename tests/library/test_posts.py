@@ -5,10 +5,10 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.utils import timezone
 
 from crokodil.accounts.memberships import end_membership
-from crokodil.library import identities, posts, trash
+from crokodil.library import identities, posts, trash, writer
 from crokodil.library.drafts import Draft
 from crokodil.library.filters import narrow
-from crokodil.library.models import Post
+from crokodil.library.models import Post, PublicChange
 from crokodil.library.tags import format_tags, tags_of
 from crokodil.usage.models import Event
 from tests.school import rolled_back
@@ -142,3 +142,16 @@ def test_a_merge_that_would_pass_a_limit_is_refused_and_changes_nothing(school):
     with pytest.raises(ValidationError, match="no room"):
         school.post(school.ana, url=post.url, note="b" * 30_000, tags="new")
     assert Post.objects.values_list("note", "taggings").get() == (post.note, None)
+
+
+def test_a_write_that_changes_nothing_leaves_what_is_derived_alone_unless_it_renews(school):
+    post = school.publish("Lava", tags="lava")
+    revision, edited_at, announced = post.revision, post.edited_at, PublicChange.objects.count()
+
+    school.edit(post)
+    assert (post.revision, post.edited_at, PublicChange.objects.count()) == (revision, edited_at, announced)
+
+    writer.renew(post.owner, Post.objects.filter(pk=post.pk))
+    post.refresh_from_db()
+    assert (post.revision != revision, post.edited_at) == (True, edited_at)
+    assert PublicChange.objects.count() == announced + 1
