@@ -54,7 +54,7 @@ def _begin(actor: User, action: Deed.Action, job: Retagging, may_wait: bool) -> 
         else:
             job.enqueue()
     if is_small:
-        run(job)
+        Retagging.attempt(job.pk, run)
     return deed
 
 

@@ -5,13 +5,15 @@ from crokodil.curation.models import Retagging, Review
 
 @app.task
 def retag(pk: int) -> None:
-    if job := Retagging.claim(pk):
-        retagging.run(job)
+    Retagging.attempt(pk, retagging.run)
 
 
 @app.task
 def review(pk: int) -> None:
-    if job := Review.claim(pk):
-        merging.gather_stragglers(job.resources)
-        rulings.enforce(job.resources, job.domains)
-        job.delete()
+    Review.attempt(pk, _review)
+
+
+def _review(job: Review) -> None:
+    merging.gather_stragglers(job.resources)
+    rulings.enforce(job.resources, job.domains)
+    job.leased_row().delete()

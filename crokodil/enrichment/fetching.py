@@ -26,7 +26,7 @@ _LONGEST_HOST_PAUSE = timedelta(minutes=15)  # One answer must not hold up every
 def run(job: Fetch) -> None:
     post = job.post
     if settings.OFFLINE:  # It was started before the site went offline.
-        Fetch.objects.filter(pk=job.pk).update(due_at=None, next_at=timezone.now())
+        job.leased_row().update(due_at=None, next_at=timezone.now())
         return
     document, failure = None, None
     try:
@@ -39,7 +39,7 @@ def run(job: Fetch) -> None:
         writer.lock(post.owner)
         # The post before its fetch, as the schedule locks them.
         Post.objects.select_for_update(no_key=True).filter(pk=post.pk).first()
-        current = Fetch.objects.select_for_update().filter(pk=job.pk).first()
+        current = job.leased_row().select_for_update().first()
         if current:
             current.due_at, current.quiet_until = None, timezone.now() + SPACING
             if current.post.url == post.url:  # Else the new address gets a try of its own.

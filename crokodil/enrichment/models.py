@@ -58,6 +58,7 @@ class Upload(Job):
 
     task = "crokodil.enrichment.tasks.read_upload"
     patience = timedelta(minutes=2)
+    person = "post__owner"
 
     post = models.OneToOneField(Post, models.CASCADE, related_name="upload")
     file = models.FileField(upload_to=_stored_name)

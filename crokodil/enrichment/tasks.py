@@ -10,11 +10,9 @@ def start_fetches() -> None:
 
 @app.task
 def fetch(post_id: int) -> None:
-    if job := Fetch.claim(post_id):
-        fetching.run(job)
+    Fetch.attempt(post_id, fetching.run)
 
 
 @app.task
 def read_upload(upload_id: int) -> None:
-    if upload := Upload.claim(upload_id):
-        uploads.read(upload)
+    Upload.attempt(upload_id, uploads.read)

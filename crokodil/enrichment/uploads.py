@@ -138,7 +138,7 @@ def read(upload: Upload) -> None:
         reason = " ".join(error.messages)
     with transaction.atomic():
         writer.lock(upload.post.owner)
-        if Upload.objects.filter(pk=upload.pk).update(due_at=None, error=reason) and document:
+        if upload.leased_row().update(due_at=None, error=reason) and document:
             with posts.changing(upload.post, by_owner=False) as change:
                 findings.take_file(change, document)
 

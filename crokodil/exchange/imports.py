@@ -110,11 +110,12 @@ def _in_steps(job: Import, steps: Iterable[Callable[[Import], bool]], *, then: I
     stage = job.stage
     for step in taking_turns(steps):
         with transaction.atomic():
-            job.refresh_from_db(from_queryset=Import.objects.select_for_update())
-            if job.stage != stage:
-                return
+            job.note_progress()
+            job.refresh_from_db()
             job.stage, job.due_at = (then, None) if step(job) else (stage, job.next_due())
             job.save()
+        if job.stage == then:
+            return
 
 
 def _preview(owner: User, entries: list[Entry]) -> dict[str, Any]:

@@ -29,6 +29,7 @@ class Import(Job):
 
     task = "crokodil.exchange.tasks.run_import"
     patience = timedelta(seconds=30)
+    person = "owner"
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="imports")
     name = models.CharField(max_length=255)

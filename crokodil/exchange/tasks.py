@@ -5,5 +5,4 @@ from crokodil.exchange.models import Import
 
 @app.task
 def run_import(import_id: int) -> None:
-    if job := Import.claim(import_id):
-        imports.run(job)
+    Import.attempt(import_id, imports.run)

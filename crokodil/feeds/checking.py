@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from crokodil.core.jobs import CalledOffError
 from crokodil.core.turns import in_turns
 from crokodil.enrichment.download import DownloadError, Outcome
 from crokodil.feeds import catalogue, sources
@@ -26,19 +27,15 @@ _PAUSES_TAKEN_AT_THEIR_WORD = 5
 _OF_A_STEP = ("name", "kind", "source", "conditions", "progress")
 
 
-class _CalledOffError(Exception):
-    """The subscription was changed or ended meanwhile, or the work given to another."""
-
-
 def run(subscription: Subscription) -> None:
-    with suppress(_CalledOffError):
+    with suppress(CalledOffError):
         try:
             is_done = not settings.OFFLINE and _take_steps(subscription)
         except DownloadError as error:
             _put_off(subscription, error)
         else:
             wait = subscription.interval if is_done else timedelta()
-            _store(subscription, due_at=None, next_at=timezone.now() + wait)
+            subscription.note_progress(due_at=None, next_at=timezone.now() + wait)
 
 
 def _take_steps(subscription: Subscription) -> bool:
@@ -50,9 +47,9 @@ def _take_steps(subscription: Subscription) -> bool:
         reached = {name: getattr(subscription, name) for name in _OF_A_STEP} | {"failures": 0, "error": ""}
         # A full subscription still reads a repository's changes, for the deletions among them.
         if step.is_last or (step.items and not step.only_changes and not subscription.room()):
-            _store(subscription, **reached | _conclusion(subscription, step))
+            subscription.note_progress(**reached | _conclusion(subscription, step))
             return True
-        _store(subscription, **reached)
+        subscription.note_progress(**reached)
         if time.monotonic() > deadline:
             break
     return False
@@ -66,7 +63,7 @@ def _take(subscription: Subscription, items: list[Item]) -> None:
         if not (some[0].is_deleted or subscription.room()):
             break
         with transaction.atomic():
-            _store(subscription)
+            subscription.note_progress()
             catalogue.take(subscription, some)
 
 
@@ -108,13 +105,4 @@ def _put_off(subscription: Subscription, error: DownloadError) -> None:
     fields: dict[str, object] = {"error": error.reason, "failures": subscription.failures + 1}
     if not may_pass or isinstance(error, ExpiredTokenError):
         fields["progress"] = {}
-    _store(subscription, due_at=None, next_at=timezone.now() + wait, **fields)
-
-
-def _store(subscription: Subscription, **fields: object) -> None:
-    """Also puts off being sent again. Whoever else changes `due_at` takes the work from this run."""
-    fields = {"due_at": subscription.next_due(), **fields}
-    if not Subscription.objects.filter(pk=subscription.pk, due_at=subscription.due_at).update(**fields):
-        raise _CalledOffError
-    for name, value in fields.items():
-        setattr(subscription, name, value)
+    subscription.note_progress(due_at=None, next_at=timezone.now() + wait, **fields)

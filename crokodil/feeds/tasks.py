@@ -10,5 +10,4 @@ def start_checks() -> None:
 
 @app.task
 def check(subscription_id: int) -> None:
-    if subscription := Subscription.claim(subscription_id):
-        checking.run(subscription)
+    Subscription.attempt(subscription_id, checking.run)

@@ -142,13 +142,11 @@ class Chore(Job):
 
     def end(self, error: str = "") -> None:
         """Unless the work has since been given to another."""
-        own = self._row().filter(due_at=self.due_at)
-        own.update(due_at=None, claimed=False, error=error, ended_at=timezone.now())
+        self.leased_row().update(due_at=None, claimed=False, error=error, ended_at=timezone.now())
 
     def keep_alive(self, **fields: object) -> bool:
         """Put off being sent again. False if the work has since been called off, or given to another."""
-        due, self.due_at = self.due_at, self.next_due()
-        return bool(self._row().filter(due_at=due).update(due_at=self.due_at, **fields))
+        return bool(self.leased_row().update(due_at=self.next_due(), **fields))
 
     def give_up(self) -> None:
         self.error, self.ended_at = _now("It was interrupted too often."), timezone.now()

@@ -5,29 +5,24 @@ from crokodil.knowledge.models import ConnectionTest, Consultation, ModelDownloa
 
 @app.task
 def build_pack(pk: int) -> None:
-    if job := PackBuild.claim(pk):
-        building.run(job)
+    PackBuild.attempt(pk, building.run)
 
 
 @app.task
 def get_model(pk: int) -> None:
-    if job := ModelDownload.claim(pk):
-        upkeep.get_model(job)
+    ModelDownload.attempt(pk, upkeep.get_model)
 
 
 @app.task
 def study_posts(pk: int) -> None:
-    if job := StudyRun.claim(pk):
-        studying.run(job)
+    StudyRun.attempt(pk, studying.run)
 
 
 @app.task
 def consult(pk: int) -> None:
-    if job := Consultation.claim(pk):
-        consulting.run(job)
+    Consultation.attempt(pk, consulting.run)
 
 
 @app.task
 def try_connections(pk: int) -> None:
-    if job := ConnectionTest.claim(pk):
-        connections.run(job)
+    ConnectionTest.attempt(pk, connections.run)

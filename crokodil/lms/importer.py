@@ -48,7 +48,6 @@ class Importer:
         if not (job.teacher and teaches(job.teacher, job.group)):
             raise ValidationError(_("Whoever began this import no longer teaches the class."))
         self._job, self._log, self._teacher = job, log, job.teacher
-        self._row = LogImport.objects.filter(pk=job.pk, stage=LogImport.Stage.IMPORTING)
 
     def run(self, told: Callable[[int, int], object] = lambda done, total: None) -> None:
         job, dated = self._job, self._log.oldest_first(bool(self._job.day_first))
@@ -60,14 +59,13 @@ class Importer:
         for some in in_turns(happenings, _STORED_AT_ONCE):
             done += len(some)
             with transaction.atomic():
-                if not self._row.update(done=done, total=len(dated), due_at=job.due_at and job.next_due()):
-                    return
+                job.note_progress(done=done, total=len(dated))
                 events.store(job.group, some, job.created_at)
             told(done, len(dated))
         bulk.analyse(Event)
         relations.refresh_class(job.group)  # The summary leads to them.
         summary = self._summary(len(dated), users, len(material))
-        self._row.update(stage=LogImport.Stage.IMPORTED, due_at=None, summary=asdict(summary))
+        job.note_progress(stage=LogImport.Stage.IMPORTED, due_at=None, summary=asdict(summary))
 
     def _admit(self) -> dict[int, User]:
         people = {

@@ -35,6 +35,7 @@ class LogImport(Job):
 
     task = "crokodil.lms.tasks.run_import"
     patience = timedelta(seconds=60)
+    person = "teacher"
 
     group = models.ForeignKey(Group, models.CASCADE, related_name="log_imports")
     teacher = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

@@ -34,7 +34,7 @@ def remove_import(job: LogImport) -> None:
 
 def run(job: LogImport) -> None:
     take_back(job)
-    LogImport.objects.filter(pk=job.pk).update(stage=Stage.REMOVED, due_at=None, summary={}, used={})
+    job.leased_row().update(stage=Stage.REMOVED, due_at=None, summary={}, used={})
 
 
 def take_back(job: LogImport) -> None:

@@ -5,5 +5,8 @@ from crokodil.lms.models import LogImport
 
 @app.task
 def run_import(import_id: int) -> None:
-    if job := LogImport.claim(import_id):
-        (removal.run if job.stage == LogImport.Stage.REMOVING else imports.run)(job)
+    LogImport.attempt(import_id, _run)
+
+
+def _run(job: LogImport) -> None:
+    (removal.run if job.stage == LogImport.Stage.REMOVING else imports.run)(job)

@@ -38,7 +38,7 @@ def sync_now(*, teacher: User, course: Course) -> None:
 
 
 def run(job: RosterSync) -> None:
-    course, began, row = job.course, timezone.now(), RosterSync.objects.filter(pk=job.pk)
+    course, began, row = job.course, timezone.now(), job.leased_row()
     try:
         if not course.deployment.platform.is_active:
             raise LtiError(_("This site’s admin has switched off the connection to this LMS."))
@@ -51,6 +51,7 @@ def run(job: RosterSync) -> None:
     for some in in_turns(listed, _BATCH):
         with transaction.atomic():
             course.deployment.lock()
+            job.note_progress()
             added += sum(_add(course, person, began) for person in some)
             removed += enrolments.settle(course)
     removed += _remove_unlisted(course, began)

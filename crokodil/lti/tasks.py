@@ -5,5 +5,4 @@ from crokodil.lti.models import RosterSync
 
 @app.task
 def sync_roster(sync_id: int) -> None:
-    if job := RosterSync.claim(sync_id):
-        rosters.run(job)
+    RosterSync.attempt(sync_id, rosters.run)

@@ -13,7 +13,7 @@ Program = list[str]
 
 THREADS = {
     ROUNDS: 2,
-    IMPORTS: 2,
+    IMPORTS: 4,  # One person takes at most three: for an import, an upload and a log.
     REBUILDS: 2,
     KNOWLEDGE: 4,  # It holds the text model. Two threads may be waiting for a pack and a model.
     NETWORK: AT_ONCE + 2,

@@ -5,5 +5,4 @@ from crokodil.privacy.models import Erasure
 
 @app.task
 def erase(erasure_id: int) -> None:
-    if job := Erasure.claim(erasure_id):
-        erasing.run(job)
+    Erasure.attempt(erasure_id, erasing.run)

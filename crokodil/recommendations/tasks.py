@@ -7,8 +7,7 @@ from crokodil.recommendations.models import Round, Slice
 
 @app.task
 def fill_round(round_id: int) -> None:
-    if pending := Round.claim(round_id):
-        filling.fill(pending)
+    Round.attempt(round_id, filling.fill)
 
 
 @app.task
@@ -18,8 +17,7 @@ def refresh_snapshot() -> None:
 
 @app.task
 def read_slice(pk: int) -> None:
-    if job := Slice.claim(pk):
-        slices.run(job)
+    Slice.attempt(pk, slices.run)
 
 
 @app.task

@@ -111,7 +111,9 @@ def _resume_jobs(is_replacing: bool) -> None:
     """Their messages and workers did not come along, so the next sweep is to send them again."""
     for kind in jobs.kinds():
         if kind.can_be_taken_over or not is_replacing:
-            kind._default_manager.filter(due_at__isnull=False).update(due_at=timezone.now())
+            kind._default_manager.filter(due_at__isnull=False).update(
+                due_at=timezone.now(), heartbeat_at=None
+            )
 
 
 def _outdate_rebuilds() -> None:

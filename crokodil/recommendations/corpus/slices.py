@@ -10,7 +10,6 @@ from functools import partial
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.utils import timezone
 
 from crokodil.core import files
 from crokodil.knowledge.texts import digest
@@ -42,8 +41,7 @@ def _digest(selection: Selection, versions: Versions) -> str:
 def _sliced(selections: dict[str, Selection], versions: Versions) -> Iterator[Part]:
     remove_all_but(selections)
     for pk in reversed(_ask_for(selections)):  # The other workers begin at the other end.
-        if job := Slice.claim(pk):
-            run(job)
+        Slice.attempt(pk, run)
     for key, selection in selections.items():
         yield _stored(key) or Part.of_many(read(selection, versions))
 
@@ -73,7 +71,7 @@ def run(job: Slice) -> None:
 def _stored(key: str) -> Part | None:
     """Waits for the worker that is at it. None if that has died, or the file is lost or damaged."""
     row = Slice.objects.filter(digest=key)
-    while row.filter(claimed=True, due_at__gt=timezone.now()).exists():
+    while any(job.is_taken() for job in row.defer("selection")):
         time.sleep(0.1)
     if name := row.values_list("file", flat=True).first():
         with suppress(FileNotFoundError, UnreadableModelError), default_storage.open(name) as file:
