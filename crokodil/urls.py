@@ -1,8 +1,9 @@
-from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import include, path
 
-admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+from crokodil.web.views.accounts.account import admin_sign_in
+
+admin.site.login = admin_sign_in  # type: ignore[assignment]
 
 handler500 = "crokodil.web.views.errors.server_error"
 

@@ -76,7 +76,7 @@ def _absorb(duplicate: int, survivor: int) -> list[int]:
     lock_owners(Post.objects.filter(resource__in=[duplicate, survivor]).values_list("owner", flat=True))
     others = Post.objects.live().filter(resource=duplicate)
     both = Post.objects.live().filter(resource=survivor, owner__in=others.values("owner"))
-    narrowed = [kept.pk for kept in list(both) if _combine(kept, others.get(owner=kept.owner_id))]
+    narrowed = [kept.pk for kept in list(both) if combine_posts(kept, others.get(owner=kept.owner_id))]
     merging.move_posts(duplicate, survivor)
     _thin_out_rounds(duplicate, survivor)
     follow(Resource, duplicate, survivor, but=[Post])
@@ -86,7 +86,8 @@ def _absorb(duplicate: int, survivor: int) -> list[int]:
     return narrowed
 
 
-def _combine(kept: Post, other: Post) -> bool:
+def combine_posts(kept: Post, other: Post) -> bool:
+    """Put a post, and all that points to it, into another. Return whether fewer people see that one."""
     is_narrowed = merging.combine(kept, other)
     follow(Post, other.pk, kept.pk, but=_PARTS_OF_A_POST)
     move_each(Notice.objects.filter(kind=Notice.Kind.COMMENT, subject=other.pk), subject=kept.pk)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import Group, Membership, User
 from crokodil.curation.following import follow
-from crokodil.curation.merging import _combine as combine_posts
+from crokodil.curation.merging import combine_posts
 from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.classes import classes_learnt_in

@@ -85,8 +85,6 @@ class LockMiddleware(MiddlewareMixin):
         "resource_save",
         "round_finish",
         "round_rate",
-        "search",
-        "search_follow",
         "search_withdraw",
         "tag_suggest",
     }
