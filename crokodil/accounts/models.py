@@ -230,6 +230,7 @@ class Notice(models.Model):
         HIDDEN = "hidden"
         MATERIAL = "material"
         NEW_CLASS = "class"
+        MOVED_OUT = "moved"  # Its subject is the activity that a part has left.
 
     user = models.ForeignKey(User, models.CASCADE, related_name="notices", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)

@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.utils.text import Truncator, format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from crokodil.core.editing import EditFormMixin
 from crokodil.curation import catalogue
 from crokodil.exchange.formats.link_list import titled_links
 from crokodil.library.domains import clean_domain
@@ -97,7 +98,7 @@ class FileForm(forms.Form):
     )
 
 
-class EntryForm(forms.Form):
+class EntryForm(EditFormMixin, forms.Form):
     url = forms.CharField(label=_("Address"), widget=forms.TextInput(_WIDE))
     title = forms.CharField(label=_("Title"), required=False, widget=forms.TextInput(_WIDE))
     note = forms.CharField(label=_("Note"), required=False, widget=forms.Textarea(_WIDE | {"rows": 4}))

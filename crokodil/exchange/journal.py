@@ -4,6 +4,7 @@ import hashlib
 from datetime import datetime
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from crokodil.exchange.importer import Stored
@@ -13,6 +14,7 @@ from crokodil.library.changes import Change
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post, Share
 from crokodil.library.tags import TypedTag
+from crokodil.library.trees import lock_trees
 
 _UNDONE_AT_ONCE = 500
 
@@ -60,8 +62,10 @@ def _revert(change: Change, before: dict[str, Any] | None, visible: set[int]) ->
         change.give_text("")
 
 
+@transaction.atomic
 def _delete_unused_activities(job: Import) -> None:
     """Of those that the import made, the unedited ones with nothing left in them or below them."""
+    lock_trees(Activity.objects.filter(id__among=map(int, job.activities)))
     forest = Forest(Activity.objects.managed_by(job.owner).live())
     made = {pk for pk in forest.ids() if job.activities.get(str(pk)) == _words(forest[pk])}
     in_use = {activity.pk for activity, _depth in forest.walk()} - made

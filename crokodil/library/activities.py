@@ -164,12 +164,15 @@ def move_activity(*, user: User, activity: Activity, parent: Activity | None) ->
     """
     lock(user, activity, parent)
     _check_move(user, activity, parent)
-    left = activity.parent
+    left, viewers = activity.parent, access.people_in(access.parties_to(activity))
     activity.parent, activity.owner = parent, None if parent else user
     activity.save(update_fields=["parent", "owner"])
     if left == parent or _grants(left) == _grants(parent):
         return
     access.leave_behind(access.stranded_filings(activity), left)
+    if left:
+        cut_off = viewers - access.people_in(access.parties_to(activity))
+        notices.send_each(((pk, left.pk) for pk in cut_off), Notice.Kind.MOVED_OUT, actor=user)
 
 
 def _check_move(user: User, activity: Activity, parent: Activity | None) -> None:

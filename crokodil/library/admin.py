@@ -66,10 +66,11 @@ class GroupAdmin(admin.ModelAdmin):
 
 
 @admin.register(Share)
-class ShareAdmin(admin.ModelAdmin):
+class ShareAdmin(ReadOnlyAdmin):
+    """Only a tree's managers let people in."""
+
     list_display = ["activity", "user", "group"]
     list_select_related = ["activity", "user", "group"]
-    raw_id_fields = ["activity", "user", "group"]
 
 
 @admin.register(Resource, Tag)

@@ -13,6 +13,7 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
+from crokodil.core.editing import EditFormMixin
 from crokodil.curation import moderation
 from crokodil.privacy.admin_rows import SHARED, shown
 
@@ -46,6 +47,10 @@ class _ScreenedRows(BaseModelAdmin):
 
 class _Screened(_ScreenedRows, admin.ModelAdmin):
     """Comes before a model's own admin class, which therefore cannot show more."""
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change=change, **kwargs)
+        return type(form.__name__, (EditFormMixin, form), {}) if change else form
 
     def get_inlines(self, request: HttpRequest, obj: Any) -> list[Any]:
         inlines = super().get_inlines(request, obj)

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from crokodil.core.admin import PartAdmin, ReadOnlyAdmin, UnlistedAdmin
+from crokodil.core.editing import merge_lists
 from crokodil.recommendations import relearning
 from crokodil.recommendations.exploring import outcomes
 from crokodil.recommendations.models import (
@@ -81,8 +82,10 @@ class TuningAdmin(PartAdmin):
         return render(request, "admin/methods.html", context)
 
     def _switch(self, request: HttpRequest) -> None:
+        stored = [name for name in SWITCHABLE if name not in current_recipe().switched_off]
+        opened = request.POST.getlist("was_on") or stored
         try:
-            use_methods(request.POST.getlist("on"))
+            use_methods(merge_lists(opened, request.POST.getlist("on"), stored))
         except ValidationError as error:
             messages.error(request, error.messages[0])
         else:

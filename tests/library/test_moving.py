@@ -32,6 +32,7 @@ def test_a_move_out_of_a_group_names_who_is_cut_off_first(school, filed):
     assert school.project in Activity.objects.visible_to(school.ben)
     tab.send()
     assert school.project not in Activity.objects.visible_to(school.ben)
+    assert "Ana moved an activity out of “Team”" in school.browser(school.ben).get("/notices/").text
 
 
 def test_the_api_asks_before_it_cuts_anybody_off_from_their_work(school, filed):

@@ -144,6 +144,8 @@ TABLE = [
     ("GET", "people", "", SIGNED_IN),
     ("GET", "person", "ana", TEAM | {"cy"}),
     ("POST", "friend_ask", "", SIGNED_IN, {"username": "eve"}),
+    ("POST", "friend_accept", "ana", SIGNED_IN),
+    ("POST", "friend_drop", "ana", SIGNED_IN),
     ("POST", "friend_end", "ana", SIGNED_IN),
     ("POST", "group_new", "", SIGNED_IN, {"name": "New"}),
     ("GET", "group", "team", TEAM),

@@ -6,11 +6,12 @@ import pytest
 from django.utils import timezone
 
 from crokodil.accounts.friends import befriend, unfriend
-from crokodil.accounts.models import Friendship
+from crokodil.accounts.models import Friendship, User
 from crokodil.library.activities import add_activity, delete_activity
 from crokodil.library.models import Post
 from crokodil.library.posts import changing
 from crokodil.library.tags import format_tags, tags_of
+from crokodil.recommendations.recipe import current_recipe
 from crokodil.teaching.models import Goal
 from tests.races import race
 from tests.school import notices
@@ -177,6 +178,43 @@ def test_a_stale_rename_of_a_group_names_both_names(school):
     stale.send()
     school.team.refresh_from_db()
     assert school.team.name == "Fuji"
+
+
+def test_a_stale_admin_form_does_not_open_an_account_again(school):
+    admin, url = (
+        school.browser(school.user("root", admin=True)),
+        f"/admin/accounts/user/{school.dee.pk}/change/",
+    )
+    stale, fresh = (Tab(admin, url, "is_active") for _ in range(2))
+    fresh.send(is_active=None)
+
+    stale.send(name="Dee D.")
+
+    school.dee.refresh_from_db()
+    assert (school.dee.name, school.dee.is_active) == ("Dee D.", False)
+
+
+def test_a_stale_catalogue_form_keeps_another_admins_note(school):
+    admin, entry = school.browser(school.user("root", admin=True)), school.post(User.objects.catalogue())
+    Post.objects.update(audience="everyone")
+    url = f"/admin/curation/catalogueentry/{entry.pk}/change/"
+    stale, fresh = (Tab(admin, url, "note") for _ in range(2))
+    fresh.send(note="For year 9")
+
+    stale.send(title="Lava")
+
+    assert stored(entry)[:2] == ("Lava", "For year 9")
+
+
+def test_methods_switched_off_in_two_tabs_both_stay_off(school):
+    admin = school.browser(school.user("root", admin=True))
+    tabs = {name: Tab(admin, "/admin/recommendations/tuning/", "on") for name in ("ease", "trend")}
+
+    for name, tab in tabs.items():
+        was_on = tab.fields["on"]
+        tab.send(on=[each for each in was_on if each != name], was_on=was_on)
+
+    assert current_recipe().switched_off == ["ease", "trend"]
 
 
 @pytest.mark.parametrize(("who", "button"), [("dee", "Decline"), ("ben", "Withdraw")])

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from crokodil.accounts.models import User
+from crokodil.core.editing import locked_if_sent
 from crokodil.core.text import storable
 from crokodil.curation import catalogue
 from crokodil.curation.admin.base import (
@@ -170,12 +171,13 @@ class CatalogueAdmin(CatalogueActions, RulingActions):
     def change_view(self, request: Any, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         may_edit = self.has_edit_permission(request)
         require(may_edit if request.method == "POST" else self.has_view_permission(request))
-        post = self.row(request, object_id)
-        form = EntryForm(sent(request), post)
-        if form.is_valid():
-            with refusals(request, form):
-                tell(request, catalogue.edit(actor=request.user, post=post, draft=form.draft()))
-                return redirect(self.url())
+        with locked_if_sent(request, User.objects.catalogue()):
+            post = self.row(request, object_id)
+            form = EntryForm(sent(request), post)
+            if form.is_valid():
+                with refusals(request, form):
+                    tell(request, catalogue.edit(actor=request.user, post=post, draft=form.draft()))
+                    return redirect(self.url())
         return self.page(
             request, "form", title=_("Edit a catalogue entry"), form=form, button=may_edit and _("Save")
         )

@@ -93,6 +93,12 @@ def _lines(user: User, notices: list[Notice]) -> Iterator[Line]:
                     "activity": activities[pk],
                 }
                 yield Line(notice, text, activities[pk].get_absolute_url())
+            case Notice.Kind.MOVED_OUT if pk in activities:
+                text = _(
+                    "%(person)s moved an activity out of “%(activity)s”. "
+                    "Any posts that you had filed in it are still here."
+                ) % {"person": person, "activity": activities[pk]}
+                yield Line(notice, text, activities[pk].get_absolute_url())
             case Notice.Kind.COMMENT if pk in posts:
                 text = _("%(person)s commented on “%(post)s”.") % {"person": person, "post": posts[pk]}
                 yield Line(notice, text, reverse("post_comments", args=[pk]))
