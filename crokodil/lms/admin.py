@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from crokodil.core.admin import ReadOnlyAdmin, UnlistedAdmin
-from crokodil.lms.models import Course, LogImport, Material, StatementKey, Voiding
+from crokodil.lms.models import Course, EarlyVisit, LogImport, Material, StaffMark, StatementKey, Voiding
 
 
 @admin.register(LogImport)
@@ -16,4 +16,4 @@ class StatementKeyAdmin(ReadOnlyAdmin):
     exclude = ["digest"]
 
 
-admin.site.register([Course, Material, Voiding], UnlistedAdmin)
+admin.site.register([Course, EarlyVisit, Material, StaffMark, Voiding], UnlistedAdmin)

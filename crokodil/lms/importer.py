@@ -19,7 +19,7 @@ from crokodil.core import bulk
 from crokodil.core.turns import in_turns
 from crokodil.core.wording import grouped
 from crokodil.library.links import clean_url, is_file
-from crokodil.lms import events, guests
+from crokodil.lms import events, guests, removal
 from crokodil.lms.events import Happening
 from crokodil.lms.guests import Guest
 from crokodil.lms.material import MAX_MATERIAL, Item, Shelf, Source, follow_readdressed, material_of
@@ -62,6 +62,7 @@ class Importer:
                 job.note_progress(done=done, total=len(dated))
                 events.store(job.group, some, job.created_at)
             told(done, len(dated))
+        removal.withdraw_staff_only(job.group, [user for user in users.values() if user.is_teacher])
         bulk.analyse(Event)
         relations.refresh_class(job.group)  # The summary leads to them.
         summary = self._summary(len(dated), users, len(material))
@@ -94,7 +95,7 @@ class Importer:
 
     def _note_used(self, **ids: list[int]) -> None:
         self._job.used |= ids
-        self._row.update(used=self._job.used)
+        self._job.note_progress(used=self._job.used)
 
     def _item(self, key: str, module: Module) -> Item:
         site = self._job.site

@@ -1,14 +1,16 @@
 """A course's modules as posts that a teacher has published to the class."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import Group, User
+from crokodil.core.text import caseless
 from crokodil.core.turns import in_turns
 from crokodil.library import classes, writer
 from crokodil.library.activities import add_activity
@@ -96,7 +98,7 @@ class Shelf:
             return
         writer.lock(self._teacher)
         place = self._place()
-        choices = [self._drafts(item, place) for item in items]
+        choices = [self._drafts(item, place) for item in self._naming_nobody(items)]
         withheld = self._withheld([draft.key for drafts in choices for draft in drafts])
         chosen = [
             next((draft for draft in drafts if draft.key not in withheld), drafts[-1]) for drafts in choices
@@ -114,6 +116,15 @@ class Shelf:
         Material.objects.bulk_create(rows)
         if not fetched:
             Post.objects.filter(id__among=[row.post_id for row in rows if row.made_post]).update(unread=False)
+
+    def _naming_nobody(self, items: Sequence[Item]) -> list[Item]:
+        """Replace each title that holds the full name of a learner of the class, or of one of its guests."""
+        learners = (self._group.learners(), self._group.guests.filter(is_teacher=False))
+        names = [caseless(name) for some in learners for name in some.values_list("name", flat=True)]
+        return [
+            item._replace(title=_("Course item %s") % item.key[:6]) if names_any(item.title, names) else item
+            for item in items
+        ]
 
     def _place(self) -> int:
         self.course.refresh_from_db()
@@ -144,6 +155,12 @@ class Shelf:
         harmless = posts.filter(shown | as_imported).exclude(audience=Audience.PRIVATE)
         withheld = set(posts.exclude(pk__in=harmless.values("pk")).values_list("resource", flat=True))
         return {key for key, pk in ids.items() if pk in withheld}
+
+
+def names_any(title: str, names: Iterable[str]) -> bool:
+    """Say whether a title holds one of these caseless names. A name of one word could mean anything."""
+    folded = caseless(title)
+    return any(" " in name and name in folded for name in names)
 
 
 def untouched(material: QuerySet[Material]) -> QuerySet[Material]:

@@ -123,7 +123,11 @@ class StatementKey(models.Model):
     teacher = models.ForeignKey(User, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+    course = models.TextField(blank=True, help_text="The id of the course whose statements are taken.")
     used_at = models.DateTimeField(null=True)
+    has_taken = models.BooleanField(
+        null=True
+    )  # Any statement since the course was chosen. Null until one comes.
 
     objects = StatementKeyQuerySet.as_manager()
 
@@ -147,3 +151,34 @@ class Voiding(models.Model):
 
     def __str__(self) -> str:
         return str(self.fingerprint)
+
+
+class StaffMark(models.Model):
+    """Somebody whom a statement has shown to be staff in a class's course. Only their keyed hash is kept."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="+", db_index=False)
+    actor = models.CharField(max_length=40)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["group", "actor"], name="marked_as_staff_once")]
+
+    def __str__(self) -> str:
+        return self.actor
+
+
+class EarlyVisit(models.Model):
+    """Which item an event was about, while it is not yet clear that learners may see that item."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="+", db_index=False)
+    item = models.CharField(max_length=60, help_text="A hash of the activity's id.")
+    fingerprint = models.BigIntegerField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["group", "item", "fingerprint"], name="one_early_visit_per_event")
+        ]
+
+    def __str__(self) -> str:
+        return self.item

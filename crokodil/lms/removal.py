@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from crokodil.accounts.models import Group, Site
+from crokodil.accounts.models import Group, Site, User
 from crokodil.core import files
 from crokodil.core.turns import in_turns
 from crokodil.library.models import Activity, Filing
@@ -15,7 +15,7 @@ from crokodil.library.posts import delete_post, unfile_post
 from crokodil.lms import guests
 from crokodil.lms.classes import lock
 from crokodil.lms.material import follow_readdressed, material_of, untouched
-from crokodil.lms.models import FOLDER, Course, LogImport, Material, Voiding
+from crokodil.lms.models import FOLDER, Course, EarlyVisit, LogImport, Material, StaffMark, Voiding
 from crokodil.usage.models import Event
 
 Stage = LogImport.Stage
@@ -52,19 +52,36 @@ def take_back(job: LogImport) -> None:
     _close(job.group, courses)
 
 
-def _withdraw(group: Group, material: QuerySet[Material]) -> None:
-    """A post that was used, edited, moved or pinned stays. The others are deleted, restorably."""
-    follow_readdressed(material)
-    used = set(group.events.filter(resource__isnull=False).values_list("resource", flat=True).distinct())
+def withdraw_staff_only(group: Group, staff: Collection[User]) -> None:
+    """Withdraw what these people opened while they counted as learners, unless a learner opened it too."""
+    visits = group.events.filter(resource__isnull=False)
+    if theirs := set(visits.filter(user__in=staff).values_list("resource", flat=True).distinct()):
+        with transaction.atomic():
+            lock(group)
+            by_learners = visits.filter(resource__id__among=theirs, user__is_teacher=False)
+            unseen = theirs.difference(by_learners.values_list("resource", flat=True).distinct())
+            material = material_of(group).filter(resource__id__among=unseen)
+            visits.filter(imported_at__isnull=False, resource__in=_spare(material).values("resource")).update(
+                action=Event.Action.OTHER, resource=None
+            )
+            _withdraw(group, material)
+
+
+def _spare(material: QuerySet[Material]) -> QuerySet[Material]:
     pinned = Filing.objects.filter(post__in=material.values("post"), pinned=True).values("post")
-    spare = material.filter(
+    return material.filter(
         Q(post=None)
         | Q(post__deleted_at__isnull=False)
         | Q(pk__in=untouched(material).exclude(post__in=pinned))
     )
-    rows = [
-        row for row in spare.select_related("post__owner", "course__activity") if row.resource_id not in used
-    ]
+
+
+def _withdraw(group: Group, material: QuerySet[Material]) -> None:
+    """A post that was used, edited, moved or pinned stays. The others are deleted, restorably."""
+    follow_readdressed(material)
+    used = set(group.events.filter(resource__isnull=False).values_list("resource", flat=True).distinct())
+    spare = _spare(material).select_related("post__owner", "course__activity")
+    rows = [row for row in spare if row.resource_id not in used]
     for some in in_turns(rows, 20):
         with transaction.atomic():
             lock(group)
@@ -103,7 +120,8 @@ def remove_expired() -> None:
     idle = LogImport.objects.filter(due_at=None, created_at__lt=now - _DAY)
     idle.filter(Q(stage__in=(Stage.ASKING, Stage.REMOVED)) | Q(stage=Stage.FAILED, used={})).delete()
     idle.filter(created_at__lt=expired).delete()
-    Voiding.objects.filter(at__lt=expired).delete()
+    for model in (Voiding, StaffMark, EarlyVisit):
+        model.objects.filter(at__lt=expired).delete()
     guests.dismiss(guests.without_events().filter(date_joined__lt=now - _DAY))
     follow_readdressed(Material.objects.all())
     needed = LogImport.objects.filter(Q(due_at__isnull=False) | Q(stage=Stage.ASKING))

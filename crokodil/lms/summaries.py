@@ -7,11 +7,12 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from crokodil.lms.moodle.log import BAD_DATE, NO_USER, SYSTEM_USER
+from crokodil.lms.moodle.log import BAD_DATE, NO_COURSE, NO_USER, SYSTEM_USER
 
 _REASONS = {
     NO_USER: gettext_lazy("No user is named"),
     SYSTEM_USER: gettext_lazy("Done by Moodle itself"),
+    NO_COURSE: gettext_lazy("A message, or something else outside the course"),
     BAD_DATE: gettext_lazy("The date is impossible or cannot be read"),
 }
 

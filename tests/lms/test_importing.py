@@ -78,6 +78,42 @@ def test_a_later_file_can_make_somebody_staff_but_not_a_learner(school, group):
     assert [str(user) for user in group.guests.filter(is_teacher=False)] == ["Jürgen Groß"]
 
 
+def test_what_only_staff_opened_is_withdrawn_when_a_later_file_shows_that(school, group):
+    upload(school, group, [*WEEK, view("3/04/24, 10:00", 8, 20, "Marking scheme")])
+    assert "Marking scheme" in seen_by(school.ana)
+
+    upload(
+        school, group, [row("20/04/24, 10:00", 8, "created the note with id '4' for the user with id '7'")]
+    )
+
+    assert seen_by(school.ana) == TITLES
+
+
+def test_the_classs_teacher_is_staff_in_a_log_and_its_learners_are_not_named(school, group):
+    User.objects.filter(pk=school.ana.pk).update(name="Ana Alt")
+    rows = [
+        view("3/04/24, 10:00", 5, 20, "Marking scheme", "Tess"),
+        view("3/04/24, 10:00", 7, 21, "For Ana Alt"),
+    ]
+
+    upload(school, group, WEEK + rows)
+
+    assert seen_by(school.ana) == ["Course item 21", *TITLES]
+
+
+def test_a_log_of_a_whole_site_is_refused_and_messages_are_left_out(school, group):
+    elsewhere = [home("3/04/24, 10:00", 50, course=4), view("3/04/24, 10:01", 50, 40, "Casting list")]
+    assert "several courses" in upload(school, group, WEEK + elsewhere).error
+    assert not group.guests.exists()
+
+    outside = [
+        row("3/04/24, 10:00", 50, did) for did in ("has logged in", "sent a message to the user with id '7'")
+    ]
+
+    assert upload(school, group, WEEK + outside).summary["left_out"] == {"no_course": 2}
+    assert group.guests.count() == 3
+
+
 def test_material_stays_as_the_teacher_left_it(school, group):
     upload(school, group, WEEK)
     lava, exercise = (school.tess.posts.get(title=title) for title in TITLES)

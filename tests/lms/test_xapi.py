@@ -1,13 +1,10 @@
-import base64
 import copy
 import hashlib
-import json
 import uuid
 from contextlib import suppress
 from datetime import timedelta
 
 import pytest
-from django.core.cache import caches
 from django.core.exceptions import ValidationError
 from django.test import Client
 from django.utils import timezone
@@ -18,7 +15,7 @@ from crokodil.api import limits, xapi
 from crokodil.library.groups import delete_group
 from crokodil.lms import guests, material
 from crokodil.lms.xapi.addresses import publishable
-from crokodil.lms.xapi.keys import issue_key
+from crokodil.lms.xapi.keys import choose_course
 from crokodil.lms.xapi.statements import read_statements
 from crokodil.lms.xapi.validation import VOIDED
 from tests.lms.logs import seen_by
@@ -43,25 +40,6 @@ def said(**parts):
     } | parts
 
 
-@pytest.fixture
-def send(school, group):
-    caches["api"].clear()
-    password = issue_key(teacher=school.tess, group=group)
-
-    def request(body, method="POST", query="", password=password, version="1.0.3"):
-        basic = base64.b64encode(f"class-{group.pk}:{password}".encode()).decode()
-        headers = {"Authorization": f"Basic {basic}", xapi.VERSION_HEADER: version}
-        text = body if isinstance(body, str) else json.dumps(body)
-        client = Client(enforce_csrf_checks=True)
-        response = client.generic(
-            method, f"/xapi/statements{query}", text, "application/json", headers=headers
-        )
-        assert response[xapi.VERSION_HEADER] == "1.0.3"
-        return response
-
-    return request
-
-
 def test_a_statement_becomes_an_event_a_guest_and_material(school, group, send):
     assert send(said(id=ID)).json() == [ID]
 
@@ -74,6 +52,37 @@ def test_a_statement_becomes_an_event_a_guest_and_material(school, group, send):
     )
     assert seen_by(school.ana) == ["Lava"]
     assert Client().get("/xapi/about").json() == {"version": ["1.0.3"]}
+
+
+def test_questions_attempts_and_messages_of_another_system_are_not_taken(school, group, send):
+    def about(iri, **definition):
+        return said(object={"id": f"https://example.org/{iri}", "definition": definition})
+
+    others = [
+        said(verb={"id": "http://adlnet.gov/expapi/verbs/commented"}),
+        about("q/1", interactionType="choice"),
+        about("mail/1", type="http://id.tincanapi.com/activitytype/email"),
+        about("quiz/attempts/17"),
+    ]
+    assert len(send(others).json()) == 4
+    assert not group.guests.exists()
+
+    send(about("film", type="https://w3id.org/xapi/video/activity-type/video", name={"en": "Film"}))
+    assert seen_by(school.ana) == ["Film"]
+
+
+def test_another_system_reports_on_one_course(school, group, send):
+    drama = {"contextActivities": {"parent": COURSE | {"id": "urn:course:drama"}}}
+    casting = said(object={"id": "urn:casting", "definition": {"name": {"en": "Casting"}}}, context=drama)
+    ash = said(object={"id": "urn:ash", "definition": {"name": {"en": "Ash"}}}, context={})
+
+    for batch in ([casting, said()], [said()], [casting], [ash]):
+        send(batch)
+    assert seen_by(school.ana) == ["Ash", "Lava"]
+
+    choose_course(teacher=school.tess, group=group, address="urn:course:drama")
+    send([casting, said(object={"id": "urn:basalt"})])
+    assert seen_by(school.ana) == ["Ash", "Casting", "Lava"]
 
 
 def test_a_retry_adds_nothing(group, send):

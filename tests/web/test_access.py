@@ -25,7 +25,7 @@ from crokodil.knowledge.models import Chore, Removal, Services, Study
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag, Withdrawal
 from crokodil.library.models.posts import new_revision
-from crokodil.lms.models import Course, StatementKey, Voiding
+from crokodil.lms.models import Course, EarlyVisit, StaffMark, StatementKey, Voiding
 from crokodil.lti import keys
 from crokodil.lti import models as lti
 from crokodil.operations.first_run import issue_setup_token
@@ -405,6 +405,8 @@ def classroom(school):
     )
     StatementKey.objects.create(group=group, teacher=ana, digest="x")
     Voiding.objects.create(group=group, fingerprint=1)
+    StaffMark.objects.create(group=group, actor="xapi-1")
+    EarlyVisit.objects.create(group=group, item="1", fingerprint=2)
     homework, today = school.post(ben, "Homework", into=[lesson]), timezone.localdate()
     group.goals.create(activity=lesson, due_on=today)
     platform = lti.Platform.objects.create(name="Moodle", issuer="https://m.example", client_id="1")

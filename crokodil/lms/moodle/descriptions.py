@@ -28,6 +28,12 @@ _STAFF = re.compile(
     r"|viewed the (?:grading (?:table|form)|(?:live )?log report|statistics report|grader report|edit page)"
     r"|viewed the (?:course participation|outline activity) report|viewed the report '\w+' for the quiz"
     r"|downloaded all the submissions|manually graded|took attendance|added a session"
+    r"|(?:created|updated|deleted) (?:a|the) (?:note|question|override|chapter)\b|viewed the notes"
+    r"|(?:started|created) a preview|previewed the"
+)
+_OUTSIDE_COURSES = re.compile(
+    r"logged (?:in|out)\.?$|(?:sent|read|viewed|deleted) a message|(?:sent|read|viewed) a notification"
+    r"|(?:viewed|reset) their dashboard|viewed their 'my courses' page"
 )
 _NO_VISIT = re.compile(
     r"(?:updated|overrode) the completion state|updated the grade|deleted|(?:un)?subscribed"
@@ -44,6 +50,7 @@ class Deed(NamedTuple):
     views_course: bool
     shows_staff: bool
     is_use: bool
+    is_outside_courses: bool
     digest: int
     """Tells the user, the event and its module again, in any encoding."""
 
@@ -58,8 +65,8 @@ def read_deed(description: str) -> Deed:
     is_use = not (shows_staff or _NO_VISIT.match(rest))
     course = "".join(_COURSE.findall(rest)[-1:])
     views_course = rest.startswith("viewed the course with")
-    digest = _digest(description)
-    return Deed(actor, _module(rest), _kind(rest), course, views_course, shows_staff, is_use, digest)
+    signs = (views_course, shows_staff, is_use, bool(_OUTSIDE_COURSES.match(rest)))
+    return Deed(actor, _module(rest), _kind(rest), course, *signs, _digest(description))
 
 
 def _module(text: str) -> str:

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from crokodil.lms.moodle import times
 from crokodil.lms.moodle.times import Stamp
 
-NO_USER, SYSTEM_USER, BAD_DATE = "no_user", "system_user", "bad_date"
+NO_USER, SYSTEM_USER, BAD_DATE, NO_COURSE = "no_user", "system_user", "bad_date", "no_course"
 _ROWS_NAMED = 5
 
 

@@ -12,8 +12,9 @@ from django.utils.translation import gettext as _
 from crokodil.core.spreadsheets import unguard
 from crokodil.core.text import caseless, one_line
 from crokodil.core.wording import grouped
+from crokodil.lms.material import names_any
 from crokodil.lms.moodle.descriptions import Deed, read_deed
-from crokodil.lms.moodle.log import BAD_DATE, NO_USER, SYSTEM_USER, Entry, Log, Module, Person
+from crokodil.lms.moodle.log import BAD_DATE, NO_COURSE, NO_USER, SYSTEM_USER, Entry, Log, Module, Person
 from crokodil.lms.moodle.tables import Row, read_rows
 from crokodil.lms.moodle.times import read_stamp
 
@@ -49,6 +50,7 @@ class _Reader:
         self._contexts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._kinds: dict[str, str] = {}
         self._courses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._entered: set[str] = set()
         self._named_only: dict[int, str] = {}
 
     def add(self, row: Row) -> None:
@@ -58,6 +60,8 @@ class _Reader:
             self._log.leave_out(row.number, NO_USER)
         elif deed.actor is not None and deed.actor <= 0:
             self._log.leave_out(row.number, SYSTEM_USER)
+        elif deed.is_outside_courses:
+            self._log.leave_out(row.number, NO_COURSE)
         elif not (stamp.day_first or stamp.month_first):
             self._log.leave_out(row.number, BAD_DATE)
         else:
@@ -76,6 +80,8 @@ class _Reader:
 
     def _note_place(self, deed: Deed, context: str) -> None:
         level, _colon, title = context.partition(":")
+        if deed.views_course:
+            self._entered.add(deed.course)
         if deed.module:
             self._contexts[deed.module]["" if caseless(level) in _NO_MODULES or not title else context] += 1
             self._kinds[deed.module] = self._kinds.get(deed.module) or deed.kind
@@ -84,11 +90,15 @@ class _Reader:
 
     def finish(self) -> Log:
         log, names, contexts = self._log, _commonest(self._names), _commonest(self._contexts)
+        if len(self._entered) > 1:  # A module's row does not say which course it is in.
+            raise ValidationError(
+                _("This log is of several courses. Open the class’s course in Moodle, and export its log.")
+            )
         self._resolve(names, contexts)
         if not log.entries:
             raise _nothing_kept(log)
         log.people = {user: Person(name, user in self._staff) for user, name in names.items()}
-        learners = [caseless(name) for user, name in names.items() if " " in name and user not in self._staff]
+        learners = [caseless(name) for user, name in names.items() if user not in self._staff]
         for key in dict.fromkeys(entry.module for entry in log.entries if entry.module):
             log.modules[key] = Module(self._kinds[key], _title(contexts[key], learners))
         if len(self._courses) == 1:
@@ -137,8 +147,7 @@ def _by_unique_value(texts: Mapping[Key, str]) -> dict[str, Key]:
 def _title(context: str, learners: list[str]) -> str:
     """The class will see it, so one that names a learner is not used."""
     title = context.partition(":")[2].strip()
-    folded = caseless(title)
-    return "" if any(name in folded for name in learners) else title
+    return "" if names_any(title, learners) else title
 
 
 def _nothing_kept(log: Log) -> ValidationError:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,19 +13,18 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from crokodil.core.text import one_line
-from crokodil.lms import guests
+from crokodil.lms import events, guests
 from crokodil.lms.guests import Guest
 from crokodil.lms.material import Item, Source
-from crokodil.lms.xapi import addresses
+from crokodil.lms.xapi import addresses, moodle
+from crokodil.lms.xapi.meanings import Json, Meaning, course_of, is_from_moodle, last_word, meaning_of
 from crokodil.lms.xapi.validation import VOIDED, check_statement
 
-Json = dict[str, Any]
-
-_SEARCHES = ("search", "searched")
-_NO_VISITS = ("loggedin", "loggedout", "login", "logout", "registered", "unregistered", "scored", "graded")
-_NO_MATERIAL = ("course", "lms", "site", "userprofile", "profile", "person")
+SYSTEM = "xapi"
 _QUERIES = ("query", "searchquery", "searchterm", "searchterms", "keywords")
 _MAX_QUERY = 200
+_UNREAD: Json = {"actor": {}, "verb": {"id": ""}, "object": {"objectType": "StatementRef"}}
+"""Stands in for a statement that is passed over."""
 
 
 class Statement(NamedTuple):
@@ -36,19 +34,44 @@ class Statement(NamedTuple):
     """A guest's key. Empty for a group without an identifier."""
     guest: Guest
     at: datetime
+    course: str
+    """Its id without secrets. Empty if none is named."""
     source: Source
+    is_from_moodle: bool
+    gives_event: bool
+    staff: tuple[str, ...]
+    """The keys of those whom it shows to be staff."""
     item: Item | None
     query: str
 
+    @property
+    def fingerprint(self) -> int:
+        return fingerprint_of(self.id)
+
+
+def fingerprint_of(statement_id: str) -> int:
+    return events.fingerprint(SYSTEM, statement_id)
+
 
 def read_statements(batch: Sequence[Any], now: datetime) -> list[Statement]:
-    """One that is not valid fails them all."""
-    for index, given in enumerate(batch):
-        check_statement(given, f"statements.{index}" if len(batch) > 1 else "statement")
-    ids = list(_ids(batch))
+    """Read a batch. One statement that is not valid fails them all, unless it is Moodle's."""
+    places = (f"statements.{index}" if len(batch) > 1 else "statement" for index in range(len(batch)))
+    valid = list(map(_checked, batch, places))
+    ids = list(_ids(valid))
     if len(set(ids)) < len(ids):
         raise ValidationError(_("Two statements have the same id."))
-    return [_read(given, pk, now) for given, pk in zip(batch, ids, strict=True)]
+    return [_read(given, pk, now) for given, pk in zip(valid, ids, strict=True)]
+
+
+def _checked(given: Any, place: str) -> Json:
+    """Moodle would send a refused batch again and again, though the fault may be in another course."""
+    try:
+        check_statement(given, place)
+    except ValidationError:
+        if moodle.is_named_in(given):
+            return _UNREAD
+        raise
+    return dict(given)
 
 
 def _ids(batch: Sequence[Json]) -> Iterator[str]:
@@ -63,21 +86,30 @@ def _ids(batch: Sequence[Json]) -> Iterator[str]:
 
 
 def _read(given: Json, pk: str, now: datetime) -> Statement:
-    verb, actor, context = given["verb"]["id"], _key(given["actor"]), given.get("context", {})
+    actor, meaning, course = _key(given["actor"]), meaning_of(given), course_of(given)
     stand_in = _("xAPI user %s") % actor.removeprefix(guests.XAPI)[:6]
-    guest = Guest(
-        _shown(given["actor"].get("name", "")), stand_in, actor == _key(context.get("instructor", {}))
-    )
-    is_search = _last_word(verb) in _SEARCHES
     return Statement(
         id=pk,
-        voids=given["object"]["id"].lower() if verb == VOIDED else "",
+        voids=given["object"]["id"].lower() if given["verb"]["id"] == VOIDED else "",
         actor=actor,
-        guest=guest,
+        guest=Guest(_shown(given["actor"].get("name", "")), stand_in, is_staff=False),
         at=_time(given.get("timestamp"), now),
-        source=_source(given["object"], context),
-        item=None if is_search or _last_word(verb) in _NO_VISITS else _item(given["object"]),
-        query=_query(given) if is_search else "",
+        course=addresses.without_secrets(course["id"]) if course else "",
+        source=Source(SYSTEM, _identity(course) if course else "", _name(course or {}) or _("xAPI course")),
+        is_from_moodle=is_from_moodle(given),
+        gives_event=bool(actor) and meaning not in (Meaning.TAUGHT, Meaning.NOTHING),
+        staff=_staff(given, actor, meaning),
+        item=_item(given["object"]) if meaning is Meaning.OPENED_MATERIAL else None,
+        query=_query(given) if meaning is Meaning.SEARCHED else "",
+    )
+
+
+def _staff(given: Json, actor: str, meaning: Meaning) -> tuple[str, ...]:
+    """In Moodle, a learner who enrols or joins a group is that statement's instructor."""
+    instructor = _key(given.get("context", {}).get("instructor", {}))
+    is_own_doing = instructor == actor and is_from_moodle(given)
+    return tuple(
+        filter(None, [actor if meaning is Meaning.TAUGHT else "", "" if is_own_doing else instructor])
     )
 
 
@@ -106,14 +138,6 @@ def _time(timestamp: str | None, now: datetime) -> datetime:
     return min(at if at.tzinfo else at.replace(tzinfo=UTC), now).astimezone(UTC)
 
 
-def _last_word(iri: str) -> str:
-    return re.sub("[^a-z]", "", re.split("[/#:]", iri.rstrip("/").lower())[-1])
-
-
-def _type(activity: Json) -> str:
-    return _last_word(activity.get("definition", {}).get("type", ""))
-
-
 def _name(activity: Json) -> str:
     names = activity.get("definition", {}).get("name", {})
     return _shown(names[min(names, key=lambda language: not language.startswith("en"))]) if names else ""
@@ -123,18 +147,9 @@ def _identity(activity: Json) -> str:
     return hashlib.sha256(addresses.without_secrets(activity["id"]).encode()).hexdigest()[:32]
 
 
-def _item(target: Json) -> Item | None:
-    if target.get("objectType", "Activity") != "Activity" or _type(target) in _NO_MATERIAL:
-        return None
+def _item(target: Json) -> Item:
     key, url = _identity(target), addresses.publishable(target["id"])
     return Item(key, _name(target) or ("" if url else _("xAPI item %s") % key[:6]), url)
-
-
-def _source(target: Json, context: Json) -> Source:
-    around = [context.get("contextActivities", {}).get(kind, []) for kind in ("parent", "grouping")]
-    listed = [activity for some in around for activity in (some if isinstance(some, list) else [some])]
-    course = next((activity for activity in (target, *listed) if _type(activity) == "course"), None)
-    return Source("xapi", _identity(course) if course else "", (course and _name(course)) or _("xAPI course"))
 
 
 def _query(given: Json) -> str:
@@ -142,5 +157,5 @@ def _query(given: Json) -> str:
     result = given.get("result", {})
     holders = (result, given.get("context", {}), given["object"].get("definition", {}))
     extensions = (pair for holder in holders for pair in holder.get("extensions", {}).items())
-    named = (value for key, value in extensions if _last_word(key) in _QUERIES and isinstance(value, str))
+    named = (value for key, value in extensions if last_word(key) in _QUERIES and isinstance(value, str))
     return _shown(result.get("response") or next(named, ""))[:_MAX_QUERY]

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from crokodil.accounts.zones import zone_choices
 from crokodil.lms.importer import clean_site
+from crokodil.lms.xapi.courses import clean_course
 from crokodil.web.forms.base import LongSelect, file_input
 
 
@@ -33,6 +34,24 @@ class LogForm(forms.Form):
 
     def clean_site(self) -> str:
         return clean_site(self.cleaned_data["site"])
+
+
+class CourseForm(forms.Form):
+    course = forms.CharField(
+        label=_("The course’s address"),
+        required=False,
+        max_length=500,
+        widget=forms.TextInput(
+            {"inputmode": "url", "placeholder": "https://moodle.example.edu/course/view.php?id=12"}
+        ),
+        help_text=_(
+            "Open this class’s course in Moodle, and copy the address from the browser. Only this course is "
+            "taken. You can leave it empty for another system that reports on this class alone."
+        ),
+    )
+
+    def clean_course(self) -> str:
+        return clean_course(self.cleaned_data["course"])
 
 
 class OrderForm(forms.Form):

@@ -8,9 +8,9 @@ from crokodil.lms.imports import answer, queue_log
 from crokodil.lms.models import LogImport
 from crokodil.lms.removal import remove_import
 from crokodil.lms.summaries import Summary
-from crokodil.lms.xapi.keys import issue_key, key_of, revoke_key
+from crokodil.lms.xapi.keys import choose_course, issue_key, key_of, revoke_key
 from crokodil.web.forms.base import cleaned, errors_on
-from crokodil.web.forms.logs import LogForm, OrderForm
+from crokodil.web.forms.logs import CourseForm, LogForm, OrderForm
 from crokodil.web.http import Request, confirm, submitted, taught_class
 
 
@@ -61,7 +61,15 @@ def key(request: Request, pk: int) -> HttpResponse:
         revoke_key(teacher=request.user, group=group)
         confirm(request, _("The key no longer works. The events that it brought are kept."))
         return redirect("class_key", pk)
-    password = issue_key(teacher=request.user, group=group) if request.method == "POST" else ""
+    current, password = key_of(group), ""
+    if current and request.method == "POST" and "course" not in request.POST:
+        form, password = CourseForm(), issue_key(teacher=request.user, group=group)
+    elif (form := CourseForm(submitted(request), initial={"course": current and current.course})).is_valid():
+        password = "" if current else issue_key(teacher=request.user, group=group)
+        choose_course(teacher=request.user, group=group, address=form.cleaned_data["course"])
+        if current:
+            confirm(request, _("The course is saved."))
+            return redirect("class_key", pk)
     endpoint = request.build_absolute_uri("/xapi/")
-    context = {"group": group, "key": key_of(group), "password": password, "endpoint": endpoint}
+    context = {"group": group, "key": key_of(group), "password": password, "endpoint": endpoint, "form": form}
     return render(request, "logs/key.html", context)
