@@ -14,7 +14,7 @@ from crokodil.enrichment import uploads
 from crokodil.enrichment.models import Upload
 from crokodil.library import trash
 from crokodil.library.models import PublicChange, Tagging, Withholding
-from crokodil.privacy import leftovers
+from crokodil.privacy import leftovers, register
 from crokodil.privacy.models import Erasure
 from crokodil.recommendations.corpus import snapshots
 from crokodil.recommendations.models import RoundItem
@@ -26,6 +26,7 @@ _REWRITTEN_UP_TO = 200 << 20
 
 def run(job: Erasure) -> None:
     if user := job.user:
+        register.enter(user)
         _note_links_and_tags(job, user)
         _remove_files(user)
         _remove_sessions(user)

@@ -3,9 +3,10 @@ import json
 import os
 import shutil
 import signal
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 from pathlib import Path
+from threading import Event
 
 import pytest
 from django.contrib.admin.models import LogEntry
@@ -13,23 +14,28 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
-from django.db import connection, models
+from django.db import OperationalError, close_old_connections, connection, models, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from crokodil.accounts.models import User
 from crokodil.accounts.people import create_user
 from crokodil.core.jobs import resend_overdue, run_unfinished
+from crokodil.core.outages import Outage, outage_behind
 from crokodil.enrichment.models import Upload
 from crokodil.knowledge.tools import Tools
+from crokodil.library.groups import delete_group
 from crokodil.library.models import Activity, Post
-from crokodil.operations.backups import automatic, dumping, files, loading, sequences, values
+from crokodil.operations.backups import archive, automatic, dumping, files, loading, sequences, values
 from crokodil.operations.backups.schema import fields_of
 from crokodil.operations.backups.upgrading import standing_in
+from crokodil.privacy.closing import close_account
+from crokodil.privacy.models import Erasure
 from crokodil.recommendations.corpus import snapshots
 from crokodil.recommendations.models import Snapshot, Tuning
 from scripts import sample_site
 from tests.operations.sites import RELEASES, all_rows, manifest_of, members, rewrite, run, tables, unpack
+from tests.races import race
 from tests.school import CAPTIONS
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -144,6 +150,84 @@ def test_a_site_with_data_is_replaced_only_on_request_and_can_be_brought_back(sc
     run("restore", safety, "--replace")
     assert school.found(school.ana, "obsidian") == ["Obsidian"]
     assert b"Glassy." in stored().values()
+
+
+@pytest.mark.parametrize("meanwhile", ["only closed", "erased", "database lost", "moved"])
+def test_a_restore_erases_again_whoever_was_erased_since(school, backup, folder, tmp_path, meanwhile):
+    close_account(school.ana)
+    if meanwhile != "only closed":
+        run_unfinished(Erasure)
+    if meanwhile == "database lost":
+        call_command("flush", interactive=False)
+    elif meanwhile == "moved":
+        run("backup", tmp_path / "moving.zip")
+        empty_the_site(folder)
+        run("restore", tmp_path / "moving.zip")
+
+    assert "erased again: 1" in run("restore", backup, "--replace")
+
+    assert not User.objects.filter(pk=school.ana.pk).exists()
+    assert [str(post) for post in Post.objects.all()] == ["Basalt"]
+    assert CAPTIONS not in stored().values()
+    assert school.team.memberships.get().user == school.ben
+
+
+def test_the_record_of_an_erasure_is_empty_and_spares_another_account_with_that_id(school, tmp_path):
+    pk = school.cy.pk
+    close_account(school.cy)
+    run_unfinished(Erasure)
+    User.objects.create(pk=pk, username="cy")
+    run("backup", tmp_path / "site.zip")
+
+    assert "erased again" not in run("restore", tmp_path / "site.zip", "--replace")
+
+    assert User.objects.get(pk=pk).is_active
+    assert [content for name, content in stored().items() if name.startswith("erased/")] == [b""]
+
+
+def test_the_only_admin_and_teacher_of_a_backup_is_erased_again_too(school, tmp_path):
+    group = school.klass(school.ana, teacher=school.user("tess", teacher=True, admin=True))
+    run("backup", tmp_path / "site.zip")
+    school.user("root", admin=True)
+    delete_group(user=school.tess, group=group)
+    close_account(school.tess)
+
+    printed = run("restore", tmp_path / "site.zip", "--replace")
+
+    assert not User.objects.named("tess").exists()
+    assert "no admin" in printed
+    assert "“9b” has lost its last teacher" in printed
+
+
+@pytest.mark.parametrize("in_a_transaction", [False, True])
+def test_work_that_began_before_a_restore_cannot_write_after_it(school, backup, in_a_transaction):
+    has_read, is_restored = Event(), Event()
+
+    def rename():
+        with transaction.atomic() if in_a_transaction else nullcontext():
+            User.objects.filter(pk=school.ana.pk).update(name="Anna")
+
+    def request():
+        assert User.objects.exists()
+        has_read.set()
+        is_restored.wait(120)
+        with pytest.raises(OperationalError) as raised:
+            rename()
+        close_old_connections()  # As between two requests.
+        name = User.objects.get(pk=school.ana.pk).name
+        rename()
+        return outage_behind(raised.value), name
+
+    def restore():
+        has_read.wait(120)
+        try:
+            run("restore", backup, "--replace")
+        finally:
+            is_restored.set()
+
+    assert race(request, restore)[0] == (Outage.UNREACHABLE, "Ana")
+    close_old_connections()
+    assert User.objects.get(pk=school.ana.pk).name == "Anna"
 
 
 @pytest.mark.parametrize("has_snapshot", [True, False])
@@ -262,13 +346,43 @@ def test_a_lost_file_is_told_of_and_a_lost_snapshot_is_rebuilt(school, backup, f
     default_storage.delete(lost := Snapshot.objects.get().file.name)
     default_storage.save("uploads/orphan", ContentFile(b"Of somebody who was erased."))
 
-    assert f"{lost} is missing" in run("backup", backup)
+    with pytest.raises(CommandError, match=f"was written, but lacks .*{lost}") as raised:
+        run("backup", backup)
+    assert raised.value.returncode == 3
     empty_the_site(folder)
     assert "already missing" in run("restore", backup)
     snapshots.refresh()
 
     assert manifest_of(backup)["files"] == [Upload.objects.get().file.name]
     assert snapshots.load(snapshots.current().file.name) is not None
+
+
+def test_a_backup_that_holds_a_lost_file_is_not_written_over(backup):
+    default_storage.delete(Upload.objects.get().file.name)
+
+    for _night in range(2):
+        with pytest.raises(CommandError, match="lacks"):
+            run("backup", backup)
+
+    [earlier] = backup.parent.glob("site-until-*.zip")
+    assert (CAPTIONS in members(earlier).values(), CAPTIONS in members(backup).values()) == (True, False)
+    run("restore", earlier, "--replace")
+    assert CAPTIONS in stored().values()
+
+
+def test_a_backup_clears_away_the_drafts_of_killed_ones_and_nothing_else(backup, monkeypatch):
+    folder = backup.parent
+    monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+    (folder / "site.zip.k1ll_ed0.part").touch()
+    (folder / "monday.zip.k1ll_ed0.part").write_bytes(backup.read_bytes()[:500])
+    (download := folder / "film.zip.a1b2c3d4.part").write_bytes(b"PK\x03\x04" + bytes(100))
+
+    with archive.writing(backup.with_name("slow.zip")) as slow:
+        slow.writestr("tables/accounts_user.jsonl", os.urandom(50_000))
+        run("backup", backup)
+
+    assert list(folder.glob("*.part")) == [download]
+    assert {path.stat().st_mode & 0o777 for path in (backup, folder / "slow.zip")} == {0o600}
 
 
 def test_a_file_that_a_job_replaces_during_a_backup_is_followed(school, backup, monkeypatch):
@@ -298,9 +412,8 @@ def test_a_job_that_a_worker_was_at_goes_on_with_the_next_sweep(school, backup, 
 
 
 def test_a_key_from_the_environment_stays_out_and_is_asked_for(backup, folder, settings, monkeypatch):
-    assert "restart" not in run("restore", backup, "--replace")
+    assert "SECRET_KEY" not in run("restore", backup, "--replace")
     settings.SECRET_KEY = "set in the environment"
-    assert "restart" in run("restore", backup, "--replace")
     monkeypatch.setenv("CROKODIL_SECRET_KEY", settings.SECRET_KEY)
     assert "Unset CROKODIL_SECRET_KEY" in run("restore", backup, "--replace")
 
@@ -366,6 +479,18 @@ def test_an_embedded_site_is_backed_up_before_it_migrates_or_does_not_migrate(fo
     assert manifest_of(kept)["migrations"] == [".".join(key) for key in sorted(applied)]
     assert "from an earlier version" in run("restore", kept)
     assert Post.objects.count() == posts > 0
+
+
+@pytest.mark.long
+def test_a_site_on_either_database_is_backed_up_before_it_migrates_even_if_it_has_lost_a_file(backup):
+    default_storage.delete(lost := Upload.objects.get().file.name)
+    run("migrate", "sessions", "zero")
+
+    assert f"{lost} is missing" in run("migrate")
+
+    [kept] = automatic.folder().iterdir()
+    assert manifest_of(kept)["tables"]["library_post"]["rows"] == 2
+    assert "django_session" in set(connection.introspection.table_names()) - set(manifest_of(kept)["tables"])
 
 
 def test_a_folder_without_a_site_is_not_backed_up_over_a_real_backup(backup, folder):

@@ -1,16 +1,15 @@
 """The ZIP file: writing it whole or not at all, and checking one before it is used."""
 
 import json
-import os
 import shutil
-import tempfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from crokodil.operations.backups.drafts import drafting
 from crokodil.operations.backups.manifest import FORMAT, Manifest
 from crokodil.operations.backups.reporting import BackupError, DamagedError
 
@@ -23,20 +22,19 @@ _UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeEr
 
 @contextmanager
 def writing(path: Path) -> Iterator[ZipFile]:
-    """It appears under its name once it is whole and on the disk, readable by its owner alone."""
-    path = path.resolve()
+    """Give an archive that appears at this path once it is whole."""
     check_place(path)
-    handle, draft = tempfile.mkstemp(prefix=f"{path.name}.", suffix=".part", dir=path.parent)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
-                yield archive
-            file.flush()
-            os.fsync(file.fileno())
+    with drafting(path) as file:
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=3) as archive:
+            yield archive
         check_place(path)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+
+
+def holds_any(path: Path, files: Iterable[str]) -> bool:
+    """Say whether there is a backup at this path that has one of these stored files."""
+    with suppress(*_UNREADABLE), ZipFile(path) as archive:
+        return not set(archive.namelist()).isdisjoint(map(FILE.format, files))
+    return False
 
 
 def check_place(path: Path) -> None:

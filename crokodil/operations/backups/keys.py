@@ -52,7 +52,7 @@ def advice(manifest: Manifest) -> str:
         return f"Set CROKODIL_SECRET_KEY as it was on the site that was backed up, {_AT_STAKE}."
     if os.environ.get("CROKODIL_SECRET_KEY"):
         return f"Unset CROKODIL_SECRET_KEY or set it to the key in {_path()}, {_AT_STAKE}."
-    return "If the site is running, restart it now, so that it uses the backup's secret key."
+    return ""
 
 
 def _is_stored() -> bool:

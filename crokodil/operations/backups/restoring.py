@@ -1,7 +1,7 @@
 """Restoring a backup. All that can fail comes before one commit, and is taken back if that is not reached."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
@@ -15,7 +15,17 @@ from django.utils import timezone
 from crokodil.core import bulk, jobs
 from crokodil.core.commands import Progress, cause_of
 from crokodil.library.announcements import NO_POST, announce
-from crokodil.operations.backups import archive, automatic, files, keys, loading, sequences, transactions
+from crokodil.operations import secret_key
+from crokodil.operations.backups import (
+    archive,
+    automatic,
+    erasures,
+    files,
+    keys,
+    loading,
+    sequences,
+    transactions,
+)
 from crokodil.operations.backups.loading import Rows
 from crokodil.operations.backups.manifest import Manifest
 from crokodil.operations.backups.packs import CopyingShelf
@@ -23,6 +33,7 @@ from crokodil.operations.backups.reporting import BackupError, uninterrupted
 from crokodil.operations.backups.schema import Schema, holds_data
 from crokodil.operations.backups.upgrading import upgraded
 from crokodil.privacy.leftovers import purge_search_index
+from crokodil.privacy.models import Erasure
 from crokodil.recommendations.models import Snapshot
 
 
@@ -31,6 +42,7 @@ class Restored:
     manifest: Manifest
     replaced: Path | None
     """The backup of what the site held before."""
+    closed: erasures.Closed
 
 
 def restore(path: Path, *, replace: bool, progress: Progress) -> Restored:
@@ -39,22 +51,25 @@ def restore(path: Path, *, replace: bool, progress: Progress) -> Restored:
         progress(f"Restoring the backup of {manifest.made_at}: {manifest}")
         use_pack = staged.enter_context(CopyingShelf(settings.KNOWLEDGE_DIR).adding(source, manifest.pack))
         use_key = staged.enter_context(keys.adding(source, manifest))
-        with (
-            _safety_backup(progress) if is_replacing else nullcontext() as replaced,
-            files.adding(source, manifest.files) as added,
-        ):
+        with files.adding(source, manifest.files) as added, ExitStack() as safety:
             schema = _current_schema()
             rows = staged.enter_context(_current_rows(source, manifest, schema, progress))
             with transactions.alone(schema.tables):
+                replaced = safety.enter_context(_safety_backup(progress)) if is_replacing else None
+                erasures.register_pending()
                 unused = _swap(rows, schema, is_replacing, progress)
+                closed = erasures.close_again()
                 staged.enter_context(uninterrupted())
         with _afterwards():
             use_key()
             use_pack()
             files.mend(source, manifest.files, added)
             files.discard(unused)
+            if closed.accounts:
+                secret_key.follow()  # Their sessions are signed with it.
+                jobs.run_unfinished(Erasure)
             _tidy(schema)
-    return Restored(manifest, replaced)
+    return Restored(manifest, replaced, closed)
 
 
 def _check_site(replace: bool) -> bool:
@@ -69,6 +84,7 @@ def _check_site(replace: bool) -> bool:
 
 @contextmanager
 def _safety_backup(progress: Progress) -> Iterator[Path]:
+    """Back up what is about to be replaced. Writers are shut out by now, so it has all that they stored."""
     path = automatic.keep("restore", progress)
     try:
         yield path

@@ -13,20 +13,26 @@ from crokodil.operations.backups.manifest import Manifest, this_version
 from crokodil.operations.backups.packs import CopyingShelf
 from crokodil.operations.backups.reporting import BackupError
 from crokodil.operations.backups.schema import Schema
+from crokodil.privacy import register
 
 _TRIES = 4
 
 
 def back_up(path: Path, progress: Progress) -> Manifest:
+    """Write a backup. Files that the storage has lost are named, and it is written without them."""
+    place = path.resolve()
     try:
-        with archive.writing(path) as target:
+        with archive.writing(place) as target:
             progress(f"Backing up to {path}")
             manifest = _write(target)
             target.writestr(archive.MANIFEST, manifest.to_json())
+            for name in manifest.missing_files:
+                progress(f"The stored file {name} is missing, so the backup does not have it.")
+            if archive.holds_any(place, manifest.missing_files):
+                kept = place.rename(place.with_stem(f"{place.stem}-until-{timezone.now():%Y%m%d-%H%M%S}"))
+                progress(f"The earlier backup holds some of them, so it is kept as {kept}.")
     except OSError as error:
         raise BackupError(f"{path} was not written: {cause_of(error)}") from error
-    for name in manifest.missing_files:
-        progress(f"The stored file {name} is missing, so the backup does not have it.")
     return manifest
 
 
@@ -36,7 +42,7 @@ def _write(target: ZipFile) -> Manifest:
     for attempt in count(1):
         with transactions.one_moment():
             schema = Schema()
-            names = files.referred_to(schema)
+            names = files.referred_to(schema) | register.entries()
             missing = files.copy_into(target, names)
             if missing <= lost or attempt == _TRIES:
                 made_at, tables = timezone.now(), dumping.dump(schema, target)

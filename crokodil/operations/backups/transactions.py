@@ -16,6 +16,8 @@ _LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
 
 def one_moment() -> AbstractContextManager[None]:
     """Every query inside sees the same data, and no writer waits for it."""
+    if connection.in_atomic_block:  # A restore has the database to itself.
+        return nullcontext()
     return _deferred() if connection.vendor == "sqlite" else _repeatable()
 
 
@@ -45,17 +47,39 @@ def _repeatable() -> Iterator[None]:
 
 @contextmanager
 def alone(tables: Iterable[str]) -> Iterator[None]:
-    """A transaction beside which nobody writes. References between rows are checked at its end."""
-    is_sqlite = connection.vendor == "sqlite"
-    unchecked = connection.constraint_checks_disabled() if is_sqlite else nullcontext()
-    with unchecked, transaction.atomic(durable=True):
-        if not is_sqlite:
-            _lock(tables)
+    """Give a transaction beside which nobody writes. References between rows are checked at its end.
+
+    A request or job that is under way, on any machine, has seen the old rows, so its later writes fail.
+    """
+    with _alone_on_sqlite() if connection.vendor == "sqlite" else _alone_on_postgresql(tables):
         yield
         try:
             connection.check_constraints()
         except IntegrityError as error:
             raise DamagedError(error) from error
+
+
+@contextmanager
+def _alone_on_sqlite() -> Iterator[None]:
+    database: Any = connection
+    try:
+        with connection.constraint_checks_disabled(), transaction.atomic(durable=True):
+            database.begin_generation()
+            yield
+    finally:
+        database.join_generation()
+
+
+@contextmanager
+def _alone_on_postgresql(tables: Iterable[str]) -> Iterator[None]:
+    """End the site's other connections. Each process connects again for its next request or task."""
+    with transaction.atomic(durable=True), connection.cursor() as cursor:
+        _lock(tables)
+        cursor.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database()"
+            " AND usename = session_user AND backend_type = 'client backend' AND pid != pg_backend_pid()"
+        )
+        yield
 
 
 def _lock(tables: Iterable[str]) -> None:

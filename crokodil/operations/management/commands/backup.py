@@ -10,6 +10,10 @@ from crokodil.core.commands import SiteCommand, refuse_newer_database
 from crokodil.operations.backups.reporting import as_a_command
 from crokodil.operations.backups.saving import back_up
 
+INCOMPLETE = 3
+"""The exit status of a backup that can be restored, but lacks files."""
+_NAMED = 5
+
 
 class Command(SiteCommand):
     help = "Write everything that is needed to move the site into one file. The site may be running."
@@ -29,4 +33,10 @@ class Command(SiteCommand):
             manifest = back_up(file, self.progress)
         if not manifest.has_key:
             self.progress("The secret key is not in the backup. Keep CROKODIL_SECRET_KEY with it.")
+        if missing := manifest.missing_files:
+            named = ", ".join(missing[:_NAMED]) + (", …" if len(missing) > _NAMED else "")
+            raise CommandError(
+                f"{file} was written, but lacks files that the site has lost ({len(missing)}): {named}",
+                returncode=INCOMPLETE,
+            )
         self.stdout.write(f"Backed up {manifest} to {file}.")

@@ -29,6 +29,10 @@ class Command(SiteCommand):
             )
         if missing := restored.manifest.missing_files:
             self.progress(f"Stored files that were already missing when the backup was made: {len(missing)}.")
+        if restored.closed.accounts:
+            self.progress(f"Accounts erased since the backup, and erased again: {restored.closed.accounts}.")
+        for gap in restored.closed.gaps:
+            self.progress(gap)
         if advice := keys.advice(restored.manifest):
             self.progress(advice)
         self.stdout.write(f"Restored {restored.manifest}.")
