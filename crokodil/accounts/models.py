@@ -45,6 +45,12 @@ class UserManager(auth.UserManager["User"]):
         return self.get_or_create(username=f"({group.pk}:{key})", defaults=defaults | {"password": "!"})[0]
 
 
+def end_with_class(collector: Any, field: Any, guests: models.QuerySet, using: str) -> None:
+    """Delete a class's guests with it, but for those whose work still has to move into a locked account."""
+    models.CASCADE(collector, field, guests.filter(stands_in_for=None), using)
+    models.SET_NULL(collector, field, guests.exclude(stands_in_for=None), using)
+
+
 class User(auth.AbstractUser):
     folded_username = FoldedUsernameField(default="", editable=False)
     # Above 0 only for accounts from the time when two usernames could differ in case alone.
@@ -53,7 +59,7 @@ class User(auth.AbstractUser):
     is_teacher = models.BooleanField(_("teacher"), default=False)
     guest_of = models.ForeignKey(
         "Group",
-        models.CASCADE,
+        end_with_class,
         null=True,
         blank=True,
         editable=False,

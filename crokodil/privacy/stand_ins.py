@@ -29,6 +29,9 @@ def stand_in_for(user: User) -> User | None:
     name = _("%s (guest)") % str(user)[:130]
     defaults = {"guest_of": classes[0], "name": name, "is_active": False, "password": "!"}
     guest = user.stand_ins.get_or_create(username=f"(for-{user.pk}:{key})", defaults=defaults)[0]
+    if guest.guest_of_id != classes[0].pk:
+        guest.guest_of = classes[0]
+        guest.save(update_fields=["guest_of"])
     seats = user.memberships.filter(Q(group__in=classes) | Q(group__part_of__in=classes))
     if set(seats.values_list("pk", flat=True)) != set(guest.memberships.values_list("through", flat=True)):
         guest.memberships.exclude(through__in=seats).delete()

@@ -270,3 +270,16 @@ def test_deleting_a_locked_account_takes_its_guests_work_along(school, group, ph
     close_account(eva())
 
     assert (school.found(school.dee, "lava"), list(group.guests.all())) == ([], [])
+
+
+def test_a_guests_work_outlasts_the_class(school, group, phone, reset):
+    link = {"url": "https://e.org/lava", "title": "Lava", "audience": "activity"}
+    using(reset(), "for the lesson").post(reverse("post_new"), link)
+    from_a_log = User.objects.guest(group, "moodle-1", name="Finn")
+
+    group.delete()
+
+    assert not User.objects.filter(pk=from_a_log.pk).exists()
+    assert school.found(eva(), "lava") == []
+    using("for the lesson", "hers again", phone)
+    assert school.found(eva(), "lava") == ["Lava"]
