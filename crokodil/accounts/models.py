@@ -85,6 +85,7 @@ class User(auth.AbstractUser):
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
     searches_in = models.BigIntegerField(null=True, editable=False)  # A class, or 0 for none: the home page.
     first_name = last_name = None  # type: ignore[assignment]
+    _password: str | None  # Django sets it for a new password, but not for a stronger hash of the old one.
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -100,12 +101,12 @@ class User(auth.AbstractUser):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         """Store the account. A new password ends its API token, whichever form or command has set it."""
-        if self._password is None or self._state.adding:  # Django's mark, which a mere rehash does not leave.
-            return super().save(*args, **kwargs)
+        if self._password is None or self._state.adding:
+            super().save(*args, **kwargs)
+            return
         with transaction.atomic():
             super().save(*args, **kwargs)
             Token.objects.filter(user=self).delete()
-        return None
 
     def get_absolute_url(self) -> str:
         return reverse("person", args=[self.pk])
