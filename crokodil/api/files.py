@@ -47,7 +47,8 @@ class TextSerializer(serializers.Serializer):
 
 class ReadingSerializer(serializers.Serializer):
     waiting = serializers.BooleanField(help_text="Ask again while this is true.")
-    problem = serializers.CharField(help_text="Why it could not be read, if it is yours.")
+    problem = serializers.CharField(help_text="Why it was not read, or what is missing, if it is yours.")
+    held = serializers.BooleanField(help_text="It is yours, and is not read until you ask with `fetch/`.")
     texts = TextSerializer(many=True)
 
 
@@ -99,10 +100,11 @@ class Files(Subject):
     def text(self, request: Request, pk: int) -> Response:
         """A post's full texts, and how reading it has gone."""
         post = get_object_or_404(Post.objects.visible_to(self.user), pk=pk)
-        status = Status.of(post)
+        status, is_own = Status.of(post), post.owner_id == self.user.pk
         reading = {
             "waiting": status.is_waiting,
-            "problem": status.problem if post.owner_id == self.user.pk else "",
+            "problem": status.problem if is_own else "",
+            "held": is_own and status.is_held,
             "texts": post.texts.order_by("origin"),
         }
         return Response(ReadingSerializer(reading).data)
@@ -110,6 +112,6 @@ class Files(Subject):
     @extend_schema(request=None, responses={204: None})
     @action(["post"], detail=True)
     def fetch(self, request: Request, pk: int) -> Response:
-        """Have the page of a post of yours fetched again."""
+        """Have the page of a post of yours fetched, also if it was held back."""
         schedule.fetch_again(self.own_post(pk))
         return no_content()

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from crokodil.accounts.models import User
 from crokodil.curation import log
 from crokodil.curation.models import Deed
+from crokodil.enrichment import schedule
 from crokodil.exchange import imports
 from crokodil.exchange.models import Import
 from crokodil.library import posts
@@ -35,6 +36,7 @@ def add(*, actor: User, drafts: Sequence[Draft], action: Deed.Action = Deed.Acti
     saved = posts.save_posts(owner=User.objects.catalogue(), drafts=public)
     if refused := next((each for each in saved if each.refusal), None):
         raise ValidationError(f"{refused.post.url}: {refused.refusal}")
+    schedule.note_saved(each.post for each in saved if each.created)
     resources = list(dict.fromkeys(each.post.resource_id for each in saved))
     new = sum(each.created for each in saved)
     return log.record(actor, action, len(resources), posts=new, resources=resources)

@@ -1,6 +1,7 @@
 """One try at a post's page, and what follows from how it went. No outcome removes anything."""
 
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -9,9 +10,10 @@ from django.db.models.functions import Length
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from crokodil.enrichment import findings, readers
+from crokodil.enrichment import findings, readers, restraint
 from crokodil.enrichment.documents import Document
 from crokodil.enrichment.download import DownloadError, Outcome, download
+from crokodil.enrichment.gaps import gaps_of
 from crokodil.enrichment.models import RECHECK, Fetch
 from crokodil.enrichment.schedule import SPACING
 from crokodil.library import posts, writer
@@ -28,13 +30,16 @@ def run(job: Fetch) -> None:
     if settings.OFFLINE:  # It was started before the site went offline.
         job.leased_row().update(due_at=None, next_at=timezone.now())
         return
+    # Its owner may have asked for one address, and then given another.
+    asked = Fetch.objects.filter(pk=job.pk, post__url=post.url).values_list("cause", flat=True)
     document, failure = None, None
     try:
         with translation.override(settings.LANGUAGE_CODE):  # A failure is translated when it is shown.
-            document = _read(post.url, wants_text=not job.is_read)
+            document = _read(post.url, cause=asked.first() or "", wants_text=not job.is_read)
             _check_not_shrunk(post, document)
     except DownloadError as error:
         document, failure = None, error
+    gaps = gaps_of(document) if document else None  # Slow for a book, so it comes before the lock.
     with transaction.atomic():
         writer.lock(post.owner)
         # The post before its fetch, as the schedule locks them.
@@ -44,15 +49,16 @@ def run(job: Fetch) -> None:
             current.due_at, current.quiet_until = None, timezone.now() + SPACING
             if current.post.url == post.url:  # Else the new address gets a try of its own.
                 _conclude(current, document, failure)
+                current.gaps = current.gaps if gaps is None else gaps
             current.save()
 
 
-def _read(url: str, *, wants_text: bool) -> Document | None:
-    got = download(url, allowed=settings.FETCH_ALLOWED)
+def _read(url: str, *, cause: str, wants_text: bool) -> Document | None:
+    got = download(url, allowed=settings.FETCH_ALLOWED, check=partial(restraint.check, cause=cause))
+    if not wants_text:
+        return None
     try:
-        return (
-            readers.read_page(got.content, content_type=got.content_type, url=got.url) if wants_text else None
-        )
+        return readers.read_page(got.content, content_type=got.content_type, url=got.url, is_cut=got.is_cut)
     except ValidationError as error:
         outcome = Outcome.BUSY if error.code == "busy" else Outcome.FINAL
         raise DownloadError(" ".join(error.messages), outcome) from error
@@ -80,6 +86,9 @@ def _conclude(job: Fetch, document: Document | None, failure: DownloadError | No
     job.next_at, job.checked_at, job.error = now + wait, now, failure.reason if failure else ""
     job.failures = job.failures + 1 if failure and wait < RECHECK else 0
     job.was_gone, job.is_read = outcome == Outcome.GONE, job.is_read or document is not None
+    job.is_held = outcome == Outcome.HELD
+    if wait == RECHECK and not job.post.unread:  # Else its owner has asked once more meanwhile.
+        job.cause = ""
     if document or dead != job.post.dead:
         _record(job.post, document, dead=dead)
 

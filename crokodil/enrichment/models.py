@@ -19,6 +19,12 @@ class Fetch(Job):
     Each post is fetched for itself. A page shared between posts would show what a hidden one had read.
     """
 
+    class Cause(models.TextChoices):
+        """Why a person wants the page now. Without one, it is due by an import, a feed or the calendar."""
+
+        SAVED = "saved"
+        ASKED = "asked"
+
     task = "crokodil.enrichment.tasks.fetch"
     patience = timedelta(minutes=2)
 
@@ -30,7 +36,10 @@ class Fetch(Job):
     is_read = models.BooleanField(default=False)  # Later tries only see whether the page is still there.
     failures = models.PositiveSmallIntegerField(default=0)  # In a row.
     was_gone = models.BooleanField(default=False)  # At the last try.
+    cause = models.CharField(max_length=5, choices=Cause, blank=True)  # Until the tries have come to an end.
+    is_held = models.BooleanField(default=False)  # At the last try, the page was not to be requested.
     error = models.TextField(blank=True)
+    gaps = models.JSONField(default=list, editable=False)  # In the text that was read last.
 
     class Meta:
         verbose_name_plural = "fetches"
@@ -40,6 +49,7 @@ class Fetch(Job):
 
     def give_up(self) -> None:
         self.error, self.next_at = _("Reading the page kept failing."), timezone.now() + RECHECK
+        self.cause, self.is_held = "", False
 
     def why_no_retry(self) -> str:
         return _("Its post is deleted.") if self.post.deleted_at else ""
@@ -66,6 +76,7 @@ class Upload(Job):
     size = models.PositiveBigIntegerField()
     digest = models.CharField(max_length=64, db_index=True)
     error = models.TextField(blank=True)
+    gaps = models.JSONField(default=list, editable=False)
 
     def __str__(self) -> str:
         return self.name

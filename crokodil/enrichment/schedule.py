@@ -1,6 +1,7 @@
 """Which pages are fetched next: the latest saved first, a few at a time, and one at a time from a host."""
 
 import time
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.conf import settings
@@ -10,7 +11,7 @@ from django.utils import timezone
 
 from crokodil.core import jobs
 from crokodil.enrichment.models import Fetch
-from crokodil.library import links
+from crokodil.library import links, writer
 from crokodil.library.models import Post
 from crokodil.library.models.posts import Restriction
 
@@ -71,21 +72,44 @@ def _take_in_unread() -> None:
         latest = _unread().order_by("-pk").select_for_update(skip_locked=True, no_key=True)
         posts = list(latest.values_list("pk", "url", "edited_at")[:_TAKEN_IN])
         Post.objects.filter(id__among=[pk for pk, _url, _at in posts]).update(unread=False)
-        hosts = ((pk, links.site_of(url), at) for pk, url, at in posts)
-        # An upload has no host, and a data set's placeholder one that cannot exist.
         fetches = [
-            Fetch(pk=pk, host=host, next_at=at)
-            for pk, host, at in hosts
-            if host and not host.endswith(".invalid")
+            Fetch(pk=pk, host=links.site_of(url), next_at=at) for pk, url, at in posts if _has_page(url)
         ]
-        begun_afresh = ["host", "next_at", "checked_at", "is_read", "failures", "was_gone", "error"]
+        begun_afresh = [
+            "host",
+            "next_at",
+            "checked_at",
+            "is_read",
+            "failures",
+            "was_gone",
+            "is_held",
+            "error",
+        ]
         Fetch.objects.bulk_create(
             fetches, update_conflicts=True, unique_fields=["post"], update_fields=begun_afresh
         )
 
 
+def _has_page(url: str) -> bool:
+    return not (links.is_file(url) or links.is_placeholder(url))
+
+
+def note_saved(posts: Iterable[Post]) -> None:
+    """Record that a person has just given these addresses by hand, in the transaction that stores them."""
+    _note(posts, Fetch.Cause.SAVED)
+
+
+@transaction.atomic
 def fetch_again(post: Post) -> None:
-    Post.objects.filter(pk=post.pk).update(unread=True)
+    """Have the page read at its owner's wish, whatever its address looks like and its robots.txt says."""
+    writer.lock(post.owner)
+    if Post.objects.filter(pk=post.pk, url=post.url).update(unread=True):
+        _note([post], Fetch.Cause.ASKED)
+
+
+def _note(posts: Iterable[Post], cause: Fetch.Cause) -> None:
+    fetches = [Fetch(pk=p.pk, host=links.site_of(p.url), cause=cause) for p in posts if _has_page(p.url)]
+    Fetch.objects.bulk_create(fetches, update_conflicts=True, unique_fields=["post"], update_fields=["cause"])
 
 
 def catch_up() -> int:

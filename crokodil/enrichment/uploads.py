@@ -19,6 +19,7 @@ from crokodil.accounts.models import User
 from crokodil.core import files
 from crokodil.core.text import one_line
 from crokodil.enrichment import findings, readers
+from crokodil.enrichment.gaps import gaps_of
 from crokodil.enrichment.models import UPLOADS, Upload
 from crokodil.library import links, posts, writer
 from crokodil.library.changes import Text
@@ -136,9 +137,10 @@ def read(upload: Upload) -> None:
         if error.code == "busy":
             return  # It stays due.
         reason = " ".join(error.messages)
+    gaps = gaps_of(document) if document else []
     with transaction.atomic():
         writer.lock(upload.post.owner)
-        if upload.leased_row().update(due_at=None, error=reason) and document:
+        if upload.leased_row().update(due_at=None, error=reason, gaps=gaps) and document:
             with posts.changing(upload.post, by_owner=False) as change:
                 findings.take_file(change, document)
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
-from crokodil.enrichment import uploads
+from crokodil.enrichment import schedule, uploads
 from crokodil.library import posts, writer
 from crokodil.library.changes import Change
 from crokodil.library.classes import follow_new_address
@@ -30,6 +30,7 @@ def save_post(*, owner: User, draft: Draft, query: str = "") -> posts.Saved:
     if (saved := batch.add(draft)).refusal:
         raise ValidationError(saved.refusal)
     batch.write()
+    schedule.note_saved([saved.post] if saved.created else [])
     record(event for change in batch.changes for event in growth(change, is_new=saved.created, query=query))
     return saved
 
@@ -56,8 +57,10 @@ def save_new_links(*, owner: User, drafts: Sequence[Draft]) -> tuple[int, int]:
     for draft in drafts:
         first.setdefault(draft.key, draft)
     new = [draft for key, draft in first.items() if not posts.own_post_at(owner, key)]
-    for saved in posts.save_posts(owner=owner, drafts=new):
-        _record_growth(saved.post, None)
+    made = [saved.post for saved in posts.save_posts(owner=owner, drafts=new)]
+    schedule.note_saved(made)
+    for post in made:
+        _record_growth(post, None)
     return len(new), len(first) - len(new)
 
 
@@ -65,6 +68,7 @@ def save_new_links(*, owner: User, drafts: Sequence[Draft]) -> tuple[int, int]:
 def edit_post(post: Post, draft: Draft, *, keep_text: bool = True) -> None:
     before = Change.of(post)
     posts.edit_post(post, draft, keep_text=keep_text)
+    schedule.note_saved([post] if post.url != before.post.url else [])
     if post.resource_id != before.post.resource_id:
         follow_new_address(post, before.post.resource_id)
     _record_growth(post, before)

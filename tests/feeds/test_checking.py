@@ -246,3 +246,15 @@ def test_a_run_stores_nothing_once_it_is_called_off(server):
     checking.run(running)
 
     assert (server.paths, titles(), Subscription.objects.count()) == (["/feed"], [], 0)
+
+
+def test_a_feed_and_its_pages_are_read_only_as_far_as_robots_txt_allows(server, school):
+    server.serve("/robots.txt", Reply(b"User-agent: *\nDisallow: /shut"))
+    links = (server.serve(path, Reply(b"<title>Read</title>")) for path in ("/free", "/shut/a"))
+    feed = xml(rss(*(f"<item><link>{url}</link></item>" for url in links)))
+
+    shut, free = (subscribe(server.serve(path, feed)) for path in ("/shut/feed", "/feed"))
+    call_command("catch_up")
+
+    assert ("robots.txt" in shut.error, free.error) == (True, "")
+    assert (titles(), sorted(server.paths)) == (["", "Read"], ["/feed", "/free"])

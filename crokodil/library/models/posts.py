@@ -37,7 +37,7 @@ class Restriction(models.TextChoices):
     WITHHELD = "withheld", _("An admin has withheld this post, so only you see it.")
     NARROWED = (
         "narrowed",
-        _("An admin merged two of your links, so fewer people see this. Edit it to share it."),
+        _("This link was merged with another, so fewer people see your post. Edit it to share it."),
     )
 
 

@@ -7,12 +7,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.enrichment import schedule, uploads
+from crokodil.enrichment.status import Status
 from crokodil.library.forest import Forest
 from crokodil.library.models import Post
 from crokodil.usage import actions
 from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.forms.uploads import CaptionsForm, FileForm
 from crokodil.web.http import Request, confirm, own_post, submitted
+from crokodil.web.texts import page_of_texts
 from crokodil.web.views.library import posts
 
 
@@ -63,4 +65,5 @@ def fetch_again(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def text(request: Request, pk: int) -> HttpResponse:
     post = get_object_or_404(Post.objects.visible_to(request.user), pk=pk)
-    return render(request, "posts/text.html", {"post": post, "texts": post.texts.order_by("origin")})
+    page = page_of_texts(post.texts.order_by("origin"), request.GET.get("page", ""))
+    return render(request, "posts/text.html", {"post": post, "page": page, "status": Status.of(post)})
