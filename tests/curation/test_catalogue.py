@@ -80,6 +80,7 @@ def test_dead_links_are_mended_in_the_catalogue_only(school, desk, settings):
     own = [school.publish(url=entry.url) for entry in (moved, gone)]
     Post.objects.update(dead=True, unread=False)
     school.publish("Alive")
+    Fetch.objects.all().delete()
     fetch = Fetch.objects.create(post=moved, host="e.org", next_at=timezone.now() + RECHECK)
     before = list(school.dee.posts.values())
     assert [(row.key, row.summary.dead) for row in desk.rows("deadlink")] == [("e.org/a", 2), ("e.org/b", 2)]

@@ -129,7 +129,7 @@ def test_a_failed_fetch_is_explained_in_the_language_of_whoever_reads_it(school,
     settings.OFFLINE = False
     post = school.post(school.ana, "Ash")
     Post.objects.update(unread=False)
-    job = Fetch.objects.create(post=Post.objects.get(pk=post.pk), host="example.org")
+    job = Fetch.objects.get(post=post)
 
     def refuse(*args, **options):
         raise fetching.DownloadError(
