@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from crokodil.core.text import searchable
 from crokodil.curation.merging import MAX_AT_ONCE
-from crokodil.library.sharing import shared_posts, shared_tags
+from crokodil.library.sharing import shared_posts, shared_resources, shared_tags
 
 POSTS_COMPARED = 200_000
 _SAME_TITLE = 4  # More pages of a site than that under one title have the site's name, or "Sign in".
@@ -27,7 +27,8 @@ _PLURAL = re.compile(r"(?<=\w{2})(?:ies|ie|y)$|(?<=\w{3})(?:es|e|(?<!s)s)$")
 
 def similar_links() -> list[list[int]]:
     """Groups of resources whose addresses are variants, or that have one title on one site."""
-    posts = shared_posts().exclude(url__startswith="/").order_by("-pk")[:POSTS_COMPARED]
+    posts = shared_posts().filter(resource__in=shared_resources()).exclude(url__startswith="/")
+    posts = posts.order_by("-pk")[:POSTS_COMPARED]
     keys, titles = {}, set()
     for pk, key, title in posts.values_list("resource", "resource__key", "title"):
         if pk not in keys:

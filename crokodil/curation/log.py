@@ -7,9 +7,8 @@ from django.db.models import Exists, OuterRef
 
 from crokodil.accounts.models import User
 from crokodil.curation.models import Deed
-from crokodil.library.links import match_key
-from crokodil.library.models import Post, Resource, Tag, Tagging
-from crokodil.library.sharing import shared_posts, shared_tags
+from crokodil.library.models import Resource, Tag, Tagging
+from crokodil.library.sharing import private_keys, shared_tags
 
 NAMED = 50
 """How many links, tags or domains an entry names."""
@@ -48,7 +47,8 @@ def record(
 def subjects(deeds: Collection[Deed]) -> dict[int, list[str]]:
     """Name each entry's domains, links and tags, less those that are by now only on private posts."""
     resources = Resource.objects.filter(id__among={pk for deed in deeds for pk in deed.resources})
-    links, private = {row.pk: row.key for row in resources}, _private_keys(resources)
+    links = {row.pk: row.key for row in resources}
+    private = private_keys({row.merged_into_id or row.pk for row in resources})
     open_links = {pk: key for pk, key in links.items() if key not in private}
     named = Tag.objects.filter(id__among={pk for deed in deeds for pk in deed.tags})
     unused = named.exclude(Exists(Tagging.objects.filter(tag=OuterRef("pk"))))
@@ -59,13 +59,3 @@ def subjects(deeds: Collection[Deed]) -> dict[int, list[str]]:
         return list(filter(None, [*deed.domains, *map(keys.get, deed.resources), *map(tags.get, deed.tags)]))
 
     return {deed.pk: names(deed) for deed in deeds}
-
-
-def _private_keys(resources: Iterable[Resource]) -> set[str]:
-    """The posts of a merged link are its survivor's, and keep their addresses."""
-    ids = {row.merged_into_id or row.pk for row in resources}
-    saved, shared = (
-        set(map(match_key, posts.filter(resource__id__among=ids).values_list("url", flat=True)))
-        for posts in (Post.objects.all(), shared_posts())
-    )
-    return saved - shared

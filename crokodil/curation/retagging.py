@@ -14,6 +14,7 @@ from crokodil.curation.models import Deed, Retagging
 from crokodil.library.bulk_edits import change_many
 from crokodil.library.changes import Change
 from crokodil.library.models import Audience, Tag, Tagging, TagType
+from crokodil.library.sharing import shared_taggings
 from crokodil.library.tags import TypedTag, distinct
 
 AT_ONCE = 100
@@ -36,7 +37,8 @@ def is_under_way() -> bool:
 
 
 def posts_with(tags: Collection[int]) -> int:
-    return _taggings(tags).filter(post__deleted_at=None).values("post").distinct().count()
+    """Count the shared posts that have any of these tags."""
+    return shared_taggings().filter(tag__id__among=tags).values("post").distinct().count()
 
 
 def _taggings(tags: Collection[int]) -> QuerySet[Tagging]:

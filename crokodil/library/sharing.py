@@ -1,9 +1,12 @@
 """What reaches anybody but its owner. Everything else is private, whatever audience was chosen for it."""
 
+from collections.abc import Collection
+
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from crokodil.accounts.models import Friendship, Membership
 from crokodil.core.subqueries import one_of
+from crokodil.library.links import match_key
 from crokodil.library.models import Activity, Audience, Filing, Post, Resource, Share, Tag, Tagging
 from crokodil.library.models.activities import ActivityQuerySet
 from crokodil.library.models.posts import PostQuerySet
@@ -36,7 +39,20 @@ def _chosen(*audiences: Audience) -> Q:
 
 
 def shared_resources() -> QuerySet[Resource]:
-    return Resource.objects.filter(pk__in=shared_posts().values("resource"))
+    """Find the links of shared posts, less those merged into an address that only private posts have."""
+    merged = Resource.objects.filter(merged_into__isnull=False).values_list("merged_into", "merged_into__key")
+    private = private_keys(survivors := dict(merged))
+    misnamed = [pk for pk, key in survivors.items() if key in private]
+    return Resource.objects.filter(pk__in=shared_posts().values("resource")).exclude(id__among=misnamed)
+
+
+def private_keys(resources: Collection[int]) -> set[str]:
+    """Find the match keys under which these resources are saved in private posts only."""
+    saved, shared = (
+        set(map(match_key, posts.filter(resource__id__among=resources).values_list("url", flat=True)))
+        for posts in (Post.objects.all(), shared_posts())
+    )
+    return saved - shared
 
 
 def shared_taggings() -> QuerySet[Tagging]:

@@ -10,6 +10,7 @@ from crokodil.core.text import caseless
 from crokodil.library import classes, trash
 from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Filing, Share
+from crokodil.library.trees import lock_trees
 from crokodil.lms.models import Course
 from crokodil.teaching.models import Goal
 
@@ -33,6 +34,7 @@ def leave(user: User) -> None:
 def _remove_unused_parts(user: User) -> None:
     """Delete the activities that they made in which, and below which, nobody else has done anything."""
     made = Activity.objects.filter(created_by=user, group=None)
+    lock_trees(made)
     ids = list(made.select_for_update().values_list("pk", flat=True))
     is_used = (
         ~Q(id__among=ids)

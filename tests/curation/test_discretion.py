@@ -55,28 +55,30 @@ def test_an_address_filters_a_list_only_as_its_own_filters_do(school, desk):
     )
 
 
-def test_an_unshared_activity_is_neither_named_nor_chosen_by_its_id(school, desk):
-    secret, url = add_activity(user=school.ana, name="Diary"), reverse("admin:library_share_add")
-    part = add_activity(user=school.ana, name="Trip", parent=secret)
+def test_an_unshared_activity_is_not_named_above_its_shared_part(school, desk):
+    part = add_activity(user=school.ana, name="Trip", parent=add_activity(user=school.ana, name="Diary"))
     share_activity(user=school.ana, activity=part, recipient=school.cy)
     look_up = {"app_label": "library", "model_name": "share", "field_name": "activity"}
 
     pages = [
-        desk.browser.get(url, {"activity": secret.pk}),
-        desk.browser.post(url, {"activity": secret.pk, "user": desk.user.pk}),
-        *(
-            with_the_part := [
-                desk.browser.get(url, {"activity": part.pk}),
-                desk.browser.get(reverse("admin:autocomplete"), look_up),
-                desk.browser.get(reverse("admin:library_activity_changelist")),
-                desk.browser.get(reverse("admin:library_activity_change", args=[part.pk])),
-            ]
-        ),
+        desk.browser.get(reverse("admin:autocomplete"), look_up),
+        desk.browser.get(reverse("admin:library_activity_changelist")),
+        desk.browser.get(reverse("admin:library_activity_change", args=[part.pk])),
     ]
 
-    assert not any("Diary" in page.text for page in pages)
-    assert all("Trip" in page.text for page in with_the_part)
-    assert Share.objects.count() == 1
+    assert [("Trip" in page.text, "Diary" in page.text) for page in pages] == [(True, False)] * 3
+
+
+@pytest.mark.parametrize("raw_id_fields", [[], ["activity"]])
+def test_a_form_neither_names_nor_takes_an_unshared_activity(school, desk, raw_id_fields):
+    secret, site = add_activity(user=school.ana, name="Diary"), AdminSite()
+    site.register(Share, raw_id_fields=raw_id_fields)
+    form = site.get_model_admin(Share).get_form(desk.get("link").wsgi_request)
+
+    refused, taken = (form({"activity": each.pk, "user": desk.user.pk}) for each in (secret, school.project))
+
+    assert (refused.is_valid(), "Diary" in str(refused["activity"])) == (False, False)
+    assert (taken.is_valid(), "Project" in str(taken["activity"])) == (True, True)
 
 
 def test_the_log_stops_naming_what_has_become_private(school, desk):
@@ -91,6 +93,16 @@ def test_the_log_stops_naming_what_has_become_private(school, desk):
 
     assert [row.named for row in desk.rows("deed")] == [["e.org/a"]]
     assert desk.rows("deed", q="diary") == []
+
+
+def test_a_merged_link_is_not_listed_under_an_address_that_has_become_private(school, desk):
+    kept, other = school.publish(url="https://e.org/diary"), school.post(school.cy, audience="everyone")
+    merge_links(actor=desk.user, survivor=kept.resource_id, duplicates=[other.resource_id])
+    assert "diary" in desk.get("link").text
+
+    amend_post(kept, audience="private")
+
+    assert "diary" not in desk.get("link").text
 
 
 @pytest.fixture

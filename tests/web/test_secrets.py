@@ -1,14 +1,18 @@
 """No page, CSV or admin list of a teacher or an admin holds what a learner keeps to themselves.
 
+That is private posts, unshared activities, searches that were taken back, and what was only typed.
+
 Every such string has SECRET in it, followed by where it is from. Pages are found by following links, from
 the URL configuration and from the admin site's registry, so one that is added later is looked at too.
 """
 
 import re
-from collections import Counter, deque
+from collections import deque
 from html import unescape
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urljoin, urlsplit
 
+import pytest
 from django.contrib import admin
 from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -27,17 +31,24 @@ from crokodil.teaching.comments import add_comment
 from crokodil.usage import relations
 from crokodil.usage.actions import record_open
 from tests.school import rolled_back
+from tests.teaching.test_searches import Pupil, wait
 
 SECRET, SHARED = "zqxv", "wjkp"
 STEM = SECRET[:-1]
 """What is searched for, since a page repeats its search."""
 PARTS = ["address", "title", "note", "tag", "text", "file", "activity"]
 FATES = ["private", "unfiled", "filed alone", "no friends", "made private", "deleted", "on a shared link"]
+ENDINGS = ["never sent", "just for me", "taken back"]
 
-lives = st.permutations(FATES).flatmap(
-    lambda fates: st.tuples(
-        *(st.tuples(st.just(fate), st.sampled_from(["ben", "dee"]), st.booleans()) for fate in fates)
+# Every fate in any order, each with an owner and whether its link is dead. Some are, and some are not.
+lives = (
+    st.permutations(FATES)
+    .flatmap(
+        lambda fates: st.tuples(
+            *(st.tuples(st.just(fate), st.sampled_from(["ben", "dee"]), st.booleans()) for fate in fates)
+        )
     )
+    .filter(lambda life: len({is_dead for _fate, _owner, is_dead in life}) == 2)
 )
 
 
@@ -101,6 +112,23 @@ class Lesson:
         school.explore(learner, topic=f"lava {SECRET}topic")
         school.explore(learner, resource=learner.posts.live().first().resource_id)
 
+    def search(self, learner, ending):
+        """In the class's scope, as a browser does: typing with a slip, and then one of the `ENDINGS`."""
+        pupil = Pupil(SimpleNamespace(school=self.school, root=self.group.root), learner)
+        pupil.send(f"{SHARED}search")
+        wait(hours=1)
+        words = f"lava {SECRET}{ending.replace(' ', '')}"
+        for typed, box in ((f"{SECRET}typing", "/go/preview/"), (words, "/library/")):
+            pupil.reload(pupil.type(typed, box))
+            wait(seconds=10)
+        if ending != "never sent":
+            pupil.send(words)
+            pupil.send(f"{words} help")
+        if ending == "just for me":
+            pupil.choose_just_for_me(f"{words} help")
+        elif ending == "taken back":
+            pupil.browser.post(reverse("search_withdraw"), {"q": f"{words} help"})
+
     def settle(self):
         self.school.work()
         relations.refresh()
@@ -146,7 +174,7 @@ def site_pages(lesson):
 
 def crawl(browser, starts):
     """The text at these addresses, and at the first link of each shape that the site's pages lead to."""
-    texts, waiting, shapes = {}, deque(dict.fromkeys(starts)), Counter()
+    texts, waiting, shapes = {}, deque(dict.fromkeys(starts)), set()
     while waiting:
         response = browser.get(url := waiting.popleft())
         assert response.status_code < 500, url
@@ -157,38 +185,45 @@ def crawl(browser, starts):
             continue
         for link in re.findall(r'(?:href|hx-get)="([/?][^"#]*)', response.text if "<html" in text else ""):
             target = urljoin(url, unescape(link))
-            if (shape := shape_of(target)) and shapes[shape] < 1 and target not in {*texts, *waiting}:
-                shapes[shape] += 1
+            if (shape := shape_of(target)) and shape not in shapes and target not in {*texts, *waiting}:
+                shapes.add(shape)
                 waiting.append(target)
     return texts
 
 
 def shape_of(url):
-    """Links to different tables of one page have different shapes."""
+    """Each page of a class has a shape of its own, and so has each of a page's tables."""
     parts = urlsplit(url)
-    query = parse_qs(parts.query)
     try:
-        return resolve(parts.path).view_name, *query.get("csv", [])
+        page = parts.path if parts.path.startswith("/classes/") else resolve(parts.path).view_name
     except Resolver404:
         return None
+    return page, *parse_qs(parts.query).get("csv", [])
 
 
-@settings(max_examples=2, phases=[Phase.generate])
-@given(life=lives)
-def test_no_page_of_a_teacher_or_admin_holds_a_secret(school, life):
-    with rolled_back():
-        lesson = Lesson(school)
-        for number, fate in enumerate(life, 1):
-            lesson.keep_secret(number, *fate)
-        lesson.work_alone(school.dee)
-        lesson.settle()
-        extra = [reverse(f"admin:curation_{name}_duplicates") for name in ("link", "usedtag")]
+@pytest.mark.parametrize("worlds", [1, pytest.param(8, marks=pytest.mark.long)])
+def test_no_page_of_a_teacher_or_admin_holds_a_secret(school, worlds):
+    @settings(max_examples=worlds, phases=[Phase.generate])
+    @given(life=lives, endings=st.permutations(ENDINGS))
+    def holds(life, endings):
+        with rolled_back():
+            texts = pages_after(Lesson(school), life, endings)
 
-        texts = crawl(lesson.browser, ["/admin/", *extra, *admin_pages(), *site_pages(lesson)])
+        assert {url: re.findall(rf"{SECRET}\w*", text) for url, text in texts.items() if SECRET in text} == {}
+        for area, parts in (("/admin/", PARTS), ("csv=", ["title", "activity", "search"])):
+            seen = "".join(text for url, text in texts.items() if area in url)
+            assert [part for part in parts if SHARED + part not in seen] == [], area
 
-    leaks = {url: set(re.findall(rf"{SECRET}\w*", text)) for url, text in texts.items() if SECRET in text}
-    assert leaks == {}
-    for area in ("/admin/", "csv="):
-        seen = "".join(text for url, text in texts.items() if area in url)
-        expected = PARTS if area == "/admin/" else ["title", "activity"]
-        assert [part for part in expected if SHARED + part not in seen] == [], area
+    holds()
+
+
+def pages_after(lesson, life, endings):
+    school = lesson.school
+    for number, fate in enumerate(life, 1):
+        lesson.keep_secret(number, *fate)
+    lesson.work_alone(school.dee)
+    for learner, ending in zip((school.ana, school.ben, school.dee), endings, strict=True):
+        lesson.search(learner, ending)
+    lesson.settle()
+    duplicates = [reverse(f"admin:curation_{name}_duplicates") for name in ("link", "usedtag")]
+    return crawl(lesson.browser, ["/admin/", *duplicates, *admin_pages(), *site_pages(lesson)])
