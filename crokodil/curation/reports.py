@@ -18,7 +18,7 @@ from crokodil.curation.models import Deed, Report
 from crokodil.library import writer
 from crokodil.library.domains import domain_of
 from crokodil.library.identities import resources_for
-from crokodil.library.links import match_key
+from crokodil.library.links import match_key, with_anonymous_links
 from crokodil.library.models import Post, PostText, Ruling, Withholding
 from crokodil.library.rulings import judge_again
 from crokodil.library.sharing import shared_posts
@@ -58,7 +58,7 @@ def report_post(*, reporter: User, post: Post, reason: Report.Reason, details: s
     lately = Report.objects.filter(reporter=reporter, at__gt=timezone.now() - timedelta(hours=1))
     if lately.count() >= PER_HOUR:
         raise ValidationError(_("You can send %d reports in an hour. Please try again later.") % PER_HOUR)
-    details = within(Report.MAX_DETAILS, paragraphs(details), gettext_noop("The text"))
+    details = within(Report.MAX_DETAILS, with_anonymous_links(paragraphs(details)), gettext_noop("The text"))
     stored.reports.create(
         owner=stored.owner, reporter=reporter, reason=reason, details=details, **words_of(stored)
     )

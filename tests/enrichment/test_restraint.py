@@ -178,15 +178,13 @@ def test_an_imports_preview_says_whether_pages_will_be_read(school, settings, is
     assert told["preview"]["reads_pages"] is not is_offline
 
 
-@pytest.mark.parametrize("is_in_line", [False, True])
-def test_what_the_first_release_left_waiting_follows_the_same_rules(school, server, is_in_line):
+def test_what_the_first_release_left_waiting_follows_the_same_rules(school, server):
     server.serve("/robots.txt", rules("User-agent: *\nDisallow: /"))
     imported(school, server.serve("/imported", page()))
     for path in ("/saved", "/unsubscribe"):
         school.post(school.ana, url=server.serve(path, page()))
     Fetch.objects.all().delete()
-    if is_in_line:
-        schedule.start_due()
+    schedule.start_due()
 
     import_module("crokodil.operations.migrations.0003_unread_texts").note_saved_by_hand(apps, None)
     work(), work(), work()

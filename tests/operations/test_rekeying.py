@@ -10,6 +10,7 @@ from django.apps import apps
 from django.db.migrations.loader import MigrationLoader
 
 from crokodil.curation.merging import merge_links
+from crokodil.curation.reports import report_post
 from crokodil.library import posts
 from crokodil.library.activities import add_activity
 from crokodil.library.identities import hashed_id
@@ -58,6 +59,7 @@ def test_the_saver_is_left_in_no_table_and_all_else_follows_the_link(school, mig
         posts.delete_post(deleted := school.post(school.cy, url=WRAPPED))
         activity = add_activity(user=school.ana, name="Sea", description=WRAPPED)
         Comment.objects.create(post=post, group=group, author=school.tess, text=WRAPPED)
+        report_post(reporter=school.cy, post=post, reason="spam", details=WRAPPED)
     plain = school.post(school.ben, "Ben's", url=PAGE)
     school.rate(school.explore(school.ana, topic="tides"), {str(post): 5}, more=False)
     Dismissal.objects.create(learner=school.cy, resource=post.resource)

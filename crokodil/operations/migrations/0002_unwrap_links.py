@@ -16,7 +16,7 @@ WRITTEN = {
     "library.Hiding": ["reason"],
     "teaching.Comment": ["text"],
     "teaching.Goal": ["statement"],
-    "curation.Report": ["details"],
+    "curation.Report": ["details", "url", "title", "note", "text"],
     "usage.Event": ["text"],
     "recommendations.Exploration": ["topic"],
 }
@@ -63,18 +63,18 @@ def within_json(value: Any) -> Any:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("accounts", "0003_school"),
-        ("curation", "0001_initial"),
-        ("enrichment", "0001_initial"),
-        ("exchange", "0001_initial"),
-        ("feeds", "0001_initial"),
-        ("knowledge", "0001_initial"),
-        ("library", "0007_withdrawals"),
-        ("lms", "0001_initial"),
+        ("accounts", "0009_lasting_stand_ins"),
+        ("curation", "0003_job_leases"),
+        ("enrichment", "0003_restraint_and_gaps"),
+        ("exchange", "0002_job_leases"),
+        ("feeds", "0002_job_leases"),
+        ("knowledge", "0002_job_leases"),
+        ("library", "0009_narrowed_wording"),
+        ("lms", "0004_withdraw_site_statements"),
         ("operations", "0001_initial"),
-        ("recommendations", "0005_slices"),
-        ("teaching", "0001_initial"),
-        ("usage", "0003_withdrawals"),
+        ("recommendations", "0006_job_leases"),
+        ("teaching", "0003_unsent_searches"),
+        ("usage", "0004_withdrawn_searches"),
     ]
 
     operations = [migrations.RunPython(unwrap, migrations.RunPython.noop)]

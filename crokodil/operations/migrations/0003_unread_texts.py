@@ -7,8 +7,6 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from crokodil.library.links import is_placeholder, site_of
-
 CUT_AT = 1_000_000
 EMPTY = [{"kind": "empty", "count": 0, "total": 0}]
 
@@ -33,18 +31,9 @@ def note_gaps(apps: Any, editor: Any) -> None:
 
 def note_saved_by_hand(apps: Any, editor: Any) -> None:
     """An import records no events, so a post that has one for its saving was saved by hand."""
-    fetches = apps.get_model("enrichment.Fetch").objects
-    saves = apps.get_model("usage.Event").objects.filter(action="save", post=OuterRef("pk"))
-    waiting = (
-        Q(fetch=None, unread=True)
-        | Q(fetch__isnull=False, fetch__checked_at=None)
-        | Q(fetch__is_read=False, fetch__failures__gt=0)
-    )
-    for pk, url in list(
-        apps.get_model("library.Post").objects.filter(waiting, Exists(saves)).values_list("pk", "url")
-    ):
-        if site_of(url) and not is_placeholder(url):
-            fetches.update_or_create(pk=pk, defaults={"cause": "saved", "host": site_of(url)})
+    saves = apps.get_model("usage.Event").objects.filter(action="save", post=OuterRef("post"))
+    waiting = Q(checked_at=None) | Q(is_read=False, failures__gt=0)
+    apps.get_model("enrichment.Fetch").objects.filter(waiting, Exists(saves)).update(cause="saved")
 
 
 class Migration(migrations.Migration):
