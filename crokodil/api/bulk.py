@@ -1,21 +1,26 @@
-"""Saving several links at once, and changing several posts. Each request does all of it or nothing."""
+"""Saving several links at once, and changing, deleting and restoring several posts."""
 
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import Http404
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from crokodil.api.base import Subject, no_content, validated
+from crokodil.api.base import Subject, validated
 from crokodil.api.fields import Id
+from crokodil.api.post import DeletedFilter
 from crokodil.api.shown_posts import TagSerializer
+from crokodil.exchange.deleted import Deleted
+from crokodil.library import trash
 from crokodil.library.drafts import Draft
 from crokodil.library.links import clean_url
-from crokodil.library.models import Audience, Post
+from crokodil.library.models import Audience, Post, TagType
 from crokodil.library.models.posts import PostQuerySet
 from crokodil.usage import actions, selections
 
@@ -47,9 +52,47 @@ class SelectionSerializer(serializers.Serializer):
     posts = serializers.ListField(child=Id(), min_length=1, max_length=actions.MAX_AT_ONCE)
 
 
+class TagNameSerializer(TagSerializer):
+    """A tag as the filter takes it: without a type, it is that of every type."""
+
+    type = serializers.ChoiceField(TagType.choices, required=False)
+
+    def to_internal_value(self, data: Any) -> Any:
+        tag = super().to_internal_value(data)
+        if isinstance(data, str):
+            return data
+        return f"{tag.type}:{tag.label}" if "type" in data else tag.typed
+
+
 class SelectionChangeSerializer(SelectionSerializer, AdditionSerializer):
-    remove_tags = TagSerializer(many=True, required=False)
-    take_out_of = Id(required=False, help_text="An activity.")
+    remove_tags = TagNameSerializer(many=True, required=False)
+    take_out_of = Id(required=False, help_text="An activity, with its parts.")
+
+
+class PostsChangedSerializer(serializers.Serializer):
+    changed = serializers.IntegerField(help_text="Without those that were like that already.")
+
+
+class PostsDeletedSerializer(serializers.Serializer):
+    deleted = serializers.IntegerField(help_text="Without those that were deleted already.")
+
+
+class RestoringSerializer(serializers.Serializer):
+    posts = serializers.ListField(child=Id(), min_length=1, max_length=actions.MAX_AT_ONCE, required=False)
+    matching = DeletedFilter(
+        required=False, help_text="In place of `posts`: all that `posts/deleted/` lists."
+    )
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if not given:
+            raise serializers.ValidationError("Send either `posts` or `matching`.")
+        return given
+
+
+class PostsRestoredSerializer(serializers.Serializer):
+    restored = serializers.IntegerField()
+    saved_again = serializers.IntegerField(help_text="These stay deleted: you have a newer post of the link.")
+    left = serializers.IntegerField(help_text="More matched than one request restores. Send it again.")
 
 
 class ManyPosts(Subject):
@@ -63,8 +106,8 @@ class ManyPosts(Subject):
         added, known = actions.save_new_links(owner=self.user, drafts=drafts)
         return self.show({"added": added, "known": known})
 
-    @extend_schema(request=SelectionChangeSerializer, responses={204: None})
-    @action(["post"], detail=False, url_path="change")
+    @extend_schema(request=SelectionChangeSerializer)
+    @action(["post"], detail=False, url_path="change", serializer_class=PostsChangedSerializer)
     @transaction.atomic
     def change_many(self, request: Request) -> Response:
         """Change the tags, activities or audience of several posts of yours."""
@@ -72,28 +115,31 @@ class ManyPosts(Subject):
         ids = _chosen(given, among=self.user.posts.live())
         del given["posts"]
         given |= {field: self.chosen_activity(given, field) for field in ("activity", "take_out_of")}
-        selections.amend_posts(self.user, ids, selections.Amendment(**given))
-        return no_content()
+        outcome = selections.amend_posts(self.user, ids, selections.Amendment(**given))
+        if outcome.refused:
+            raise ValidationError(_("A post can have at most %d tags.") % Post.MAX_TAGS)
+        return self.show(outcome)
 
-    @extend_schema(request=SelectionSerializer, responses={204: None})
-    @action(["post"], detail=False, url_path="delete")
+    @extend_schema(request=SelectionSerializer)
+    @action(["post"], detail=False, url_path="delete", serializer_class=PostsDeletedSerializer)
     @transaction.atomic
     def delete_many(self, request: Request) -> Response:
         """Delete several posts of yours."""
-        selections.delete_posts(
-            self.user, _chosen(validated(SelectionSerializer, request), among=self.user.posts.all())
-        )
-        return no_content()
+        ids = _chosen(validated(SelectionSerializer, request), among=self.user.posts.all())
+        count, _moment = selections.delete_posts(self.user, ids)
+        return self.show({"deleted": count})
 
-    @extend_schema(request=SelectionSerializer, responses={204: None})
-    @action(["post"], detail=False, url_path="restore")
-    @transaction.atomic
+    @extend_schema(request=RestoringSerializer)
+    @action(["post"], detail=False, url_path="restore", serializer_class=PostsRestoredSerializer)
     def restore_many(self, request: Request) -> Response:
-        """Bring back several deleted posts."""
-        selections.restore_posts(
-            self.user, _chosen(validated(SelectionSerializer, request), among=self.user.posts.all())
-        )
-        return no_content()
+        """Bring back several deleted posts. One whose link you have saved again stays deleted."""
+        given = validated(RestoringSerializer, request)
+        if "posts" in given:
+            posts = self.user.posts.filter(pk__in=_chosen(given, among=self.user.posts.all()))
+        else:
+            deleted = Deleted.of(self.user, **given["matching"])
+            posts = deleted.posts
+        return self.show(trash.restore_posts(self.user, posts))
 
     def _addition(self, given: dict[str, Any]) -> dict[str, Any]:
         activity = self.chosen_activity(given)

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.shown_posts import ContentsSerializer, PostSerializer, described, show_post
+from crokodil.exchange.deleted import Deleted
 from crokodil.library import posts, trash, writer
 from crokodil.library.models import Post
 from crokodil.library.paths import PathFinder, clean_path
@@ -19,6 +20,10 @@ from crokodil.usage import actions
 class PostChangeSerializer(ContentsSerializer):
     url = serializers.CharField(required=False)
     keep_text = serializers.BooleanField(default=True, help_text="False drops the text that came with it.")
+
+
+class DeletedFilter(serializers.Serializer):
+    q = serializers.CharField(default="", allow_blank=True, help_text="A search, as in the site's box.")
 
 
 class OnePost(Subject):
@@ -55,11 +60,12 @@ class OnePost(Subject):
         posts.delete_post(get_object_or_404(self.user.posts, pk=pk))
         return no_content()
 
-    @extend_schema(responses=PostSerializer(many=True))
+    @extend_schema(parameters=[DeletedFilter], responses=PostSerializer(many=True))
     @action(detail=False)
     def deleted(self, request: Request) -> Response:
-        """Your posts that can be restored."""
-        page = self.paginate_queryset(self.user.posts.exclude(deleted_at=None).for_display(self.user))
+        """Your posts that can be restored. Those of an undone import are listed only by `q` or `undone`."""
+        deleted = Deleted.of(self.user, **validated(DeletedFilter, request))
+        page = self.paginate_queryset(deleted.posts.for_display(self.user))
         return self.get_paginated_response(described(self.user, page or []))
 
     @action(["post"], detail=True)

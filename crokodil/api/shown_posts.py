@@ -33,6 +33,7 @@ class TagSerializer(serializers.Serializer):
 
 class _TagOrString(OpenApiSerializerExtension):
     target_class = TagSerializer
+    match_subclasses = True
 
     def map_serializer(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
         tag: dict[str, Any] = auto_schema._map_serializer(self.target, direction, bypass_extensions=True)

@@ -10,6 +10,8 @@ from crokodil.library import writer
 from crokodil.library.changes import Change
 from crokodil.library.models.posts import PostQuerySet
 
+MAX_POSTS = 20_000
+"""How many posts one request may change."""
 _CHANGED_AT_ONCE = 100  # Few, since a post's whole text is indexed again with its tags.
 
 

@@ -1,4 +1,7 @@
-"""The posts' part in merging two resources. The caller holds a transaction and their owners' locks."""
+"""Making one post out of two, as when resources are merged.
+
+The caller holds a transaction and their owners' locks.
+"""
 
 from collections.abc import Collection
 
@@ -46,13 +49,31 @@ def combine(kept: Post, other: Post) -> bool:
     return is_narrowed
 
 
+def add_discreetly(change: Change, other: Change) -> bool:
+    """Add another post's note and tags, and narrow the audience so that nobody new sees them.
+
+    Return whether that added anything.
+    """
+    audience = Audience.narrowest(change.post.audience, other.post.audience)
+    if _would_show(other, filed_like=change):
+        audience = Audience.PRIVATE
+    added = posts.merge(change, Draft.of(change.post.url, note=other.post.note, tags=other.tags))
+    if added:
+        change.post.audience = audience
+    return added
+
+
 def _discreet_audience(first: Change, second: Change) -> str:
     """The narrower one, or private if the filings of one would show what only the other says."""
-    for one, other in ((first, second), (second, first)):
-        is_secret = one.post.audience != Audience.EVERYONE and _says_more(one, other)
-        if is_secret and _any_shared(one.post, other.activities - one.activities):
-            return Audience.PRIVATE
+    if _would_show(first, filed_like=second) or _would_show(second, filed_like=first):
+        return Audience.PRIVATE
     return Audience.narrowest(first.post.audience, second.post.audience)
+
+
+def _would_show(one: Change, *, filed_like: Change) -> bool:
+    """Whether the other post's filings would show new people what only this one says."""
+    is_secret = one.post.audience != Audience.EVERYONE and _says_more(one, filed_like)
+    return is_secret and _any_shared(one.post, filed_like.activities - one.activities)
 
 
 def _is_unshared(change: Change) -> bool:

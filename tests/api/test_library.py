@@ -87,6 +87,35 @@ def test_several_posts_are_changed_deleted_and_restored(school, ana, ben):
     assert sorted(ben.all("posts/", "id")) == ids
 
 
+def test_a_bulk_change_answers_how_many_really_changed(school, ana):
+    part = add_activity(user=school.ana, name="Part", parent=school.project)
+    posts = [school.post(school.ana, **fields) for fields in ({"tags": "person:Curie"}, {"into": [part]}, {})]
+    ids = [post.pk for post in posts]
+    change = {"posts": ids, "remove_tags": ["curie"], "take_out_of": school.project.pk}
+
+    assert ana("POST posts/change/", change | {"remove_tags": [{"label": "Curie", "type": "topic"}]}) == {
+        "changed": 1
+    }
+    assert [ana("POST posts/change/", change) for _ in range(2)] == [{"changed": 1}, {"changed": 0}]
+    assert [ana("POST posts/delete/", {"posts": ids[:n]}) for n in (1, 3)] == [{"deleted": 1}, {"deleted": 2}]
+
+
+def test_deleted_posts_are_searched_and_all_that_match_are_restored(school, ana):
+    first, again, other = (school.post(school.ana, title) for title in ("Lava", "Lava lakes", "Pumice"))
+    ana("POST posts/delete/", {"posts": [first.pk, again.pk, other.pk]})
+    newer = school.post(school.ana, url=again.url)
+
+    assert ana.all("posts/deleted/?q=lava", "id") == [again.pk, first.pk]
+    assert "either" in ana.refusal("POST posts/restore/", {})
+    assert ana("POST posts/restore/", {"matching": {"q": "lava"}}) == {
+        "restored": 1,
+        "saved_again": 1,
+        "left": 0,
+    }
+    assert ana("POST posts/restore/", {"posts": [again.pk, other.pk]})["restored"] == 1
+    assert sorted(ana.all("posts/", "id")) == [first.pk, other.pk, newer.pk]
+
+
 def test_a_selection_with_somebody_elses_post_changes_nothing(school, ana):
     ids = [school.post(school.ana).pk, school.publish().pk]
 

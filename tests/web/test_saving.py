@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from crokodil.library.activities import mark_done
+from crokodil.library.activities import add_activity, mark_done
 from crokodil.library.models import Post
 from crokodil.library.search.results import search
 from crokodil.library.tags import format_tags, tags_of
@@ -182,6 +182,63 @@ def test_a_whole_filtered_list_is_changed_on_all_its_pages(ana, school):
     assert notices(page) == ["Changed 30 posts."]
     assert (school.found(school.ana, "#draft"), len(school.found(school.ana, "#rock"))) == (["Ash"], 30)
     assert school.project.filings.get().post == other
+
+
+def test_changing_several_reports_how_many_really_changed(ana, school):
+    ids = [school.post(school.ana, tags=typed).pk for typed in ("lava, rock", "Lava", "ash")]
+    form = {"post": ids, "tags": "lava"}
+
+    first, second = (notices(ana.post("/posts/change/", form, follow=True)) for _ in range(2))
+
+    assert first == ["Changed 1 post.", "There was nothing to change in 2 posts."]
+    assert second == ["There was nothing to change in 3 posts."]
+
+
+def test_a_post_with_no_room_for_a_tag_is_reported_and_the_others_are_changed(ana, school):
+    full = school.post(school.ana, tags=",".join(f"t{n}" for n in range(Post.MAX_TAGS)))
+    other = school.post(school.ana)
+
+    page = ana.post("/posts/change/", {"post": [full.pk, other.pk], "tags": "lava"}, follow=True)
+
+    assert notices(page) == ["Changed 1 post.", "1 post was left as it is: it would have more than 200 tags."]
+    assert (tags(other), "lava" in tags(full)) == ("lava", False)
+
+
+def test_taking_posts_out_of_an_activity_takes_them_out_of_its_parts(ana, school):
+    part = add_activity(user=school.ana, name="Part", parent=school.project)
+    post = school.post(school.ana, into=[part, school.team.root])
+
+    ana.post(f"/posts/change/?activity={school.project.pk}", {"post": post.pk, "take_out": "on"})
+
+    assert [filing.activity for filing in post.filings.all()] == [school.team.root]
+
+
+@pytest.mark.parametrize(
+    ("typed", "left"),
+    [
+        ("marie curie", "radium"),
+        ("person:Marie Curie", "Marie Curie, radium"),
+        ("topic:Marie Curie", "person:Marie Curie, radium"),
+    ],
+)
+def test_removing_a_tag_removes_what_the_filter_finds_by_that_name(ana, school, typed, left):
+    post = school.post(school.ana, tags="person:Marie Curie, Marie Curie, radium")
+
+    ana.post("/posts/change/", {"post": post.pk, "remove_tags": typed})
+
+    assert tags(post) == left
+
+
+def test_with_the_whole_list_chosen_unticked_posts_stay_as_they_are(ana, school):
+    for _ in range(30):
+        school.post(school.ana)
+    page = ana.get("/library/")
+    unticked, *ticked = shown = [post.pk for post in page.context["page"]]
+    form = {"everything": "on", "shown": shown, "post": ticked, "tags": "lava"}
+
+    assert notices(ana.post("/posts/change/", form, follow=True)) == ["Changed 29 posts."]
+    assert Post.objects.get(taggings=None).pk == unticked
+    assert f'name="shown" value="{unticked}"' in page.text
 
 
 def test_merging_two_tags_is_asked_about_first(ana, school):

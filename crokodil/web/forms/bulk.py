@@ -1,13 +1,15 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.exchange.formats.link_list import titled_links
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Activity, Audience
-from crokodil.library.tags import parse_tags
+from crokodil.library.tags import parse_tags, split_tags
 from crokodil.usage.actions import MAX_AT_ONCE
 from crokodil.usage.selections import Amendment
 from crokodil.web.forms.base import ActivityField, ForestForm, cleaned
@@ -49,7 +51,9 @@ class SelectionForm(ForestForm):
     audience = forms.ChoiceField(
         label=_("Who may see them"), required=False, choices=[("", ""), *Audience.choices]
     )
-    take_out = forms.BooleanField(label=_("Take them out of the activity that is shown"), required=False)
+    take_out = forms.BooleanField(
+        label=_("Take them out of the activity that is shown, and its parts"), required=False
+    )
 
     def __init__(self, *args: Any, shown: Activity | None, **kwargs: Any) -> None:
         super().__init__(*args, auto_id="selection_%s", **kwargs)
@@ -61,6 +65,20 @@ class SelectionForm(ForestForm):
         given = cleaned(self)
         if not any(given.values()):
             raise ValidationError(_("Say what to change: tags, an activity or who may see them."))
-        tags, remove_tags = parse_tags(given["tags"]), parse_tags(given["remove_tags"])
+        tags, remove_tags = parse_tags(given["tags"]), split_tags(given["remove_tags"])
         take_out_of = self.shown if given.get("take_out") else None
         return Amendment(tags, remove_tags, given["activity"], take_out_of, given["audience"])
+
+
+class DeletedFilter(forms.Form):
+    q = forms.CharField(required=False)
+
+
+def ids_in(values: Iterable[str]) -> list[int]:
+    return [int(pk) for pk in values if pk.isdecimal() and len(pk) < 19]
+
+
+def ticked(data: QueryDict) -> list[int]:
+    if ids := ids_in(data.getlist("post")):
+        return ids
+    raise ValidationError(_("Tick at least one of your posts."))

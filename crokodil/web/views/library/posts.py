@@ -191,46 +191,53 @@ def _leave(request: Request, post: Post, *, unless: str) -> HttpResponse:
 @require_POST
 def delete(request: Request, pk: int) -> HttpResponse:
     post = get_object_or_404(request.user.posts, pk=pk)
-    posts.delete_post(post)
-    confirm(request, _("Deleted “%s”.") % post, undo=reverse("post_restore", args=[pk]))
+    confirm_if(
+        request,
+        posts.delete_post(post),
+        _("Deleted “%s”.") % post,
+        otherwise=_("“%s” was deleted already.") % post,
+        undo=reverse("post_restore", args=[pk]),
+    )
     return _leave(request, post, unless=post.get_absolute_url())
 
 
 @require_POST
 def restore(request: Request, pk: int) -> HttpResponse:
     post = get_object_or_404(request.user.posts, pk=pk)
-    trash.restore_post(post)
-    confirm(request, _("Restored “%s”.") % post)
+    known = _("“%s” is in your library already.") % post
+    confirm_if(request, trash.restore_post(post), _("Restored “%s”.") % post, otherwise=known)
     return go_back(request)
 
 
 @require_POST
 def file(request: Request, pk: int, activity: int) -> HttpResponse:
     post, place = own_post(request, pk), visible_activity(request, activity)
-    actions.file_post(post, place)
-    return _filing_changed(request, post, place, filed=True)
+    return _filing_changed(request, post, place, filed=True, is_news=actions.file_post(post, place))
 
 
 @require_POST
 def unfile(request: Request, pk: int, activity: int) -> HttpResponse:
     post, place = own_post(request, pk), visible_activity(request, activity)
-    posts.unfile_post(post, place)
-    return _filing_changed(request, post, place, filed=False)
+    return _filing_changed(request, post, place, filed=False, is_news=posts.unfile_post(post, place))
 
 
-def _filing_changed(request: Request, post: Post, activity: Activity, *, filed: bool) -> HttpResponse:
+def _filing_changed(
+    request: Request, post: Post, activity: Activity, *, filed: bool, is_news: bool
+) -> HttpResponse:
     if request.htmx:
         return render(
             request, "activities/filing.html#toggle", {"post": post, "activity": activity, "filed": filed}
         )
     names = {"post": post, "activity": activity}
     if filed:
-        confirm(request, _("Filed “%(post)s” in “%(activity)s”.") % names)
+        same = _("“%(post)s” was in “%(activity)s” already.") % names
+        confirm_if(request, is_news, _("Filed “%(post)s” in “%(activity)s”.") % names, otherwise=same)
     else:
-        undo = reverse("post_file", args=[post.pk, activity.pk])
-        confirm(
+        confirm_if(
             request,
+            is_news,
             _("Took “%(post)s” out of “%(activity)s”. It is still in your library.") % names,
-            undo=undo,
+            otherwise=_("“%(post)s” was not in “%(activity)s”.") % names,
+            undo=reverse("post_file", args=[post.pk, activity.pk]),
         )
     return go_back(request)
