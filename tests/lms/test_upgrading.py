@@ -32,7 +32,7 @@ ONE_COURSE = [
 def taken_whole(school, group):
     """Store statements as 0.1.0 did: each object becomes material, and each actor a guest."""
 
-    def take(batch):
+    def take(batch, group=group):
         for given, read in zip(batch, statements.read_statements(batch, now := timezone.now()), strict=True):
             item, [user] = (
                 statements._item(given["object"]),
@@ -82,6 +82,15 @@ def test_of_several_courses_the_chosen_one_comes_back_with_its_visits(school, gr
     assert seen_by(school.ana) == ["Lava"]
     assert group.events.filter(action="open").count() == 3
     assert group.guests.filter(name=KIM).exists()
+
+
+def test_posts_that_two_classes_share_are_taken_back_from_both(school, taken_whole):
+    taken_whole(ONE_COURSE)
+    taken_whole(ONE_COURSE, school.klass(school.ben, name="9c"))
+
+    migrate()
+
+    assert seen_by(school.ana) == seen_by(school.ben) == seen_by(school.tess) == ["Lava"]
 
 
 def test_the_teachers_work_logs_and_other_senders_are_left_alone(school, group, taken_whole):

@@ -8,6 +8,7 @@ import re
 from urllib.parse import urlsplit
 
 from django.db import migrations
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 _MOODLE_PAGE = re.compile(
@@ -19,18 +20,27 @@ _PLACEHOLDERS = "course.invalid"
 
 def withdraw(apps, schema_editor):
     from_statements = apps.get_model("lms", "Material").objects.filter(course__key__startswith="xapi-")
-    made = set()
+    touched, made = _touched(apps, from_statements), set()
     for group in set(from_statements.values_list("course__group", flat=True)):
         material = list(
             from_statements.filter(course__group=group).select_related("post", "course", "resource")
         )
         if hosts := {_host(row) for row in material if _MOODLE_PAGE.search(_address(row))}:
             theirs = [row for row in material if _host(row) in {*hosts, _PLACEHOLDERS}]
-            made |= _withdraw_material(apps, group, theirs)
+            made |= _withdraw_material(apps, group, theirs, touched)
             _forget_people(apps, group)
             _close_courses(apps, group)
     for pk in made:  # Last, since a teacher's classes can share a post.
         apps.get_model("library", "Post").objects.filter(pk=pk, filings=None).delete()
+
+
+def _touched(apps, material):
+    """Return the posts that their teacher has worked on. Filing one in a second class also dated an edit."""
+    of_post = apps.get_model("lms", "Material").objects.filter(post=OuterRef("pk"))
+    last_filed = Subquery(of_post.order_by("-created_at").values("created_at")[:1])
+    posts = apps.get_model("library", "Post").objects.filter(pk__in=material.values("post"), deleted_at=None)
+    signs = Q(edited_at__gt=last_filed) | ~Q(note="") | Q(filings__pinned=True) | Q(taggings__isnull=False)
+    return set(posts.filter(signs).values_list("pk", flat=True))
 
 
 def _address(row):
@@ -45,17 +55,14 @@ def _events(apps, group):
     return apps.get_model("usage", "Event").objects.filter(group=group, user__username__contains=":xapi-")
 
 
-def _withdraw_material(apps, group, material):
+def _withdraw_material(apps, group, material, touched):
     """Return the posts that were made for what is withdrawn, and that the teacher has left as they were."""
     filings, early_visit = apps.get_model("library", "Filing").objects, apps.get_model("lms", "EarlyVisit")
     modules = {row.pk: row.course_id for row in material if _MODULE.fullmatch(_address(row))}
     is_one_course, made = len(set(modules.values())) == 1, set()
     for row in material:
         visits = _events(apps, group).filter(resource=row.resource_id)
-        is_pinned = filings.filter(post=row.post_id, pinned=True).exists()
-        is_touched = (
-            row.post and not row.post.deleted_at and (is_pinned or row.post.edited_at > row.created_at)
-        )
+        is_touched = row.post_id in touched
         if row.pk in modules:
             learners = visits.filter(user__is_teacher=False)
             if is_touched or (is_one_course and learners.values("user").distinct().count() > 1):
