@@ -28,6 +28,6 @@ def take_back(*, user: User, wordings: Collection[str]) -> list[str]:
         in_class = user.explorations.exclude(within=None).values_list("pk", "topic")
         rounds = [pk for pk, topic in in_class if search_key(topic) in keys]
         user.explorations.filter(id__among=rounds).update(within=None)
-    for group in Group.objects.classes().filter(pk__in={event.group_id for event in events}):
+    for group in Group.objects.classes().filter(id__among={event.group_id for event in events}):
         alerts.forget(group, {event.pk for event in events})
     return list(taken.values())

@@ -51,7 +51,7 @@ def judge(trace: Trace, titles: Mapping[int, str] | None = None) -> dict[int, Ou
     words = dict(events.values_list("pk", "said"))
     outcomes: dict[int, Outcome] = {}
     for own in trace.by_user():
-        columns = [own["id"], own["second"], own.sittings, own["resource"], own["value"]]
+        columns: list[np.ndarray] = [own["id"], own["second"], own.sittings, own["resource"], own["value"]]
         columns += [own.did(Event.Action.SEARCH), own.is_success]
         rows = zip(*(column.tolist() for column in columns), strict=True)
         steps = [_Step._make((*row, search_key(words.get(row[0], "")))) for row in rows]

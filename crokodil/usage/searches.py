@@ -103,7 +103,8 @@ def withdraw_searches(user: User, wordings: Collection[str]) -> list[Event]:
     user.events.filter(id__among=[event.pk for event in taken]).update(
         group=None, withdrawn_at=timezone.now()
     )
-    RelationSet.objects.filter(scope__in={event.group_id for event in taken}).update(checked_at=None)
+    classes = {event.group_id for event in taken if event.group_id}
+    RelationSet.objects.filter(scope__in=classes).update(checked_at=None)
     return taken
 
 

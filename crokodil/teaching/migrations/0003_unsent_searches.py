@@ -4,10 +4,12 @@ Version 0.1.0 stored typing as searches, and did not note which were sent. So no
 like a draft or was withdrawn stays the learner's own, and only its class loses it.
 """
 
-from datetime import timedelta
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 from itertools import pairwise
 from os.path import commonprefix
+from typing import Any
 
 from django.db import migrations
 from django.utils import timezone
@@ -16,18 +18,18 @@ TYPING, SITTING = timedelta(minutes=10), timedelta(hours=1)
 AT_ONCE = 500
 
 
-def key(text):
+def key(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def are_alike(first, second):
+def are_alike(first: str, second: str) -> bool:
     """Tell whether one could have been typed over the other."""
     first, second = key(first), key(second)
     shares_start = 2 * len(commonprefix([first, second])) >= min(len(first), len(second))
     return shares_start or SequenceMatcher(None, first, second).ratio() >= 0.75
 
 
-def drafts(events):
+def drafts(events: list[Any]) -> Iterator[Any]:
     """Yield the searches that were typed over or rubbed out, or began a link, and led to nothing."""
     for before, event, after in zip([None, *events], events, [*events[1:], None]):
         if event.action != "search" or event.value is None:  # One without a number began a round.
@@ -48,7 +50,7 @@ def drafts(events):
             yield event
 
 
-def was_withdrawn(text, at, private):
+def was_withdrawn(text: str, at: datetime, private: list[Any]) -> bool:
     """Tell whether the learner went on with these words outside the class, or came back to them by reloading."""
     return any(
         abs(search.at - at) < SITTING
@@ -57,7 +59,7 @@ def was_withdrawn(text, at, private):
     )
 
 
-def withdrawn(events, private):
+def withdrawn(events: list[Any], private: list[Any]) -> Iterator[Any]:
     """Yield the searches that were taken back, and the links that were opened from their results."""
     search = None
     for event in events:
@@ -67,7 +69,7 @@ def withdrawn(events, private):
             yield event
 
 
-def answered_by_meaning(events):
+def answered_by_meaning(events: list[Any]) -> Iterator[Any]:
     """Yield the searches whose words found nothing, and after which a link was opened or saved all the same."""
     for event, after in pairwise(events):
         is_used = after.action in ("open", "save") and after.at - event.at < TYPING
@@ -75,7 +77,7 @@ def answered_by_meaning(events):
             yield event
 
 
-def mend(apps, schema_editor):
+def mend(apps: Any, schema_editor: Any) -> None:
     alias = schema_editor.connection.alias
     Event, Exploration, RoundItem, Alert, Watch = (
         apps.get_model(name).objects.using(alias)
@@ -88,12 +90,12 @@ def mend(apps, schema_editor):
         )
     )
 
-    def update(ids, **fields):
+    def update(ids: Iterable[int], **fields: Any) -> None:
         ids = sorted(ids)
         for start in range(0, len(ids), AT_ONCE):
             Event.filter(pk__in=ids[start : start + AT_ONCE]).update(**fields)
 
-    made_here, moved = Event.filter(imported_at=None), set()
+    made_here, moved = Event.filter(imported_at=None), set[int]()
     learners = {*made_here.filter(action="search").exclude(group=None).values_list("user", flat=True)}
     learners.update(Exploration.exclude(within=None).values_list("learner", flat=True))
     for learner in learners:
