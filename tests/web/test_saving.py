@@ -147,17 +147,14 @@ def test_the_tag_that_the_class_uses_for_such_pages_is_suggested_first_and_not_a
     assert not school.ana.posts.get().taggings.exists()
 
 
-def test_a_search_that_is_typed_letter_by_letter_is_recorded_once(school):
+def test_a_search_that_is_typed_letter_by_letter_shows_results_and_is_not_recorded(school):
     school.post(school.ana, "Lava <b>lakes</b>")
     ana = school.browser(school.ana)
 
     answers = [ana.get("/go/preview/", {"q": typed}).text for typed in ("la", "lav", "lava", "l", "ash")]
 
     assert "<mark>Lava</mark> &lt;b&gt;lakes" in answers[2]
-    assert list(school.ana.events.filter(action="search").order_by("pk").values_list("text", "value")) == [
-        ("lava", 1),
-        ("ash", 0),
-    ]
+    assert not school.ana.events.filter(action="search").exists()
 
 
 def test_a_page_that_several_saved_is_found_once_as_ones_own(school):
