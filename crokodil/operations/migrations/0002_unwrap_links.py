@@ -24,7 +24,7 @@ WRITTEN_IN_JSON = {"exchange.Import": ["preview", "summary"], "exchange.ImportSt
 
 
 def unwrap(apps: Any, editor: Any) -> None:
-    reworded = set()
+    reworded: set[int] = set()
     for label, fields in WRITTEN.items():
         for field in fields:
             rows = apps.get_model(label).objects.filter(

@@ -18,7 +18,8 @@ def move_all(
     """Return the new id for each old one, and the posts of the resources that have gained something."""
     resources, posts = apps.get_model("library.Resource").objects, apps.get_model("library.Post").objects
     keys = resources.exclude(key__startswith="/").values_list("pk", "key")
-    moves, changed = {}, set()
+    moves: dict[int, int] = {}
+    changed: set[int] = set()
     for pk in [pk for pk, key in keys.iterator() if concerns(f"https://{key}")]:
         old = resources.get(pk=pk)
         # A key is not quite an address, so it stands in only where no post has one.
