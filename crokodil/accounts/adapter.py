@@ -16,7 +16,8 @@ class AccountAdapter(DefaultAccountAdapter):
         return invitations.may_sign_up(request)
 
     def clean_username(self, username: str, shallow: bool = False) -> str:
-        username = super().clean_username(User.normalize_username(username), shallow=True)
+        username = User.normalize_username(username)
+        super().clean_username(username, shallow=True)
         if User.objects.named(username).exists():
             raise self.validation_error("username_taken")
         return username

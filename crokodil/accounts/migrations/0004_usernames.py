@@ -1,14 +1,16 @@
 from collections import Counter
+from typing import Any
 
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 from crokodil.accounts.usernames import FoldedUsernameField, fold
 
 
-def fold_usernames(apps, schema_editor):
+def fold_usernames(apps: Apps, schema_editor: Any) -> None:
     """Accounts whose usernames differ only in case all stay, told apart by a number."""
     User = apps.get_model("accounts", "User")
-    users, seen = list(User.objects.order_by("pk").only("username")), Counter()
+    users, seen = list(User.objects.order_by("pk").only("username")), Counter[str]()
     for user in users:
         user.folded_username = fold(user.username)
         user.twin_number = seen[user.folded_username]

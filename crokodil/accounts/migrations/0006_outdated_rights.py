@@ -1,8 +1,11 @@
+from typing import Any
+
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import Exists, OuterRef
 
 
-def end_outlived_tokens(apps, schema_editor):
+def end_outlived_tokens(apps: Apps, schema_editor: Any) -> None:
     """An admin's reset left a notice, and an entry in the admin site's history. Other changes left no trace."""
     Token, Notice = apps.get_model("authtoken", "Token"), apps.get_model("accounts", "Notice")
     notices = Notice.objects.filter(kind="password", user=OuterRef("user"), at__gt=OuterRef("created"))
@@ -14,7 +17,7 @@ def end_outlived_tokens(apps, schema_editor):
         Token.objects.filter(user=user, created__lt=at).delete()
 
 
-def unseat_former_teachers(apps, schema_editor):
+def unseat_former_teachers(apps: Apps, schema_editor: Any) -> None:
     """They stay as members of a class that has another teacher, and else as its managers."""
     seats = apps.get_model("accounts", "Membership").objects
     former = seats.filter(role="teacher", user__is_teacher=False)

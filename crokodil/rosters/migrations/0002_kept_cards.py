@@ -1,3 +1,6 @@
+from typing import Any
+
+from django.apps.registry import Apps
 from django.core import signing
 from django.db import migrations
 from django.db.models import Q
@@ -7,7 +10,7 @@ from django.utils.crypto import salted_hmac
 from crokodil.accounts.browsers import digest_of
 
 
-def lock_accounts_with_cards(apps, schema_editor):
+def lock_accounts_with_cards(apps: Apps, schema_editor: Any) -> None:
     """A hash does not tell whether a card is still the password, so the next sign-in settles that."""
     User, Issue = apps.get_model("accounts", "User"), apps.get_model("rosters", "Issue")
     holders = User.objects.filter(pk__in=Issue.objects.values("user")).exclude(password__startswith="!")
@@ -16,7 +19,7 @@ def lock_accounts_with_cards(apps, schema_editor):
     holders.filter(Q(last_login__isnull=False) | Q(pk__in=owners)).update(locked_at=timezone.now())
 
 
-def know_signed_in_browsers(apps, schema_editor):
+def know_signed_in_browsers(apps: Apps, schema_editor: Any) -> None:
     """A browser that is signed in can read the account already, so it may unlock it."""
     User, Browser = apps.get_model("accounts", "User"), apps.get_model("accounts", "Browser")
     salt = "django.contrib.auth.models.AbstractBaseUser.get_session_auth_hash"
@@ -33,12 +36,12 @@ def know_signed_in_browsers(apps, schema_editor):
     Browser.objects.bulk_create(known, batch_size=500)
 
 
-def _credentials(data):
+def _credentials(data: str) -> tuple[str, str]:
     """The user's id, and the hash by which Django tells that their password has not changed since."""
     try:
         session = signing.loads(data, salt="django.contrib.sessions.SessionStore")
     except signing.BadSignature:
-        return None
+        return "", ""
     return session.get("_auth_user_id"), session.get("_auth_user_hash")
 
 
