@@ -19,7 +19,7 @@ from crokodil.library.sharing import shared_posts
 @transaction.atomic
 def edit_post(*, actor: User, post: Post, **parts: Any) -> Deed:
     """Replace the given ones of `title`, `note` and `tags`, and narrow the `audience`."""
-    with posts.changing(post) as change:
+    with posts.changing(post, by_owner=False) as change:
         stored = change.post
         change.give_title(parts.get("title", stored.title))
         stored.note, change.tags = parts.get("note", stored.note), parts.get("tags", change.tags)

@@ -1,13 +1,18 @@
 """Deleting many posts, and finding and restoring what was deleted."""
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
+from crokodil.core.jobs import run_unfinished
+from crokodil.curation import moderation
+from crokodil.exchange import imports
 from crokodil.library.activities import add_activity, delete_activity
 from crokodil.library.drafts import Draft
 from crokodil.library.models import Post
 from crokodil.library.posts import delete_post, save_posts
 from crokodil.library.tags import format_tags, tags_of
 from crokodil.usage import selections
+from tests.exchange.helpers import bookmarks, folder, link
 from tests.school import notices
 
 DELETED = "/library/deleted/"
@@ -40,6 +45,17 @@ def listed(page):
 def answer_yes(browser, question):
     form = {"delete": "", "confirmed": question.context["confirmed"], "next": question.context["next"]}
     return browser.post("/posts/change/", form, follow=True)
+
+
+def imported(owner, number, audience="private"):
+    links = "".join(link(f"https://e.org/i/{n}", f"Rock {n}") for n in range(number))
+    job = imports.queue_import(
+        owner=owner, file=SimpleUploadedFile("rocks.html", bookmarks(folder("Rocks", links)))
+    )
+    run_unfinished()
+    imports.confirm_import(job, audience=audience)
+    run_unfinished()
+    return job
 
 
 def test_every_deleted_post_is_on_some_page_latest_first(ana, school):
@@ -177,3 +193,15 @@ def test_deleting_many_ticked_posts_asks_first_and_counts_only_ones_own(ana, sch
     question = ana.post("/posts/change/", {"post": [*ids, school.publish().pk], "delete": ""})
 
     assert (live(school.ana), "Delete 12 posts?" in question.text) == (ids, True)
+
+
+def test_undoing_an_import_does_not_keep_a_post_that_only_an_admin_changed(school):
+    job = imported(school.ana, 2, audience="everyone")
+    first, second = school.ana.posts.all()
+    moderation.edit_post(actor=school.user("root", admin=True), post=first, note="Toned down")
+    school.edit(second, note="Mine")
+
+    imports.undo_import(job)
+    run_unfinished()
+
+    assert live(school.ana) == [second.pk]
