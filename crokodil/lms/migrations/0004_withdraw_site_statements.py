@@ -5,6 +5,7 @@ and two people opened it. Other modules come back, with their visits, when opene
 """
 
 import re
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.db import migrations
@@ -18,7 +19,7 @@ _MODULE = re.compile(r"https?://[^?#]+/mod/\w+/view\.php\?id=\d+(?:&chapterid=\d
 _PLACEHOLDERS = "course.invalid"
 
 
-def withdraw(apps, schema_editor):
+def withdraw(apps: Any, schema_editor: Any) -> None:
     from_statements = apps.get_model("lms", "Material").objects.filter(course__key__startswith="xapi-")
     touched, made = _touched(apps, from_statements), set()
     for group in set(from_statements.values_list("course__group", flat=True)):
@@ -34,7 +35,7 @@ def withdraw(apps, schema_editor):
         apps.get_model("library", "Post").objects.filter(pk=pk, filings=None).delete()
 
 
-def _touched(apps, material):
+def _touched(apps: Any, material: Any) -> set[int]:
     """Return the posts that their teacher has worked on. Filing one in a second class also dated an edit."""
     of_post = apps.get_model("lms", "Material").objects.filter(post=OuterRef("pk"))
     last_filed = Subquery(of_post.order_by("-created_at").values("created_at")[:1])
@@ -43,19 +44,19 @@ def _touched(apps, material):
     return set(posts.filter(signs).values_list("pk", flat=True))
 
 
-def _address(row):
-    return row.post.url if row.post else "https://" + row.resource.key.rpartition("//")[2]
+def _address(row: Any) -> str:
+    return str(row.post.url) if row.post else f"https://{row.resource.key.rpartition('//')[2]}"
 
 
-def _host(row):
+def _host(row: Any) -> str:
     return urlsplit(_address(row)).netloc.removeprefix("www.")
 
 
-def _events(apps, group):
+def _events(apps: Any, group: int) -> Any:
     return apps.get_model("usage", "Event").objects.filter(group=group, user__username__contains=":xapi-")
 
 
-def _withdraw_material(apps, group, material, touched):
+def _withdraw_material(apps: Any, group: int, material: list[Any], touched: set[int]) -> set[int]:
     """Return the posts that were made for what is withdrawn, and that the teacher has left as they were."""
     filings, early_visit = apps.get_model("library", "Filing").objects, apps.get_model("lms", "EarlyVisit")
     modules = {row.pk: row.course_id for row in material if _MODULE.fullmatch(_address(row))}
@@ -83,7 +84,7 @@ def _withdraw_material(apps, group, material, touched):
     return made
 
 
-def _forget_people(apps, group):
+def _forget_people(apps: Any, group: int) -> None:
     """Remove searches, and the names of those who may be in other courses. A statement gives a name back."""
     events = _events(apps, group)
     events.filter(action="search").delete()
@@ -97,7 +98,7 @@ def _forget_people(apps, group):
     )
 
 
-def _close_courses(apps, group):
+def _close_courses(apps: Any, group: int) -> None:
     for course in apps.get_model("lms", "Course").objects.filter(group=group, key__startswith="xapi-"):
         activity = course.activity
         if activity and not course.material.filter(post__isnull=False, post__deleted_at=None).exists():
