@@ -106,9 +106,18 @@ class Imports(Subject):
         imports.confirm_import(job, audience=validated(ConfirmationSerializer, request).get("audience", ""))
         return self.show(job)
 
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: int) -> Response:
+        """Stop an import. What it has imported by then stays, and `undo` takes that back."""
+        job = self.job(pk)
+        imports.cancel_import(job)
+        return self.show(self.job(pk, Stage.CANCELLED))
+
     @action(["post"], detail=True)
     def undo(self, request: Request, pk: int) -> Response:
         """Take back an import. Posts that you have changed since stay."""
-        job = self.job(pk, Stage.IMPORTED, Stage.UNDOING, Stage.UNDONE)
+        if not (job := self.job(pk)).can_be_undone:
+            job = self.job(pk, Stage.IMPORTED, Stage.UNDOING, Stage.UNDONE)
         imports.undo_import(job)
         return self.show(job)

@@ -9,6 +9,10 @@ from django.db import Error, connection
 SECONDS = 1.0
 
 
+class CalledOffError(Exception):
+    """The work was cancelled meanwhile, or given to another attempt."""
+
+
 @contextmanager
 def beating(beat: Callable[[], None]) -> Iterator[None]:
     """Call `beat` every second while the block runs, on a database connection of its own."""

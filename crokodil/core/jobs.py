@@ -20,16 +20,12 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
-from crokodil.core.heartbeats import beating
+from crokodil.core.heartbeats import CalledOffError, beating
 
 MAX_ATTEMPTS = 5
 DEAD_AFTER = timedelta(seconds=10)
 """Without a heartbeat for so long, an attempt keeps nobody waiting for its end."""
 _MAX_DOUBLINGS = 5
-
-
-class CalledOffError(Exception):
-    """The work was cancelled meanwhile, or given to another attempt."""
 
 
 class Job(models.Model):

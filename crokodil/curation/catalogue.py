@@ -103,7 +103,8 @@ def confirm_import(*, actor: User, job: Import) -> None:
 
 @transaction.atomic
 def undo_import(*, actor: User, job: Import) -> None:
-    if Import.objects.select_for_update().get(pk=job.pk).stage == Import.Stage.IMPORTED:
+    job.refresh_from_db(from_queryset=Import.objects.select_for_update())
+    if job.can_be_undone:
         added, merged = job.summary["added"], job.summary["merged"]
         log.record(actor, Deed.Action.UNDO_IMPORT, added + merged, posts=added)
         imports.undo_import(job)

@@ -5,6 +5,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from django.core.exceptions import ValidationError
@@ -56,6 +57,19 @@ def opened(content: bytes) -> Iterator[Archive]:
         file = ZipFile(io.BytesIO(content))
     with file:
         yield Archive(file)
+
+
+@contextmanager
+def member(zipped: IO[bytes], name: str) -> Iterator[IO[bytes] | None]:
+    """One member to read bit by bit, or None if it is not there. Whoever reads it limits its size."""
+    with _refusing_damage(), ZipFile(zipped) as archive:
+        if name not in archive.namelist():
+            yield None
+            return
+        if archive.getinfo(name).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise _damaged()
+        with archive.open(name) as file:
+            yield file
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils.functional import Promise
 
 from crokodil.enrichment.uploads import File
+from crokodil.exchange.kept_pages import KeptPage
 from crokodil.exchange.scope import Scope
 from crokodil.library.drafts import Draft
 from crokodil.library.paths import Path
@@ -20,6 +21,7 @@ class Link:
     """Its audience is set only where the file decides that."""
     paths: tuple[Path, ...] = ()
     file: File | None = None
+    page: KeptPage | None = None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,9 @@ from crokodil.accounts.models import User
 from crokodil.core.text import caseless, one_line, paragraphs
 from crokodil.enrichment import uploads
 from crokodil.enrichment.models import Upload
+from crokodil.exchange import kept_pages
 from crokodil.exchange.entries import Entry, Folder, Link, Remark, Skipped
+from crokodil.exchange.kept_pages import KeptPage
 from crokodil.exchange.statistics import Statistics
 from crokodil.library import writer
 from crokodil.library.changes import Change
@@ -69,6 +71,7 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
         if isinstance(entry, Link):
             characters += len(entry.draft.text) + len(entry.draft.note)
             characters += len(entry.file.content) // 30 + 10_000 if entry.file else 0
+            characters += len(entry.page.text) if entry.page else 0
         if len(batch) == BATCH or characters > _BATCH_CHARACTERS:
             yield _looked_up(batch)
             batch, characters = [], 0
@@ -109,21 +112,28 @@ class Importer:
         batch = Batch(self._owner, (entry.draft.key for entry in entries if isinstance(entry, Link)))
         before: dict[int, dict[str, Any]] = {}
         files: list[tuple[Saved, uploads.File]] = []
+        pages: list[tuple[Saved, KeptPage]] = []
         for entry in entries:
             match entry:
-                case Link(draft, paths, file):
+                case Link(draft, paths, file, page):
                     earlier = batch.earlier(draft.key)
                     if earlier and earlier.post.pk and earlier.post.pk not in before:
                         before[earlier.post.pk] = _contents(earlier)
-                    saved = batch.add(self._placed(draft, paths, earlier, finder, summary))
+                    draft = self._placed(draft, paths, earlier, finder)
+                    if earlier and self._would_expose(draft, earlier):
+                        draft, page = self._discreet(draft, earlier, summary), None
+                    saved = batch.add(draft._replace(audience=None) if earlier else draft)
                     summary.count(saved)
                     if file:
                         files.append((saved, file))
+                    if page:
+                        pages.append((saved, page))
                 case Folder(path, description, done) if not finder.sees(path):
                     finder.find(path, description=with_anonymous_links(paragraphs(description)), done=done)
                 case Skipped() | Remark():
                     summary.note(entry)
         written = batch.write()
+        kept_pages.restore(self._owner, {saved.post.pk: page for saved, page in pages})
         for saved, file in files:
             _attach(saved.post, file, summary, is_new=saved.created)
         self._statistics.note(len(written))
@@ -150,7 +160,6 @@ class Importer:
         paths: Sequence[Path],
         earlier: Change | None,
         finder: PathFinder,
-        summary: Summary,
     ) -> Draft:
         """With its audience and its activities."""
         chosen = draft.audience if draft.audience == Audience.PRIVATE else self._audience or draft.audience
@@ -159,24 +168,24 @@ class Importer:
             filed = {tuple(map(caseless, forest.path(pk))) for pk in earlier.activities if pk in forest}
             paths = [path for path in paths if tuple(map(caseless, path)) not in filed]
         activities = frozenset([finder.find(path).pk for path in paths])
-        draft = draft._replace(audience=chosen or Audience.PRIVATE, activities=activities)
-        return self._discreet(draft, earlier, summary) if earlier else draft
+        return draft._replace(audience=chosen or Audience.PRIVATE, activities=activities)
 
-    def _discreet(self, draft: Draft, earlier: Change, summary: Summary) -> Draft:
-        """Keep an earlier post's audience, and add nothing to it that was meant for fewer people."""
+    def _would_expose(self, draft: Draft, earlier: Change) -> bool:
+        """Whether more people see the earlier post than the draft was meant for."""
         audience = earlier.post.audience
         is_wider = audience != Audience.narrowest(draft.audience, audience)
         is_unseen = audience == Audience.ACTIVITY and self._shared.isdisjoint(
             draft.activities | earlier.activities
         )
-        if is_wider and not is_unseen:
-            known = {tag.identity for tag in earlier.tags}
-            if draft.note not in earlier.post.note or {tag.identity for tag in draft.tags} - known:
-                reason = _("More people see your post of this link, so its note and tags were left out.")
-                summary.note(Remark(draft.url, reason))
-            unshared = draft.activities - self._shared
-            draft = draft._replace(title="", note="", text="", tags=(), activities=unshared)
-        return draft._replace(audience=None)
+        return is_wider and not is_unseen
+
+    def _discreet(self, draft: Draft, earlier: Change, summary: Summary) -> Draft:
+        """The draft without all that the earlier post's audience would see."""
+        known = {tag.identity for tag in earlier.tags}
+        if draft.note not in earlier.post.note or {tag.identity for tag in draft.tags} - known:
+            reason = _("More people see your post of this link, so its note and tags were left out.")
+            summary.note(Remark(draft.url, reason))
+        return draft._replace(title="", note="", text="", tags=(), activities=draft.activities - self._shared)
 
 
 def _attach(post: Post, file: uploads.File, summary: Summary, *, is_new: bool) -> None:

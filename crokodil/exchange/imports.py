@@ -2,12 +2,15 @@
 
 import itertools
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
@@ -19,33 +22,64 @@ from crokodil.accounts.models import User
 from crokodil.core.text import one_line
 from crokodil.core.turns import taking_turns
 from crokodil.exchange import journal, staging
-from crokodil.exchange.entries import Entry, Link, Remark, Skipped
-from crokodil.exchange.formats import read_entries
+from crokodil.exchange.entries import Entry, Sample
+from crokodil.exchange.formats import may_be_export
 from crokodil.exchange.importer import Importer, Summary, batches
 from crokodil.exchange.models import Import
-from crokodil.exchange.values import check_size
-from crokodil.library.links import readable
-from crokodil.library.models import Resource
+from crokodil.exchange.previews import preview
+from crokodil.exchange.reading import on_disk
+from crokodil.exchange.values import check_size, export_limit
 from crokodil.library.trash import KEPT_FOR
 
 Stage = Import.Stage
 _PREVIEW_KEPT = timedelta(days=1)
-_EXAMPLES = 8
+
+
+def _size_limit(head: bytes) -> int:
+    """How large a file may be that begins so."""
+    return export_limit() if may_be_export(head) else int(settings.IMPORT_LIMIT)
 
 
 def queue_import(*, owner: User, file: UploadedFile) -> Import:
-    check_size(file.size or 0)
+    check_size(file.size or 0, _size_limit(file.read(Sample.HEAD_SIZE)))
+    file.seek(0)
     job = Import(owner=owner, name=one_line(file.name or "")[:255], file=file)
+    _check_room(file.size or 0, _room_beside(job))
     job.enqueue()
     return job
+
+
+def _room_beside(job: Import) -> int:
+    """How many bytes its owner's other unfinished imports leave for it."""
+    room = 2 * export_limit()
+    for other in job.owner.imports.exclude(pk=job.pk).exclude(file="").only("owner", "file"):
+        with suppress(FileNotFoundError):
+            room -= other.file.size
+    return room
+
+
+def _check_room(size: int, room: int) -> None:
+    if size > room:
+        raise ValidationError(_("Your unfinished imports take too much room. Finish or cancel some first."))
 
 
 def confirm_import(job: Import, *, audience: str) -> None:
     _begin(job, Stage.IMPORTING, after=Stage.PREVIEWED, audience=audience)
 
 
+@transaction.atomic
+def cancel_import(job: Import) -> None:
+    """Stop the work. What is imported by then stays, and can be undone. A finished import is left alone."""
+    job.refresh_from_db(from_queryset=Import.objects.select_for_update())
+    if job.can_be_cancelled:
+        job.stage, job.due_at, job.preview = Stage.CANCELLED, None, {}
+        job.file.delete(save=False)
+        job.save()
+
+
 def undo_import(job: Import) -> None:
-    _begin(job, Stage.UNDOING, after=Stage.IMPORTED, done=0, total=job.journal.count())
+    if job.can_be_undone:
+        _begin(job, Stage.UNDOING, after=Stage(job.stage), error="", done=0, total=job.journal.count())
 
 
 @transaction.atomic
@@ -57,49 +91,61 @@ def _begin(job: Import, stage: Import.Stage, *, after: Import.Stage, **fields: A
 
 
 def run(job: Import) -> None:
-    if job.stage == Stage.READING:
-        _read(job)
-    elif job.stage == Stage.IMPORTING:
-        _import(job)
-    else:
-        _in_steps(job, itertools.repeat(journal.undo_step), then=Stage.UNDONE)
+    try:
+        if job.stage == Stage.READING:
+            _read(job)
+        elif job.stage == Stage.IMPORTING:
+            _import(job)
+        else:
+            _in_steps(job, itertools.repeat(journal.undo_step), then=Stage.UNDONE)
+    except FileNotFoundError:
+        job.note_progress()  # Cancelling deletes the file, and then this ends the attempt quietly.
+        raise
 
 
 def _read(job: Import) -> None:
-    """The entries take the place of the file."""
+    """The entries take the place of the file. A file that is refused is not tried again."""
     uploaded = job.file.name
     try:
-        with job.file.open("rb") as file:
-            entries = read_entries(file.read())
+        with on_disk(job.file) as path, tempfile.TemporaryFile() as staged:
+            total, found = preview(job.owner, _staged_entries(job, path, staged))
+            job.file.save("entries", File(staged), save=False)
     except ValidationError as error:
-        job.due_at = None
-        job.fail(" ".join(error.messages))
-        job.save()
+        if error.code != "busy":  # Else it stays due.
+            _refuse(job, " ".join(error.messages))
         return
-    with tempfile.TemporaryFile() as staged:
-        staging.write(entries, staged)
-        job.file.save("entries", File(staged), save=False)
-    previewed = {"stage": Stage.PREVIEWED, "total": len(entries), "preview": _preview(job.owner, entries)}
-    unread = Import.objects.filter(pk=job.pk, stage=Stage.READING)  # Unless another attempt was faster.
-    job.file.storage.delete(
-        uploaded if unread.update(file=job.file, due_at=None, **previewed) else job.file.name
-    )
+    previewed = {"stage": Stage.PREVIEWED, "total": total, "preview": found}
+    is_kept = job.leased_row().update(file=job.file, due_at=None, **previewed)
+    job.file.storage.delete(uploaded if is_kept else job.file.name)
+
+
+def _staged_entries(job: Import, path: Path, staged: IO[bytes]) -> Iterator[Entry]:
+    room = _room_beside(job)
+    with closing(staging.lines_of(path, job.called_off)) as lines:
+        for line in lines:
+            room -= staged.write(line)
+            _check_room(0, room)
+            yield staging.entry_of(line)
+
+
+@transaction.atomic
+def _refuse(job: Import, reason: str) -> None:
+    job.note_progress(due_at=None)
+    job.fail(reason)
+    job.save()
 
 
 def _import(job: Import) -> None:
-    importer, done = Importer(job.owner, job.audience or None), job.done
+    importer = Importer(job.owner, job.audience or None)
 
     def store_batch(batch: list[Entry], job: Import) -> bool:
-        nonlocal done
-        if job.done == done:  # Else another attempt has stored it.
-            summary = Summary(**job.summary)
-            journal.record(job, importer.store(batch, summary))
-            job.done, job.summary = done + len(batch), asdict(summary)
-        done += len(batch)
-        return job.done >= job.total
+        summary = Summary(**job.summary)
+        journal.record(job, importer.store(batch, summary))
+        job.done, job.summary = job.done + len(batch), asdict(summary)
+        return job.done >= job.total or not batch
 
     with job.file.storage.open(job.file.name) as file:
-        coming = itertools.chain(batches(staging.read(file, done)), itertools.repeat([]))
+        coming = itertools.chain(batches(staging.read(file, job.done)), [[]])
         _in_steps(job, (partial(store_batch, batch) for batch in coming), then=Stage.IMPORTED)
     job.file.delete(save=False)
     job.save(update_fields=["file"])
@@ -116,33 +162,6 @@ def _in_steps(job: Import, steps: Iterable[Callable[[Import], bool]], *, then: I
             job.save()
         if job.stage == then:
             return
-
-
-def _preview(owner: User, entries: list[Entry]) -> dict[str, Any]:
-    links = [entry for entry in entries if isinstance(entry, Link)]
-    keys = {link.draft.key for link in links}
-    owned = set(owner.posts.live().values_list("resource__key", flat=True))
-    merged = Resource.objects.filter(merged_into__isnull=False).values_list("key", "merged_into__key")
-    owned.update(key for key, survivor in merged if survivor in owned)
-    problems = Summary()
-    for entry in entries:
-        if isinstance(entry, Skipped | Remark):
-            problems.note(entry)
-    return {
-        **asdict(problems),
-        "added": len(keys - owned),
-        "merged": len(links) - len(keys - owned),
-        "examples": list(map(_example, links[:_EXAMPLES])),
-    }
-
-
-def _example(link: Link) -> dict[str, Any]:
-    return {
-        "title": link.draft.title or readable(link.draft.url),
-        "url": link.draft.url,
-        "tags": [asdict(tag) for tag in link.draft.tags[:_EXAMPLES]],
-        "paths": link.paths[:_EXAMPLES],
-    }
 
 
 def remove_expired() -> None:

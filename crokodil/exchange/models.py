@@ -25,6 +25,7 @@ class Import(Job):
         IMPORTED = "imported", gettext_lazy("Imported")
         UNDOING = "undoing", gettext_lazy("Undoing the import")
         UNDONE = "undone", gettext_lazy("Undone")
+        CANCELLED = "cancelled", gettext_lazy("Cancelled")
         FAILED = "failed", gettext_lazy("Failed")
 
     task = "crokodil.exchange.tasks.run_import"
@@ -50,6 +51,16 @@ class Import(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("import", args=[self.pk])
+
+    @property
+    def can_be_cancelled(self) -> bool:
+        return self.stage in (self.Stage.READING, self.Stage.PREVIEWED, self.Stage.IMPORTING)
+
+    @property
+    def can_be_undone(self) -> bool:
+        """One that was cancelled or failed midway has imported a part."""
+        has_stopped = self.stage in (self.Stage.CANCELLED, self.Stage.FAILED)
+        return self.stage == self.Stage.IMPORTED or (has_stopped and bool(self.summary))
 
     def give_up(self) -> None:
         self.fail(_("The work on this file kept failing. Importing it again adds only what is missing."))

@@ -10,6 +10,8 @@ from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post, PostText
 from crokodil.library.models.posts import PostQuerySet
 
+WITH_TEXTS_AT_ONCE = 50
+
 
 class Scope:
     """Somebody's library, or all that they may see in one activity and its parts."""
@@ -31,12 +33,13 @@ class Scope:
             yield post
 
     def whole_posts(self) -> Iterator[Post]:
-        """Oldest first, with their uploads, and in `texts` only the one that was given."""
-        given = Prefetch("texts", PostText.objects.filter(origin=PostText.Origin.GIVEN))
-        return self._in_order(self._posts.select_related("upload").prefetch_related(given))
+        """Oldest first, with their uploads, and in `texts` those that no upload gives again."""
+        kept = PostText.objects.exclude(origin=PostText.Origin.FILE).only("post", "origin", "text")
+        posts = self._posts.select_related("upload", "fetch").prefetch_related(Prefetch("texts", kept))
+        return self._in_order(posts, at_once=WITH_TEXTS_AT_ONCE)
 
-    def _in_order(self, posts: PostQuerySet) -> Iterator[Post]:
-        return posts.for_display(self.user).order_by("saved_at", "pk").iterator(chunk_size=500)
+    def _in_order(self, posts: PostQuerySet, at_once: int = 500) -> Iterator[Post]:
+        return posts.for_display(self.user).order_by("saved_at", "pk").iterator(chunk_size=at_once)
 
     def places(self, post: Post) -> list[int]:
         return [filing.activity_id for filing in post.places if filing.activity_id in self.forest]

@@ -5,34 +5,51 @@ So a file is parsed once, and the import holds only one batch of it in memory.
 
 import base64
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import astuple
+import threading
+from collections.abc import Generator, Iterator
+from dataclasses import astuple, replace
 from datetime import datetime
 from itertools import islice
+from pathlib import Path
 from typing import IO, Any
 
 from crokodil.enrichment.uploads import File
 from crokodil.exchange.entries import Entry, Folder, Link, Remark, Skipped
+from crokodil.exchange.formats import entries_in
+from crokodil.exchange.kept_pages import KeptPage
+from crokodil.exchange.reading import read_isolated
 from crokodil.library import links
 from crokodil.library.drafts import Draft
 from crokodil.library.tags import TypedTag
 
 
-def write(entries: Iterable[Entry], file: IO[bytes]) -> None:
-    for entry in entries:
-        values = _link_values(entry) if isinstance(entry, Link) else astuple(entry)
-        file.write(json.dumps([type(entry).__name__, *values]).encode() + b"\n")
+def lines_of(path: Path, called_off: threading.Event | None = None) -> Generator[bytes]:
+    """Read a user's file in a child process, within its limits. It may be refused after any line."""
+    return read_isolated(_read_here, path, called_off)
+
+
+def _read_here(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from map(line_of, entries_in(file))
 
 
 def read(file: IO[bytes], start: int) -> Iterator[Entry]:
-    for line in islice(iter(file.readline, b""), start, None):
-        match json.loads(line):
-            case ["Link", *values]:
-                yield _link(*values)
-            case ["Folder", path, *values]:
-                yield Folder(tuple(path), *values)
-            case [kind, what, reason]:
-                yield (Skipped if kind == "Skipped" else Remark)(what, reason)
+    for entry in map(entry_of, islice(iter(file.readline, b""), start, None)):
+        yield replace(entry, draft=_current(entry.draft)) if isinstance(entry, Link) else entry
+
+
+def line_of(entry: Entry) -> bytes:
+    values = _link_values(entry) if isinstance(entry, Link) else astuple(entry)
+    return json.dumps([type(entry).__name__, *values]).encode() + b"\n"
+
+
+def entry_of(line: bytes) -> Entry:
+    kind, *values = json.loads(line)
+    if kind == "Link":
+        return _link(*values)
+    if kind == "Folder":
+        return Folder(tuple(values[0]), *values[1:])
+    return (Skipped if kind == "Skipped" else Remark)(*values)
 
 
 def _link_values(link: Link) -> tuple[Any, ...]:
@@ -44,15 +61,17 @@ def _link_values(link: Link) -> tuple[Any, ...]:
         draft.saved_at and draft.saved_at.isoformat(),
         link.paths,
         file and (file.name, file.kind, base64.b64encode(file.content).decode()),
+        link.page,
     )
 
 
-def _link(texts: Any, tags: Any, audience: str | None, saved_at: str | None, paths: Any, file: Any) -> Link:
+def _link(
+    texts: Any, tags: Any, audience: str | None, saved_at: str | None, paths: Any, file: Any, page: Any = None
+) -> Link:
     time = datetime.fromisoformat(saved_at) if saved_at else None
     draft = Draft._make([*texts, tuple([TypedTag.of(*tag) for tag in tags]), frozenset(), audience, time])
-    return Link(
-        _current(draft), tuple(map(tuple, paths)), file and File(file[0], file[1], base64.b64decode(file[2]))
-    )
+    file = file and File(file[0], file[1], base64.b64decode(file[2]))
+    return Link(draft, tuple(map(tuple, paths)), file, page and KeptPage(*page))
 
 
 def _current(draft: Draft) -> Draft:

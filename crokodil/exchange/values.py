@@ -4,33 +4,61 @@ import gzip
 import io
 import re
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from functools import lru_cache
+from typing import IO, cast
 
 from dateutil import parser
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _YEAR_5000 = 10**11
 
 
-def check_size(size: int) -> None:
-    if size > settings.IMPORT_LIMIT:
+def export_limit() -> int:
+    """How large our own export may be: all the uploads that the quota allows, in base64, and texts."""
+    return int(2 * settings.UPLOAD_QUOTA + 10 * settings.IMPORT_LIMIT)
+
+
+def check_size(size: int, limit: int | None = None) -> None:
+    if size > (limit := limit or settings.IMPORT_LIMIT):
         message = _("The file is larger than %d MB, unpacked. The site’s admin can raise that limit.")
-        raise ValidationError(message % (settings.IMPORT_LIMIT >> 20))
+        raise ValidationError(message % (limit >> 20))
+
+
+def is_packed(head: bytes) -> bool:
+    return head.startswith((GZIP, ZIP))
+
+
+@contextmanager
+def gunzipped(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """The file itself, unless it is gzipped."""
+    is_gzipped = file.read(len(GZIP)) == GZIP
+    file.seek(0)
+    if not is_gzipped:
+        yield file
+        return
+    try:
+        yield cast(IO[bytes], gzip.GzipFile(fileobj=file))
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise ValidationError(_("The gzip file is damaged or cut short.")) from None
+
+
+def read_whole(file: IO[bytes]) -> bytes:
+    """Never past the limit."""
+    content = file.read(settings.IMPORT_LIMIT + 1)
+    check_size(len(content))
+    return content
 
 
 def unpack(content: bytes) -> bytes:
     """Gunzip it if it is gzipped, never past the limit."""
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(settings.IMPORT_LIMIT + 1)
-        except (EOFError, OSError, zlib.error):
-            raise ValidationError(_("The gzip file is damaged or cut short.")) from None
-    check_size(len(content))
-    return content
+    with gunzipped(io.BytesIO(content)) as file:
+        return read_whole(file)
 
 
 def unix_time(stamp: str) -> datetime | None:

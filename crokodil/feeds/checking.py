@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from crokodil.core.jobs import CalledOffError
+from crokodil.core.heartbeats import CalledOffError
 from crokodil.core.turns import in_turns
 from crokodil.enrichment.download import DownloadError, Outcome
 from crokodil.feeds import catalogue, sources

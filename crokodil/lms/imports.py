@@ -14,13 +14,14 @@ from django.db import DatabaseError, transaction
 from crokodil.accounts.memberships import require_teacher
 from crokodil.accounts.models import Group, User
 from crokodil.core.text import one_line
+from crokodil.exchange.reading import on_disk
 from crokodil.exchange.values import check_size
 from crokodil.lms import removal
 from crokodil.lms.classes import class_named
 from crokodil.lms.importer import Importer
 from crokodil.lms.models import LogImport
+from crokodil.lms.moodle.isolation import read_log_file
 from crokodil.lms.moodle.log import Log
-from crokodil.lms.moodle.reader import read_log
 from crokodil.lms.summaries import Summary, span_in_words
 
 Stage = LogImport.Stage
@@ -60,20 +61,26 @@ def run(job: LogImport) -> None:
             job.file.delete(save=False)
             LogImport.objects.filter(pk=job.pk).update(file="")
     except ValidationError as error:
-        job.fail(" ".join(error.messages))
-        job.save(update_fields=["stage", "error", "due_at", "file"])
+        if error.code != "busy":  # Else it stays due.
+            with transaction.atomic():
+                job.note_progress()
+                job.fail(" ".join(error.messages))
+                job.save(update_fields=["stage", "error", "due_at", "file"])
+    except FileNotFoundError:
+        job.note_progress()  # Cancelling deletes the file, and then this ends the attempt quietly.
+        raise
 
 
 def _read(job: LogImport) -> Log:
-    """What was read takes the place of the file. The job stays at its stage if another attempt was faster."""
-    unread, uploaded = LogImport.objects.filter(pk=job.pk, stage=Stage.READING), job.file.name
-    with job.file.open("rb") as file:
-        log = read_log(file.read(), lambda rows: unread.update(due_at=job.next_due()))
+    """What was read takes the place of the file. The job stays at its stage if it was called off."""
+    uploaded = job.file.name
+    with on_disk(job.file) as path:
+        log = read_log_file(path, job.called_off)
     reached = _after_reading(job, log)
     with tempfile.TemporaryFile() as staged:
         log.dump(staged)
         job.file.save("rows", File(staged), save=False)
-    if unread.update(file=job.file, **reached):
+    if job.leased_row().update(file=job.file, **reached):
         job.file.storage.delete(uploaded)
         job.refresh_from_db(fields=list(reached))
     else:

@@ -1,6 +1,6 @@
 """A course's modules as posts that a teacher has published to the class."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from crokodil.library.models import Activity, Audience, Post
 from crokodil.library.posts import save_posts
 from crokodil.lms.classes import lock
 from crokodil.lms.models import Course, Material
+from crokodil.lms.names import names_any
 from crokodil.usage.models import Event
 
 MAX_MATERIAL = 5000
@@ -155,12 +156,6 @@ class Shelf:
         harmless = posts.filter(shown | as_imported).exclude(audience=Audience.PRIVATE)
         withheld = set(posts.exclude(pk__in=harmless.values("pk")).values_list("resource", flat=True))
         return {key for key, pk in ids.items() if pk in withheld}
-
-
-def names_any(title: str, names: Iterable[str]) -> bool:
-    """Say whether a title holds one of these caseless names. A name of one word could mean anything."""
-    folded = caseless(title)
-    return any(" " in name and name in folded for name in names)
 
 
 def untouched(material: QuerySet[Material]) -> QuerySet[Material]:

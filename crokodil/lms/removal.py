@@ -24,9 +24,9 @@ _DAY = timedelta(days=1)
 
 @transaction.atomic
 def remove_import(job: LogImport) -> None:
-    """While there is work on it, this is a double click and does nothing."""
-    idle = LogImport.objects.filter(pk=job.pk, due_at=None).exclude(stage=Stage.REMOVED)
-    if idle.update(stage=Stage.REMOVING, done=0, total=0):
+    """This also cancels the reading of its file. During other work it is a double click, and does nothing."""
+    removable = LogImport.objects.filter(Q(due_at=None) | Q(stage=Stage.READING), pk=job.pk)
+    if removable.exclude(stage=Stage.REMOVED).update(stage=Stage.REMOVING, done=0, total=0):
         job.refresh_from_db()
         job.file.delete(save=False)
         job.enqueue()

@@ -15,7 +15,7 @@ from django.template.loader import render_to_string
 from crokodil.accounts.models import Friendship, User
 from crokodil.curation.models import Deed, Report
 from crokodil.exchange.formats import library_json
-from crokodil.exchange.scope import Scope
+from crokodil.exchange.scope import WITH_TEXTS_AT_ONCE, Scope
 from crokodil.knowledge.models import Study
 from crokodil.library.models import Activity, Hiding, PostText, Share, Tagging, Withholding
 from crokodil.lms.models import LogImport
@@ -41,9 +41,9 @@ def archive(user: User) -> IO[bytes]:
     file = tempfile.TemporaryFile()  # noqa: SIM115
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zipped:
         _write(zipped, "README.txt", [render_to_string("account/archive.txt")])
-        _write(zipped, "library.json", library_json.write(Scope(user)))
+        _write(zipped, library_json.NAME_IN_DOWNLOAD, library_json.write(Scope(user)))
         for name, rows in tables(user).items():
-            _write(zipped, f"{name}.json", _listed(rows.order_by("pk").iterator()))
+            _write(zipped, f"{name}.json", _listed(rows.order_by("pk").iterator(WITH_TEXTS_AT_ONCE)))
     file.seek(0)
     return file
 

@@ -1,7 +1,10 @@
 """The people in a roster, with a remark on whatever was left out or had to be guessed."""
 
+import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import regex
@@ -9,9 +12,13 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import Group
+from crokodil.core.isolation import Limits
 from crokodil.core.text import caseless, one_line, searchable
+from crokodil.exchange.reading import sandbox
 from crokodil.rosters import captions, columns, names, tables
 from crokodil.rosters.columns import Columns, Row, remark
+
+LIMITS = Limits(seconds=30, memory=1 << 30)
 
 _STAFF = re.compile(
     r"teach|instructor|lecturer|professor|tutor|assistant|\bta\b|manager|admin|designer|observer|staff"
@@ -46,6 +53,18 @@ class Roster:
 
 
 def read_file(content: bytes) -> Roster:
+    """Read it in a child process, since a small workbook can take any time and memory."""
+    lines = sandbox.lines(partial(_read_here, content), size=len(content), limits=LIMITS)
+    [(people, remarks)] = map(json.loads, lines)
+    return Roster([Person(*person) for person in people], remarks)
+
+
+def _read_here(content: bytes) -> Iterator[bytes]:
+    roster = parse_file(content)
+    yield json.dumps([roster.people, roster.remarks]).encode() + b"\n"
+
+
+def parse_file(content: bytes) -> Roster:
     roster = _read(tables.file_rows(content))
     if tables.is_legacy(content):
         _refuse_garbled(roster, _GARBLED)

@@ -66,6 +66,7 @@ if _bucket := env.str("CROKODIL_S3_BUCKET", "").strip():
         "OPTIONS": {"bucket_name": _bucket, "file_overwrite": False, "max_memory_size": 8 << 20},
     }
 IMPORT_LIMIT = number("CROKODIL_IMPORT_MB", 200, "megabytes") << 20
+IMPORT_SECONDS = number("CROKODIL_IMPORT_SECONDS", 60, "seconds")
 UPLOAD_QUOTA = number("CROKODIL_UPLOAD_QUOTA_MB", 2000, "megabytes") << 20
 
 KNOWLEDGE_DIR = DATA_DIR / "knowledge"

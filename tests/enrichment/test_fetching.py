@@ -1,5 +1,6 @@
 """Saving a link, and what the workers then do with it, against a local web server."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -18,6 +19,7 @@ from crokodil.library.models import Post
 from crokodil.recommendations import lists
 from tests.enrichment import samples
 from tests.enrichment.web_server import ALLOWED, Reply, redirect
+from tests.exchange.helpers import export, import_file
 from tests.school import titles
 
 LAVA = "When molten basalt cools slowly, it cracks into hexagonal columns that stand side by side. " * 30
@@ -290,3 +292,17 @@ def test_a_reason_does_not_quote_a_withdrawn_note_of_a_page_that_was_read(school
     school.edit(post, note="")
 
     assert "withdrawn" in school.cards(current)["Lava"].reasons[0]
+
+
+@pytest.mark.parametrize("reply", [Reply(b"", status=404), page("For sale", "Buy this domain today. " * 200)])
+def test_a_text_that_came_back_with_an_export_outlasts_what_became_of_its_page(school, server, reply):
+    work(school.post(school.ana, url=server.serve("/a", page())))
+    server.serve("/a", reply)
+    asked = server.paths.count("/a")
+
+    import_file(school.ben, json.dumps(export(school.ana)).encode())
+    work()
+    work(after=timedelta(hours=1))
+
+    assert server.paths.count("/a") > asked
+    assert school.found(school.ben, '"hexagonal columns"') == ["Lava"]

@@ -1,8 +1,12 @@
+import gzip
 import json
 
 from crokodil.exchange.formats import library_json, read_entries
 from crokodil.exchange.importer import Importer, Summary, batches
 from crokodil.exchange.scope import Scope
+
+# Turning LaTeX into text is slow, so this takes minutes to read, and passes every check of its size.
+SLOW_FILE = gzip.compress(b"@misc{a, url={https://e.org/}, abstract={%s}}\n" % (b"{a}" * 16_000) * 1000)
 
 
 def bookmarks(body):

@@ -16,7 +16,7 @@ import pytest
 
 from benchmarks.live_site import live_site, wait_for
 from tests.enrichment.web_server import Reply, WebServer
-from tests.exchange.helpers import bookmarks, link
+from tests.exchange.helpers import SLOW_FILE, bookmarks, link
 from tests.school import CAPTIONS
 
 
@@ -111,6 +111,39 @@ def test_workers_do_the_work_and_one_killed_mid_round_loses_nothing(site):
     assert outcome == again
     assert len({item["url"] for item in first["items"] + second["items"]}) == 20
     assert site.api(token, f"rounds/{first['id']}/")["items"][0]["stars"] == 5
+
+
+@pytest.mark.long
+def test_one_persons_slow_files_hold_up_nobody_else_and_can_be_cancelled(site, tmp_path):
+    ana, ben = site.add_user("ana"), site.add_user("ben")
+    site.environment["CROKODIL_IMPORT_SECONDS"] = "600"
+    site.start()
+
+    def send(token, content, path="imports/"):
+        (tmp_path / "file.txt").write_bytes(content)
+        return site.upload(token, path, tmp_path / "file.txt")["id"]
+
+    def stage(token, pk):
+        return site.api(token, f"imports/{pk}/")["stage"]
+
+    def readers():
+        return {pid for pid, command in descendants(site.process.pid).items() if "isolation.child" in command}
+
+    slow = [send(ana, SLOW_FILE) for _ in range(6)]
+    [reader] = wait_for(readers)
+    quick = send(ben, bookmarks(link("https://e.org/")))
+    send(ben, b"Pumice floats", "posts/upload/")
+
+    assert wait_for(lambda: stage(ben, quick) == "previewed", pause=0.5)
+    assert wait_for(lambda: site.api(ben, "posts/?q=pumice")["results"], pause=0.5)
+    assert {stage(ana, pk) for pk in slow} == {"reading"}
+    for pk in reversed(slow):
+        assert site.api(ana, f"imports/{pk}/cancel/", {})["stage"] == "cancelled"
+    assert wait_for(lambda: reader not in readers(), seconds=20)
+
+    nested = send(ana, bookmarks(link("https://e.org/") + "<div><!--</div>-->" * 500_000))
+    assert wait_for(lambda: stage(ana, nested) == "failed", pause=0.5)
+    assert "Traceback" not in site.log.read_text()
 
 
 def opened_by_a_reader(pipe):

@@ -40,7 +40,7 @@ def test_an_attempt_that_was_taken_for_dead_can_store_nothing_more(school):
     jobs.resend_overdue()
     second = Import.claim(job.pk)
 
-    with pytest.raises(jobs.CalledOffError):
+    with pytest.raises(heartbeats.CalledOffError):
         imports.run(first)
     assert not school.ana.posts.exists()
 

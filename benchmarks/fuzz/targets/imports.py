@@ -27,9 +27,7 @@ def read(data: bytes) -> list[Entry]:
 
 
 def store(world: World, entries: list[Entry]) -> None:
-    staged = io.BytesIO()
-    staging.write(entries, staged)
-    staged.seek(0)
+    staged = io.BytesIO(b"".join(map(staging.line_of, entries)))
     _import(world.ana, staging.read(staged, 0))
     exports = {name: _export(world.ana, name) for name in WRITERS}
     _import(world.ben, read_entries(exports["json"]))

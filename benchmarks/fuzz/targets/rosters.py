@@ -7,12 +7,12 @@ from benchmarks.fuzz.contract import Target, require_storable
 from benchmarks.fuzz.corpus import as_file
 from benchmarks.fuzz.world import World
 from crokodil.rosters.enrolling import enrol
-from crokodil.rosters.reader import Roster, read_file, read_text
+from crokodil.rosters.reader import Roster, parse_file, read_text
 
 
 def read(data: bytes) -> Roster:
     try:
-        roster = read_file(as_file(data))
+        roster = parse_file(as_file(data))
     except ValidationError:
         roster = read_text(data.decode(errors="replace").replace("\0", ""))  # The form refuses NUL.
     require_storable(roster)

@@ -29,7 +29,7 @@ from crokodil.curation.admin.base import (
 from crokodil.curation.admin.rulings import RulingActions
 from crokodil.curation.forms import AddressesForm, EntryForm, FileForm, PasteForm
 from crokodil.curation.models import CatalogueEntry
-from crokodil.exchange.imports import queue_import
+from crokodil.exchange.imports import cancel_import, queue_import
 from crokodil.library.models import Audience, Post
 from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.search.results import search
@@ -197,6 +197,9 @@ class CatalogueAdmin(CatalogueActions, RulingActions):
         require(self.has_add_permission(request))
         job = get_object_or_404(User.objects.catalogue().imports, pk=pk)
         may_undo = self.has_remove_permission(request)
+        if "cancel" in request.POST:
+            cancel_import(job)
+            return redirect(request.path)
         if request.method == "POST":
             require(may_undo or "undo" not in request.POST)
             act = catalogue.undo_import if "undo" in request.POST else catalogue.confirm_import

@@ -1,8 +1,13 @@
 """The formats. A new one is a module with a `FORMAT` to read it or a `WRITER` to write it, listed here."""
 
+import io
+from collections.abc import Iterator
+from typing import IO
+
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from crokodil.core.wording import grouped
 from crokodil.exchange import archives
 from crokodil.exchange.entries import Entry, Folder, Format, Sample
 from crokodil.exchange.formats import (
@@ -20,7 +25,7 @@ from crokodil.exchange.formats import (
     xlsx,
     zipped_tables,
 )
-from crokodil.exchange.values import unpack
+from crokodil.exchange.values import ZIP, gunzipped, is_packed, read_whole
 
 # The first that recognises a file reads it, so the loosest come last.
 FORMATS: list[Format] = [
@@ -36,22 +41,59 @@ WRITERS = {
     "bibtex": bibtex.WRITER,
     "sources": source_list.WRITER,
 }
+MAX_ENTRIES = 2_000_000
 
 
 def read_entries(content: bytes) -> list[Entry]:
-    """Read a whole file, gzipped or not, in whichever format its content shows."""
-    content = unpack(content)
+    """Read a whole file in this process. A user's file is for `staging.lines_of`, which sets limits."""
+    return list(entries_in(io.BytesIO(content)))
+
+
+def entries_in(file: IO[bytes]) -> Iterator[Entry]:
+    """Read a file, gzipped or not, in whichever format its content shows. It may be refused at any entry."""
+    with gunzipped(file) as unpacked:
+        for number, entry in enumerate(_entries(unpacked), 1):
+            if number > MAX_ENTRIES:
+                raise ValidationError(
+                    _("The file has more than %s entries. Split it.") % grouped(MAX_ENTRIES)
+                )
+            yield entry
+
+
+def may_be_export(head: bytes) -> bool:
+    """Whether a file that begins so may be our own, which can be larger than others."""
+    return is_packed(head) or library_json.FORMAT.recognises(_sample(head))
+
+
+def _entries(file: IO[bytes]) -> Iterator[Entry]:
+    """Our own export is read bit by bit, also from an account's download. Any other file is read whole."""
+    head = file.read(Sample.HEAD_SIZE)
+    file.seek(0)
+    if head.startswith(ZIP):
+        with archives.member(file, library_json.NAME_IN_DOWNLOAD) as library:
+            if library:
+                yield from library_json.stream(library)
+                return
+    elif library_json.FORMAT.recognises(_sample(head)):
+        yield from library_json.stream(file)
+        return
+    file.seek(0)
+    yield from _read_whole(read_whole(file))
+
+
+def _read_whole(content: bytes) -> Iterator[Entry]:
     if not content.strip():
         raise ValidationError(_("The file is empty."))
-    found = _recognise(_sample(content))
-    entries = list(found.read(content))
-    if all(isinstance(entry, Folder) for entry in entries) and found is not library_json.FORMAT:
+    found, has_links = _recognise(_sample(content)), False
+    for entry in found.read(content):
+        has_links = has_links or not isinstance(entry, Folder)
+        yield entry
+    if not has_links:
         raise ValidationError(_("The file is %s, but holds no links.") % found.name)
-    return entries
 
 
 def _sample(content: bytes) -> Sample:
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(ZIP):
         with archives.opened(content) as archive:
             return Sample(members=archive.names)
     # Formats are told apart by ASCII marks, which UTF-16 only spreads out with zeros.

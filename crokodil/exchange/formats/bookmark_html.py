@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crokodil.core.isolation import hurried
 from crokodil.exchange.entries import Entry, Folder, Format, Link, Writer, marked_by, or_skipped
 from crokodil.exchange.formats.html_nesting import STYLES, check_nesting
 from crokodil.exchange.scope import Scope
@@ -23,6 +24,7 @@ from crokodil.library.tags import TypedTag, tags_of
 
 _MARK = rb"(?s)\A(?=<).*?(netscape-bookmark-file|<dt>\s*<(a|h3)\b)"
 _UNFILED = 0
+_PARSING_SECONDS, _PARSED_A_SECOND = 2, 5_000_000  # Many times what an ordinary file takes.
 _TOP = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
 <TITLE>Bookmarks</TITLE>
@@ -34,7 +36,8 @@ _TOP = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 def parse_html(content: bytes) -> LexborHTMLParser:
     check_nesting(content)
     with suppress(UnicodeError):
-        document = LexborHTMLParser(content, encoding=True)
+        with hurried(_PARSING_SECONDS + len(content) / _PARSED_A_SECOND):
+            document = LexborHTMLParser(content, encoding=True)
         if "\ufffd" not in document.text() or "\ufffd".encode() in content:
             return document
     raise ValidationError(_("The file is not in the encoding that it declares. Save it as UTF-8."))

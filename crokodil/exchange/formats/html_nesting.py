@@ -9,8 +9,11 @@ from django.utils.translation import gettext as _
 from crokodil.library.models import Activity
 from crokodil.library.paths import check_depth
 
-# All but those that are empty, or that the next of their kind closes.
-_TAG = re.compile(rb"<(/?)(?!(?:a|p|d[dt]|li|[bh]r|img|meta)[\s/>])([a-z][a-z0-9-]*)([\s/]?)", re.IGNORECASE)
+# Comments, and all tags but those that are empty, or that the next of their kind closes.
+_TAG = re.compile(
+    rb"<(?:!--(?:-?>|.*?(?:--!?>|\Z))|(/?)(?!(?:a|p|d[dt]|li|[bh]r|img|meta)[\s/>])([a-z][a-z0-9-]*)([\s/]?))",
+    re.IGNORECASE | re.DOTALL,
+)
 _LISTS = (b"dl", b"ul")
 # The parser copies each of these that has attributes and is left open into every later paragraph.
 STYLES = frozenset(b"b big code em font i nobr s small strike strong tt u".split())
@@ -19,10 +22,12 @@ _MAX_OPEN, _MAX_COSTLY = 2000, 50
 
 
 def check_nesting(content: bytes) -> None:
-    """By counting tags, which only estimates what the parser will leave open."""
+    """By counting tags, which only estimates what stays open. So the parser also has a time limit."""
     still_open: Counter[bytes] = Counter()
     depth = 0
     for tag in _TAG.finditer(content.replace(b"\0", b"")):
+        if not tag[2]:
+            continue
         is_end, name, has_attributes = tag[1], tag[2].lower(), tag[3]
         is_harmless = not still_open[name] if is_end else name in STYLES and not has_attributes
         if is_harmless:

@@ -2,7 +2,7 @@
 
 import html
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from functools import lru_cache
 from typing import TypeVar
 
@@ -12,21 +12,20 @@ from django.utils.translation import gettext as _
 from crokodil.core.spreadsheets import unguard
 from crokodil.core.text import caseless, one_line
 from crokodil.core.wording import grouped
-from crokodil.lms.material import names_any
 from crokodil.lms.moodle.descriptions import Deed, read_deed
 from crokodil.lms.moodle.log import BAD_DATE, NO_COURSE, NO_USER, SYSTEM_USER, Entry, Log, Module, Person
 from crokodil.lms.moodle.tables import Row, read_rows
 from crokodil.lms.moodle.times import read_stamp
+from crokodil.lms.names import names_any
 
 Key = TypeVar("Key", bound=Hashable)
 
 MAX_ROWS = 1_000_000
-_TOLD_EVERY = 10_000
 _COURSES = ("course", "kurs")
 _NO_MODULES = (*_COURSES, "user", "nutzer/in", "category", "kursbereich", "block")
 
 
-def read_log(content: bytes, still_reading: Callable[[int], object] = lambda rows: None) -> Log:
+def read_log(content: bytes) -> Log:
     reader = _Reader()
     try:
         for count, row in enumerate(read_rows(content), 1):
@@ -34,8 +33,6 @@ def read_log(content: bytes, still_reading: Callable[[int], object] = lambda row
                 raise ValidationError(
                     _("The log has more than %s rows. Export it in parts.") % grouped(MAX_ROWS)
                 )
-            if count % _TOLD_EVERY == 0:
-                still_reading(count)
             reader.add(row)
     finally:
         read_deed.cache_clear()  # A worker lives on, and should not hold descriptions.

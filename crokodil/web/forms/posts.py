@@ -2,12 +2,12 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from crokodil.core.editing import EditFormMixin, Values, Versions, merge_lists
+from crokodil.exchange.values import export_limit
 from crokodil.library.changes import Change
 from crokodil.library.drafts import Draft
 from crokodil.library.forest import Forest
@@ -153,7 +153,7 @@ class LibraryFilter(ForestForm):
 class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("File"),
-        widget=file_input(settings.IMPORT_LIMIT),
+        widget=file_input(export_limit()),
         help_text=_(
             "An export from a browser, Pocket, Pinboard, Raindrop, Diigo, Instapaper, Zotero or CROKODIL; "
             "a spreadsheet or a text file with links; or a course exported as a Common Cartridge."

@@ -1,3 +1,4 @@
+import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -6,9 +7,9 @@ from crokodil.accounts.models import User
 from crokodil.accounts.people import find_user
 from crokodil.core.commands import SiteCommand
 from crokodil.core.turns import taking_turns
-from crokodil.exchange.formats import read_entries
+from crokodil.exchange import staging
 from crokodil.exchange.importer import Importer, Summary, batches
-from crokodil.exchange.values import check_size
+from crokodil.exchange.reading import on_disk
 from crokodil.library.models import Audience
 
 
@@ -30,13 +31,16 @@ class Command(SiteCommand):
         owner, audience = (
             (User.objects.catalogue(), Audience.EVERYONE) if catalogue else (find_user(user), audience)
         )
-        check_size(file.stat().st_size)
-        entries = read_entries(file.read_bytes())
-        importer, summary, done = Importer(owner, audience), Summary(), 0
-        for batch in taking_turns(batches(entries)):
-            importer.store(batch, summary)
-            done += len(batch)
-            self.progress(f"{done} of {len(entries)} entries")
+        importer, summary, done, total = Importer(owner, audience), Summary(), 0, 0
+        with on_disk(file) as path, tempfile.TemporaryFile() as staged:
+            for line in staging.lines_of(path):  # To its end first, since a file may be refused there.
+                staged.write(line)
+                total += 1
+            staged.seek(0)
+            for batch in taking_turns(batches(map(staging.entry_of, staged))):
+                importer.store(batch, summary)
+                done += len(batch)
+                self.progress(f"{done} of {total} entries")
         for what, reason in summary.remarks:
             self.stdout.write(f"{what}: {reason}")
         self.stdout.write(str(summary))

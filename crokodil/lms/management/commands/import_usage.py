@@ -7,12 +7,12 @@ from django.core.management import CommandError
 
 from crokodil.accounts.people import find_user
 from crokodil.core.text import one_line
-from crokodil.exchange.values import check_size
+from crokodil.exchange.reading import on_disk
 from crokodil.lms.commands import ClassImportCommand
 from crokodil.lms.importer import clean_site
 from crokodil.lms.imports import import_now, readings
+from crokodil.lms.moodle.isolation import read_log_file
 from crokodil.lms.moodle.log import Log
-from crokodil.lms.moodle.reader import read_log
 from crokodil.lms.summaries import Summary
 
 
@@ -32,8 +32,8 @@ class Command(ClassImportCommand):
     def handle(self, *, file: Path, class_name: str, day_first: bool | None, **options: Any) -> None:
         teacher, site = find_user(options["teacher"]), clean_site(options["site"])
         time_zone = _zone_named(options["time_zone"])
-        check_size(file.stat().st_size)
-        log = read_log(file.read_bytes())
+        with on_disk(file) as path:
+            log = read_log_file(path)
         summary = import_now(
             log,
             teacher=teacher,

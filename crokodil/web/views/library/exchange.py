@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.exchange.downloads import download
 from crokodil.exchange.formats import WRITERS
-from crokodil.exchange.imports import confirm_import, queue_import, undo_import
+from crokodil.exchange.imports import cancel_import, confirm_import, queue_import, undo_import
 from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.forms.posts import ImportForm, UploadForm
 from crokodil.web.http import Request, chosen_activity, submitted
@@ -35,6 +35,13 @@ def progress(request: Request, pk: int) -> HttpResponse:
 def confirm(request: Request, pk: int) -> HttpResponse:
     job = get_object_or_404(request.user.imports, pk=pk)
     confirm_import(job, **cleaned(ImportForm(request.POST)))
+    return redirect(job)
+
+
+@require_POST
+def cancel(request: Request, pk: int) -> HttpResponse:
+    job = get_object_or_404(request.user.imports, pk=pk)
+    cancel_import(job)
     return redirect(job)
 
 

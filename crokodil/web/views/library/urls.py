@@ -19,6 +19,7 @@ urlpatterns = [
     path("library/import/", exchange.upload, name="upload"),
     path("library/import/<int:pk>/", exchange.progress, name="import"),
     path("library/import/<int:pk>/confirm/", exchange.confirm, name="import_confirm"),
+    path("library/import/<int:pk>/cancel/", exchange.cancel, name="import_cancel"),
     path("library/import/<int:pk>/undo/", exchange.undo, name="import_undo"),
     path("library/export/", exchange.formats, name="export_formats"),
     path("library/export.<slug:format>", exchange.export, name="export"),
