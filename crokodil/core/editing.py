@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from dataclasses import astuple, dataclass
+from typing import Any
 
 from django import forms
 from django.db import models, transaction
@@ -21,7 +22,8 @@ Values = list[str]
 """A field's value as a browser sends it. That of an unticked box is empty."""
 
 
-class Versions(NamedTuple):
+@dataclass(frozen=True)
+class Versions:
     """A field as the form first showed it, as its user sent it, and as it is stored now."""
 
     opened: Values
@@ -81,7 +83,7 @@ class EditFormMixin(forms.BaseForm):
         if not versions.changed_here:
             return versions.stored
         if _takes_several(self[name]):
-            return merge_lists(*versions)
+            return merge_lists(*astuple(versions))
         if versions.changed_elsewhere and _words(versions.sent) != _words(versions.stored):
             self.conflicts[name] = _conflict(self[name], versions.stored)
         return versions.sent

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from dataclasses import astuple
 from typing import Any
 
 from django import forms
@@ -101,7 +102,7 @@ class EditPostForm(EditFormMixin, PostForm):
             return versions.sent
         if name == "tags" and versions.changed_here and versions.changed_elsewhere:
             with suppress(ValidationError):  # The field says what is wrong.
-                return [_merge_tags(*(" ".join(typed) for typed in versions))]
+                return [_merge_tags(*(" ".join(typed) for typed in astuple(versions)))]
         if name == "audience" and (narrower := self._audience_of_new_words(versions)):
             wider = Audience(versions.sent[0] if versions.changed_here else versions.stored[0])
             self.conflicts[name] = _(
@@ -113,7 +114,7 @@ class EditPostForm(EditFormMixin, PostForm):
 
     def _audience_of_new_words(self, audience: Versions) -> str | None:
         """Return the audience for which one side wrote something, if the other side has widened it."""
-        opened, sent, stored = (" ".join(values) for values in audience)
+        opened, sent, stored = (" ".join(values) for values in astuple(audience))
         if not {opened, sent, stored} <= set(Audience.values):
             return None
         words = {name: each for name, each in self.versions.items() if name in ("title", "note", "tags")}
