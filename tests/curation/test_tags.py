@@ -32,7 +32,10 @@ def test_merged_tags_reach_search_revisions_and_the_snapshot(school, desk):
 
 
 def test_retyping_keeps_spellings_and_joins_the_tag_of_that_type(school, desk):
-    first, second = school.publish(tags="Rome"), school.post(school.ana, tags="location:ROME, rome")
+    first, second = (
+        school.publish(tags="Rome"),
+        school.post(school.ana, tags="location:ROME, rome", into=[school.project]),
+    )
 
     said = desk.act("usedtag", "retype", [tag("rome").pk], type="location")
 

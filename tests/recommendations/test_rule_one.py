@@ -101,8 +101,8 @@ def read_by_a_crowd(school):
 
     Relations are the one aggregate: they count saves that Ana does not see, unless those are private.
     """
-    counted = Post.objects.live().exclude(audience="private")
-    Event.objects.filter(post__in=counted.exclude(pk__in=Post.objects.visible_to(school.ana))).delete()
+    counted = set(Post.objects.live().exclude(audience="private")) - set(Post.objects.visible_to(school.ana))
+    Event.objects.filter(post__in=counted).delete()
     keys = [resource_of(content) for _, content, _ in FOUND_BY_ALL]
     pages = list(Resource.objects.filter(key__in=keys).order_by("key"))
     for number in range(5):

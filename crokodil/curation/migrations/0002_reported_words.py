@@ -72,6 +72,7 @@ class Migration(migrations.Migration):
         ('admin', '0003_logentry_add_action_flag_choices'),
         ('curation', '0001_initial'),
         ('library', '0007_withdrawals'),
+        ('lms', '0004_withdraw_site_statements'),  # So that no report copies what that takes out of posts.
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
