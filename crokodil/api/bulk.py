@@ -138,6 +138,7 @@ class ManyPosts(Subject):
             posts = self.user.posts.filter(pk__in=_chosen(given, among=self.user.posts.all()))
         else:
             deleted = Deleted.of(self.user, **given["matching"])
+            deleted.restore_activities()
             posts = deleted.posts
         return self.show(trash.restore_posts(self.user, posts))
 

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from crokodil.api.base import Subject, no_content, validated
+from crokodil.api.fields import Id
 from crokodil.api.shown_posts import ContentsSerializer, PostSerializer, described, show_post
 from crokodil.exchange.deleted import Deleted
 from crokodil.library import posts, trash, writer
@@ -24,6 +25,7 @@ class PostChangeSerializer(ContentsSerializer):
 
 class DeletedFilter(serializers.Serializer):
     q = serializers.CharField(default="", allow_blank=True, help_text="A search, as in the site's box.")
+    undone = Id(required=False, help_text="An import: only what undoing it deleted.")
 
 
 class OnePost(Subject):

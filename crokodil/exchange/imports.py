@@ -170,4 +170,5 @@ def remove_expired() -> None:
     for job in idle.filter(stage=Stage.PREVIEWED, created_at__lt=timezone.now() - _PREVIEW_KEPT):
         job.fail(_("The import was not confirmed within a day. Upload the file again."))
         job.save()
-    idle.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    cutoff = timezone.now() - KEPT_FOR
+    idle.filter(created_at__lt=cutoff).exclude(undone_at__gte=cutoff).delete()

@@ -33,6 +33,7 @@ def _words(activity: Activity) -> str:
 def undo_step(job: Import) -> bool:
     """Take back the latest, and return whether none was left. A post edited since is left as it is."""
     writer.lock(job.owner)
+    job.undone_at = job.undone_at or timezone.now()
     step = job.journal.order_by("pk").last()
     if step is None:
         _delete_unused_activities(job)
@@ -41,17 +42,17 @@ def undo_step(job: Import) -> bool:
     changes = [change for change in live if change.post.edited_at == step.at]
     visible = set(Activity.objects.visible_to(job.owner).values_list("pk", flat=True))
     for change in changes:
-        _revert(change, step.before[str(change.post.pk)], visible)
+        _revert(change, step.before[str(change.post.pk)], visible, job.undone_at)
     writer.write(job.owner, changes, by_owner=False)
     step.delete()
     job.done, job.kept = job.done + 1, job.kept + len(live) - len(changes)
     return False
 
 
-def _revert(change: Change, before: dict[str, Any] | None, visible: set[int]) -> None:
+def _revert(change: Change, before: dict[str, Any] | None, visible: set[int], moment: datetime) -> None:
     post = change.post
     if before is None:
-        post.deleted_at = timezone.now()
+        post.deleted_at = moment
         return
     post.note, post.edited_at = before["note"], datetime.fromisoformat(before["edited_at"])
     if not post.title_found:
@@ -72,4 +73,4 @@ def _delete_unused_activities(job: Import) -> None:
     in_use.update(Share.objects.filter(activity__in=made).values_list("activity", flat=True))
     in_use.update(Post.objects.visible_to(job.owner).values_list("filings__activity", flat=True).distinct())
     unused = made - {above.pk for pk in in_use if pk in forest for above in forest.lineage(pk)}
-    Activity.objects.filter(pk__in=unused).update(deleted_at=timezone.now(), deleted_by=job.owner)
+    Activity.objects.filter(pk__in=unused).update(deleted_at=job.undone_at, deleted_by=job.owner)

@@ -45,6 +45,7 @@ class Import(Job):
     summary = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True, editable=False)  # When all that the undo deletes was deleted.
 
     def __str__(self) -> str:
         return self.name

@@ -75,7 +75,7 @@ def tables(user: User) -> dict[str, QuerySet]:
         ),
         "page-texts": PostText.objects.filter(post__owner=user).values("origin", "text", url=url),
         "concepts": Study.objects.filter(post__owner=user).values("concepts", url=url),
-        "imports": user.imports.values("name", "stage", "created_at"),
+        "imports": user.imports.values("name", "stage", "created_at", "undone_at"),
         "events": user.events.values(
             "at",
             "action",

@@ -100,6 +100,7 @@ TABLE = [
     ("POST", "post_edit", "post", ANA, {"url": "https://e.org/new", "audience": "private"}),
     ("POST", "post_delete", "post", ANA),
     ("POST", "post_restore", "deleted_post", ANA),
+    ("POST", "post_restore_words", "deleted_post", ANA),
     ("POST", "post_file", "post root", ANA),
     ("POST", "post_unfile", "post project", ANA),
     ("GET", "search", "", SIGNED_IN, {"q": "lava"}),

@@ -1,18 +1,22 @@
 """Deleting many posts, and finding and restoring what was deleted."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from crokodil.core.jobs import run_unfinished
 from crokodil.curation import moderation
 from crokodil.exchange import imports
+from crokodil.exchange.models import Import
 from crokodil.library.activities import add_activity, delete_activity
 from crokodil.library.drafts import Draft
-from crokodil.library.models import Post
+from crokodil.library.models import Activity, Post
 from crokodil.library.posts import delete_post, save_posts
 from crokodil.library.tags import format_tags, tags_of
 from crokodil.usage import selections
-from tests.exchange.helpers import bookmarks, folder, link
+from tests.exchange.helpers import bookmarks, export, folder, link
 from tests.school import notices
 
 DELETED = "/library/deleted/"
@@ -56,6 +60,14 @@ def imported(owner, number, audience="private"):
     imports.confirm_import(job, audience=audience)
     run_unfinished()
     return job
+
+
+def undone_import(owner, number):
+    """Return it, and the library as it was before the undo."""
+    job, library = imported(owner, number), export(owner)
+    imports.undo_import(job)
+    run_unfinished()
+    return job, library
 
 
 def test_every_deleted_post_is_on_some_page_latest_first(ana, school):
@@ -205,3 +217,52 @@ def test_undoing_an_import_does_not_keep_a_post_that_only_an_admin_changed(schoo
     run_unfinished()
 
     assert live(school.ana) == [second.pk]
+
+
+def test_an_undone_import_is_one_row_and_comes_back_whole(ana, school):
+    mine = deleted(school.ana, "Lava", 1)
+    job, library = undone_import(school.ana, 30)
+
+    page = ana.get(DELETED)
+
+    assert "Rock" not in page.text
+    assert (listed(page), "rocks.html" in page.text, "30 posts" in page.text) == (mine, True, True)
+    assert len(listed(ana.get(DELETED, {"undone": job.pk}))) == 30
+    assert "Rock 17" in ana.get(DELETED, {"q": "rock 17"}).text
+    assert school.browser(school.ben).get(DELETED, {"undone": job.pk}).status_code == 404
+
+    page = ana.post(f"/posts/restore/?undone={job.pk}", {"everything": ""}, follow=True)
+
+    assert (notices(page), export(school.ana)) == (["Restored 30 posts.", "Restored 1 activity."], library)
+    assert "rocks.html" not in ana.get(DELETED).text
+
+
+def test_an_undone_imports_posts_come_back_though_its_activitys_name_is_taken(ana, school):
+    job, _library = undone_import(school.ana, 2)
+    add_activity(user=school.ana, name="Rocks")
+
+    refusal, restored = notices(ana.post(f"/posts/restore/?undone={job.pk}", {"everything": ""}, follow=True))
+
+    assert ("already an activity called “Rocks”" in refusal, restored) == (True, "Restored 2 posts.")
+
+
+def test_restoring_all_leaves_an_undone_import_undone(ana, school):
+    mine = deleted(school.ana, "Lava", 1)
+    undone_import(school.ana, 2)
+
+    ana.post("/posts/restore/", {"everything": ""})
+
+    assert live(school.ana) == mine
+    assert not Activity.objects.live().filter(name="Rocks")
+
+
+def test_an_import_that_was_undone_late_stays_one_row_as_long_as_its_posts_are_kept(ana, school):
+    undone_import(school.ana, 2)
+    Import.objects.update(created_at=timezone.now() - timedelta(days=31))
+
+    imports.remove_expired()
+    assert "rocks.html" in ana.get(DELETED).text
+
+    Import.objects.update(undone_at=timezone.now() - timedelta(days=31))
+    imports.remove_expired()
+    assert not Import.objects.exists()

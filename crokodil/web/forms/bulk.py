@@ -72,6 +72,7 @@ class SelectionForm(ForestForm):
 
 class DeletedFilter(forms.Form):
     q = forms.CharField(required=False)
+    undone = forms.IntegerField(required=False)
 
 
 def ids_in(values: Iterable[str]) -> list[int]:

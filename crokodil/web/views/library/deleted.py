@@ -42,7 +42,10 @@ def restore(request: Request) -> HttpResponse:
     if "at" in request.GET:
         posts = user.posts.filter(deleted_at=forms.DateTimeField().clean(request.GET["at"]))
     elif "everything" in request.POST:
-        posts = _shown(request).posts
+        shown = _shown(request)
+        posts, (activities, refusals) = shown.posts, shown.restore_activities()
+        if refusals:
+            messages.warning(request, " ".join([_("Not all activities were restored."), *refusals[:3]]))
     else:
         posts = user.posts.filter(id__among=ticked(request.POST))
     _report(request, trash.restore_posts(user, posts), activities)
