@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
@@ -35,7 +35,7 @@ class ActivityAdmin(admin.ModelAdmin):
     search_fields = ["name"]
     ordering = ["pk"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Activity]:
+    def get_queryset(self, request: HttpRequest) -> Any:
         shared_parent = shared_activities().filter(pk=OuterRef("parent"))
         return super().get_queryset(request).annotate(has_shared_parent=Exists(shared_parent))
 

@@ -63,4 +63,5 @@ class ClosingUserAdmin(UserAdmin):
 
 @admin.register(Erasure)
 class ErasureAdmin(UnlistedAdmin):
-    fields = list_display = ["asked_at", "attempts"]
+    fields = ["asked_at", "attempts"]
+    list_display = ["asked_at", "attempts"]

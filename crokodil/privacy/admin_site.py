@@ -93,7 +93,7 @@ class _Deleting(admin.ModelAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, Any, Any]:
         """Name only what was chosen. Of what goes with it, count the rows that may be shown."""
         permissions = super().get_deleted_objects(objs, request)[2]
-        collector = moderation.cascade_of(objs)
+        collector: Any = moderation.cascade_of(objs)
         counts = {
             model._meta.verbose_name_plural: count
             for model, rows in collector.model_objs.items()

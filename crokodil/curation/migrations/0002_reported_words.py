@@ -1,3 +1,5 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -6,14 +8,14 @@ from django.db.models import Count, OuterRef, Q, Subquery
 CATALOGUE = "(catalogue)"
 
 
-def shared_posts(apps):
+def shared_posts(apps: Any) -> Any:
     """As `library.sharing`, with those that are deleted."""
     Activity, Share = apps.get_model("library", "Activity"), apps.get_model("library", "Share")
     members = apps.get_model("accounts", "Membership").objects.filter(group__deleted_at=None).values("group")
     groups = members.annotate(size=Count("pk")).filter(size__gt=1).values("group")
     shares = Share.objects.filter(Q(user__isnull=False) | Q(group__in=groups)).values("activity")
     level = set(Activity.objects.filter(Q(group__in=groups) | Q(pk__in=shares)).values_list("pk", flat=True))
-    shared = set()
+    shared: set[int] = set()
     while level:
         shared |= level
         level = set(Activity.objects.filter(parent__id__among=level).values_list("pk", flat=True)) - shared
@@ -22,7 +24,7 @@ def shared_posts(apps):
     friends = apps.get_model("accounts", "Friendship").objects.filter(accepted=True)
     has_friends = Q(owner__in=friends.values("requester")) | Q(owner__in=friends.values("addressee"))
 
-    def chosen(*audiences):
+    def chosen(*audiences: str) -> Q:
         return Q(audience__in=audiences) | Q(held_audience__in=audiences)
 
     return apps.get_model("library", "Post").objects.filter(
@@ -30,7 +32,7 @@ def shared_posts(apps):
     )
 
 
-def copy_words(apps, schema_editor):
+def copy_words(apps: Any, schema_editor: Any) -> None:
     """What a report was about is lost. The post as it is comes nearest, unless it is private by now."""
     Report, Post = apps.get_model("curation", "Report"), apps.get_model("library", "Post")
     Report.objects.update(owner=Subquery(Post.objects.filter(pk=OuterRef("post")).values("owner")))
@@ -41,7 +43,7 @@ def copy_words(apps, schema_editor):
         Report.objects.filter(post=post).update(tags=tags, **words)
 
 
-def mend_logs(apps, schema_editor):
+def mend_logs(apps: Any, schema_editor: Any) -> None:
     """Admins could act on private links and tags, and Django's log named each post and activity."""
     apps.get_model("admin", "LogEntry").objects.update(object_repr="")
     Deed, Post = apps.get_model("curation", "Deed"), apps.get_model("library", "Post")
@@ -61,7 +63,7 @@ def mend_logs(apps, schema_editor):
     Deed.objects.bulk_update(deeds, ["actor_name", "resources", "tags"], batch_size=200)
 
 
-def check_keys(apps, schema_editor):
+def check_keys(apps: Any, schema_editor: Any) -> None:
     """PostgreSQL alters no table while checks of its keys are pending."""
     schema_editor.connection.check_constraints()
 
