@@ -59,6 +59,7 @@ def imported(owner, number, audience="private"):
     run_unfinished()
     imports.confirm_import(job, audience=audience)
     run_unfinished()
+    job.refresh_from_db()
     return job
 
 
