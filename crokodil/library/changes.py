@@ -104,7 +104,7 @@ class Change:
     @property
     def needs_writing(self) -> bool:
         """Whether anything at all differs from what is stored, once the rulings have been applied."""
-        is_rearranged = (self.activities, self.tags) != (self.stored_activities, self.stored_tags)
+        is_rearranged = self.activities != self.stored_activities or self.tags != self.stored_tags
         return bool(self.texts) or is_rearranged or _row(self.post) != self.stored_row
 
     def give_title(self, title: str) -> None:

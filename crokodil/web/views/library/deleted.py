@@ -1,5 +1,7 @@
 """Finding and restoring what was deleted."""
 
+from typing import cast
+
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -11,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from crokodil.exchange.deleted import Deleted
 from crokodil.library import trash
+from crokodil.library.models.posts import PostQuerySet
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.bulk import DeletedFilter, ticked
 from crokodil.web.http import Request, confirm, confirm_if, go_back
@@ -29,7 +32,7 @@ def index(request: Request) -> HttpResponse:
     context = {
         "shown": shown,
         "page": page,
-        "rows": trash.with_newer_posts(request.user, page.object_list),
+        "rows": trash.with_newer_posts(request.user, cast(PostQuerySet, page.object_list)),
         "days": trash.KEPT_FOR.days,
     }
     return render(request, "library/deleted.html", context)
