@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from crokodil.core.isolation import Limits, Sandbox
 from crokodil.exchange.values import is_packed
 
-_BASE_MEMORY = 1 << 30
+_BASE_MEMORY = 1_500_000_000  # Enough for the largest upload in an export, however well it was packed.
 _MEMORY_PER_BYTE = 20
 _SECONDS_PER_MEGABYTE = 2
 _USUAL_PACKING = 10
