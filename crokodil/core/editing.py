@@ -127,7 +127,7 @@ def _words(values: Values) -> str:
 def _conflict(field: forms.BoundField, stored: Values) -> str:
     if not any(stored):
         return _("Meanwhile, this was emptied. Your version is above.")
-    choices = flatten_choices(getattr(field.field.widget, "choices", ()))
+    choices: Any = flatten_choices(getattr(field.field.widget, "choices", ()))
     text = next((label for value, label in choices if str(value) == stored[0]), stored[0])
     return _("Your version is above. Meanwhile, this was saved: “%s”") % text
 

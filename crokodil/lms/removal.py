@@ -12,6 +12,7 @@ from crokodil.core import files
 from crokodil.core.turns import in_turns
 from crokodil.library.models import Activity, Filing
 from crokodil.library.posts import delete_post, unfile_post
+from crokodil.library.trees import lock_trees
 from crokodil.lms import guests
 from crokodil.lms.classes import lock
 from crokodil.lms.material import follow_readdressed, material_of, untouched
@@ -103,6 +104,7 @@ def _close(group: Group, courses: Collection[int]) -> None:
     for course in Course.objects.filter(id__among=courses, material=None).select_related("activity"):
         if course.activity and group.events.filter(activity=course.activity).exists():
             continue
+        lock_trees(Activity.objects.filter(pk=course.activity_id or 0))
         if course.activity and course.made_activity and _is_bare(course.activity):
             Activity.objects.live().filter(pk=course.activity.pk).update(deleted_at=timezone.now())
         course.delete()

@@ -7,6 +7,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from crokodil.accounts.memberships import end_membership, join_group
 from crokodil.api.docs import document
 from crokodil.library import groups
 from crokodil.library.models import Tag
@@ -38,6 +39,9 @@ def grow_all(school, numbers):
     grow(school, numbers)
     for n in numbers:
         groups.delete_group(user=school.ana, group=groups.create_group(user=school.ana, name=f"Gone {n}"))
+        end_membership(
+            user=school.ana, membership=join_group(user=school.user(f"gone{n}"), group=school.team)
+        )
         school.ana.imports.create()
         school.ana.dismissals.create(resource=school.publish().resource)
         explorations.begin_exploration(learner=school.ana, activity=school.project)

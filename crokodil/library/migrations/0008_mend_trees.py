@@ -1,15 +1,18 @@
 """Mends the trees that changes at the same moment, and moves out of a group, have left behind."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from django.db import migrations
 
 
-def _line(activity):
+def _line(activity: Any) -> Iterator[Any]:
     while activity:
         yield activity
         activity = activity.parent
 
 
-def rescue_live_parts(apps, schema_editor):
+def rescue_live_parts(apps: Any, schema_editor: Any) -> None:
     """Take live activities out from under deleted ones, with which the purge would destroy them.
 
     Each goes to the nearest live activity above, and keeps the shares that it had through the deleted ones.
@@ -30,7 +33,7 @@ def rescue_live_parts(apps, schema_editor):
         Activity.objects.filter(pk=orphan.pk).update(parent=parent, owner=None if parent else root.owner_id)
 
 
-def unfile_posts_moved_out(apps, schema_editor):
+def unfile_posts_moved_out(apps: Any, schema_editor: Any) -> None:
     """Take a member's posts out of a branch that a manager of their group has moved away and shared.
 
     No move was recorded. Its sign is a post in the manager's own tree, where its owner cannot see it.
@@ -39,7 +42,7 @@ def unfile_posts_moved_out(apps, schema_editor):
     Filing, Membership = apps.get_model("library", "Filing"), apps.get_model("accounts", "Membership")
     members = Membership.objects.filter(group__deleted_at=None)
     waiting = list(Activity.objects.filter(shares__isnull=False).distinct())
-    done = set()
+    done: set[int] = set()
     while waiting:
         if (activity := waiting.pop()).pk in done:
             continue
