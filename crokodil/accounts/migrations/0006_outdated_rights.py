@@ -14,7 +14,7 @@ def end_outlived_tokens(apps: Apps, schema_editor: Any) -> None:
         content_type__app_label="accounts", content_type__model="user", change_message__icontains='"password"'
     )
     for user, at in resets.values_list("object_id", "action_time"):
-        Token.objects.filter(user=user, created__lt=at).delete()
+        Token.objects.filter(user=int(user or 0), created__lt=at).delete()
 
 
 def unseat_former_teachers(apps: Apps, schema_editor: Any) -> None:
