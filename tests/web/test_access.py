@@ -526,7 +526,7 @@ OUR_MODELS = [
 def test_every_model_is_in_the_admin_site_for_admins_only(school):
     text = school.post(school.ana, text="A text", into=[school.project])
     school.ana.imports.first().journal.create(at=text.edited_at, before={})
-    Fetch.objects.create(post=text, host="example.org")
+    Fetch.objects.get_or_create(post=text, defaults={"host": "example.org"})
     school.ana.dismissals.create(resource=text.resource)
     Trial.objects.create(number=1, posts=0)
     Tuning.objects.create()

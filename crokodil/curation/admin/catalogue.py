@@ -2,6 +2,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet, prefetch_related_objects
@@ -205,7 +206,9 @@ class CatalogueAdmin(CatalogueActions, RulingActions):
             act = catalogue.undo_import if "undo" in request.POST else catalogue.confirm_import
             act(actor=request.user, job=job)
             return redirect(request.path)
-        response = self.page(request, "import", title=job.name, job=job, may_undo=may_undo)
+        response = self.page(
+            request, "import", title=job.name, job=job, may_undo=may_undo, is_offline=settings.OFFLINE
+        )
         if job.due_at:
             response["Refresh"] = "2"
         return response
