@@ -4,7 +4,7 @@ import hashlib
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.cache import cache
+from django.core.cache import caches
 from django.utils.translation import gettext as _
 from protego import Protego
 
@@ -21,7 +21,7 @@ def check(url: str) -> None:
     parts = urlsplit(url)
     address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}/robots.txt"
     key = f"robots-{hashlib.sha256(address.encode()).hexdigest()}"
-    rules = cache.get_or_set(key, lambda: _rules_at(address), _KEPT_SECONDS) or ""
+    rules = caches["robots"].get_or_set(key, lambda: _rules_at(address), _KEPT_SECONDS) or ""
     if not Protego.parse(rules).can_fetch(url, USER_AGENT):
         raise DownloadError(_("The site’s robots.txt asks programs not to read this page."), Outcome.HELD)
 

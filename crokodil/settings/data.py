@@ -52,6 +52,12 @@ else:
             "OPTIONS": {"MAX_ENTRIES": 20_000},
         },
     }
+# Apart from "default", where the many sites of an import would push the sign-in limits out.
+CACHES["robots"] = {
+    "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+    "LOCATION": "robots",
+    "OPTIONS": {"MAX_ENTRIES": 1000},
+}
 
 MEDIA_ROOT = DATA_DIR / "files"  # Only a view hands an upload out, after checking who asks.
 STORAGES: dict[str, dict[str, Any]] = {

@@ -4,15 +4,17 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
-from django.core.cache import cache
+from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from crokodil.core.guesses import Guesses
 from crokodil.core.jobs import run_unfinished
-from crokodil.enrichment import fetching, schedule
+from crokodil.enrichment import fetching, robots, schedule
 from crokodil.enrichment.models import Fetch
 from crokodil.enrichment.status import Status
 from crokodil.exchange.imports import queue_import
 from crokodil.library.models import Post
+from crokodil.settings.data import CACHES
 from tests.enrichment.test_fetching import page, work
 from tests.enrichment.web_server import ALLOWED, Reply, redirect
 from tests.exchange.helpers import import_file
@@ -159,10 +161,24 @@ def test_a_page_is_read_once_its_rules_can_be_had_and_allow_it(school, server):
     work(), work(after=fetching.RETRIES[0])
     assert (server.paths, server.asked_for_rules) == ([], 2)
 
-    cache.clear()
+    caches["robots"].clear()
     work(post, after=fetching.RECHECK)
 
     assert (post.title, Status.of(post).problem) == ("Lava", "")
+
+
+def test_the_rules_of_many_sites_do_not_make_the_site_forget_wrong_guesses(settings, monkeypatch):
+    settings.CACHES, asked = CACHES, []
+    monkeypatch.setattr(robots, "_rules_at", lambda address: asked.append(address) or "")
+    guesses, people = Guesses("among-rules", allowed=1, seconds=600), range(50)
+    for person in people:
+        guesses.count(person)
+
+    for site in [*range(400), 0]:
+        robots.check(f"https://{site}.example/a")
+
+    assert all(map(guesses.are_used_up, people))
+    assert len(asked) == 400
 
 
 @pytest.mark.parametrize("is_offline", [False, True])
