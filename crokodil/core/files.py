@@ -12,6 +12,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils import timezone
 
 _SETTLED_AFTER = timedelta(hours=1)
+_SHARING_VIOLATION = 32
 
 
 class FolderStorage(FileSystemStorage):
@@ -22,6 +23,14 @@ class FolderStorage(FileSystemStorage):
         except OSError:
             self.delete(name)
             raise
+
+    def delete(self, name: str) -> None:
+        """Windows keeps a file that a worker has open. It goes later, with the other orphans."""
+        try:
+            super().delete(name)
+        except PermissionError as error:
+            if getattr(error, "winerror", None) != _SHARING_VIOLATION:
+                raise
 
 
 def store_arrays(folder: str, write: Callable[[IO[bytes]], None]) -> str:

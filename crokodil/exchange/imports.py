@@ -19,13 +19,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crokodil.accounts.models import User
+from crokodil.core import files
 from crokodil.core.text import one_line
 from crokodil.core.turns import taking_turns
 from crokodil.exchange import journal, staging
 from crokodil.exchange.entries import Entry, Sample
 from crokodil.exchange.formats import may_be_export
 from crokodil.exchange.importer import Importer, Summary, batches
-from crokodil.exchange.models import Import
+from crokodil.exchange.models import FOLDER, Import
 from crokodil.exchange.previews import preview
 from crokodil.exchange.reading import on_disk
 from crokodil.exchange.values import check_size, export_limit
@@ -172,3 +173,4 @@ def remove_expired() -> None:
         job.save()
     cutoff = timezone.now() - KEPT_FOR
     idle.filter(created_at__lt=cutoff).exclude(undone_at__gte=cutoff).delete()
+    files.remove_orphans(FOLDER, Import.objects.values_list("file", flat=True))

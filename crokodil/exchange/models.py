@@ -10,9 +10,11 @@ from crokodil.accounts.models import User
 from crokodil.core.jobs import Job
 from crokodil.library.models import Audience
 
+FOLDER = "imports"
+
 
 def _stored_name(job: "Import", name: str) -> str:
-    return f"imports/{uuid.uuid4().hex}"
+    return f"{FOLDER}/{uuid.uuid4().hex}"
 
 
 class Import(Job):

@@ -1,6 +1,10 @@
+import os
+import sys
+import time
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
@@ -151,6 +155,40 @@ def test_an_interrupted_import_goes_on_where_it_stopped(school, monkeypatch):
     run_unfinished()
 
     assert counts(importer.Summary(**Import.objects.get().summary)) == (importer.BATCH + 5, 0, 0)
+
+
+def test_the_entries_that_a_killed_worker_had_stored_are_removed(school, settings, tmp_path, monkeypatch):
+    settings.MEDIA_ROOT = tmp_path
+    upload = Upload(school, FILE)
+    with monkeypatch.context() as patched:
+        patched.setattr(Import, "leased_row", lambda job: sys.exit())
+        with pytest.raises(SystemExit):
+            run_unfinished()
+    run_unfinished()
+    stored = list(tmp_path.glob("imports/*"))
+    for path in stored:
+        os.utime(path, (0, time.time() - 7200))
+
+    imports.remove_expired()
+
+    assert (len(stored), len(default_storage.listdir("imports")[1])) == (2, 1)
+    upload.do("confirm", audience="private")
+    run_unfinished()
+    assert school.dee.posts.count() == 3
+
+
+def test_an_import_is_cancelled_though_windows_will_not_delete_its_open_file(school, monkeypatch):
+    def refuse(path):
+        error = PermissionError("It is being used by another process.")
+        error.winerror = 32
+        raise error
+
+    Upload(school, FILE)
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "remove", refuse)
+        imports.cancel_import(Import.objects.get())
+
+    assert Import.objects.values_list("stage", "file").get() == ("cancelled", "")
 
 
 def test_a_file_that_is_never_confirmed_is_removed_after_a_day(school):
