@@ -7,7 +7,7 @@ import base64
 import json
 import threading
 from collections.abc import Generator, Iterator
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -22,6 +22,9 @@ from crokodil.library import links
 from crokodil.library.drafts import Draft
 from crokodil.library.tags import TypedTag
 
+_ENCODER, _DECODER = json.JSONEncoder(check_circular=False), json.JSONDecoder()
+_LINK_VALUES = 7
+
 
 def lines_of(path: Path, called_off: threading.Event | None = None) -> Generator[bytes]:
     """Read a user's file in a child process, within its limits. It may be refused after any line."""
@@ -34,19 +37,18 @@ def _read_here(path: Path) -> Iterator[bytes]:
 
 
 def read(file: IO[bytes], start: int) -> Iterator[Entry]:
-    for entry in map(entry_of, islice(iter(file.readline, b""), start, None)):
-        yield replace(entry, draft=_current(entry.draft)) if isinstance(entry, Link) else entry
+    return map(entry_of, islice(iter(file.readline, b""), start, None))
 
 
 def line_of(entry: Entry) -> bytes:
     values = _link_values(entry) if isinstance(entry, Link) else astuple(entry)
-    return json.dumps([type(entry).__name__, *values]).encode() + b"\n"
+    return _ENCODER.encode([type(entry).__name__, *values]).encode() + b"\n"
 
 
 def entry_of(line: bytes) -> Entry:
-    kind, *values = json.loads(line)
+    kind, *values = _DECODER.raw_decode(line.decode())[0]
     if kind == "Link":
-        return _link(*values)
+        return _link(*values) if len(values) == _LINK_VALUES else _earlier_link(*values)
     if kind == "Folder":
         return Folder(tuple(values[0]), *values[1:])
     return (Skipped if kind == "Skipped" else Remark)(*values)
@@ -66,7 +68,7 @@ def _link_values(link: Link) -> tuple[Any, ...]:
 
 
 def _link(
-    texts: Any, tags: Any, audience: str | None, saved_at: str | None, paths: Any, file: Any, page: Any = None
+    texts: Any, tags: Any, audience: str | None, saved_at: str | None, paths: Any, file: Any, page: Any
 ) -> Link:
     time = datetime.fromisoformat(saved_at) if saved_at else None
     draft = Draft._make([*texts, tuple([TypedTag.of(*tag) for tag in tags]), frozenset(), audience, time])
@@ -74,13 +76,12 @@ def _link(
     return Link(draft, tuple(map(tuple, paths)), file, page and KeptPage(*page))
 
 
-def _current(draft: Draft) -> Draft:
-    """An import can wait through an upgrade, and then holds links as the rules before it left them."""
-    url = links.mended_url(draft.url)
-    return draft._replace(
-        url=url,
-        key=links.match_key(url),
-        title=links.with_anonymous_links(draft.title),
-        note=links.with_anonymous_links(draft.note),
-        text=links.with_unwrapped_links(draft.text),
-    )
+def _earlier_link(
+    texts: Any, tags: Any, audience: str | None, saved_at: str | None, paths: Any, file: Any
+) -> Link:
+    """An import can wait through an upgrade. Version 0.1.0 staged no page, and left links wrapped."""
+    url, _key, title, note, text = texts
+    url = links.mended_url(url)
+    written = map(links.with_anonymous_links, (title, note))
+    texts = (url, links.match_key(url), *written, links.with_unwrapped_links(text))
+    return _link(texts, tags, audience, saved_at, paths, file, page=None)

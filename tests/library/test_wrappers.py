@@ -145,10 +145,12 @@ def by_import(school, url):
 
 
 def by_an_import_that_waited_through_the_upgrade(school, url):
-    with as_before():
-        file = SimpleUploadedFile("a.html", bookmarks(link(url, url)))
-        job = queue_import(owner=school.ana, file=file)
-        run_unfinished()
+    job = queue_import(owner=school.ana, file=SimpleUploadedFile("a.html", bookmarks(link(url, url))))
+    run_unfinished()
+    job.refresh_from_db()
+    as_staged_by_0_1_0 = ["Link", [url, url.partition("//")[2], url, url, url], [], None, None, [], None]
+    with job.file.open("w") as staged:
+        print(json.dumps(as_staged_by_0_1_0), file=staged)
     confirm_import(job, audience="everyone")
     run_unfinished()
 
