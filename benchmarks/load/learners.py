@@ -161,7 +161,8 @@ class Pages(Learner):
 
     def search(self, words: str) -> None:
         query = urlencode({"q": words, "scope": "all", "in": self.me["activity"]})
-        if "/library/by-meaning/" in self._page("Search", f"/library/?{query}").text:
+        results = self._page("Send a search", f"/search/?{query}").headers["Location"]
+        if "/library/by-meaning/" in self._page("Search", results).text:
             self._page("Search by meaning", f"/library/by-meaning/?{query}", htmx=True)
 
     def rate(self, item: int, stars: int) -> None:
