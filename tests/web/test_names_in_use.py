@@ -71,6 +71,17 @@ def test_a_wider_audience_that_would_show_an_old_note_is_asked_for_again(ana, sc
     assert (tab.fields["audience"], "choose “Everyone” again" in told) == ("private", True)
 
 
+@pytest.mark.parametrize(("is_found", "offered"), [(False, "private"), (True, "activity")])
+def test_so_is_one_that_would_show_an_old_title_unless_it_is_the_pages_own(ana, school, is_found, offered):
+    school.post(school.ana, "My appointment", url=URL, audience="private")
+    school.ana.posts.update(title_found=is_found)
+    tab = Tab(ana, "/posts/new/", "note")
+
+    tab.send(url=URL, activities=[school.project.pk])
+
+    assert tab.fields["audience"] == offered
+
+
 def test_saving_a_link_unchanged_a_day_later_does_not_say_saved(ana, school):
     post = school.post(school.ana, "Lava", url=URL)
     school.ana.posts.update(saved_at=post.saved_at.replace(year=2020))

@@ -120,7 +120,7 @@ def save(request: Request, draft: Draft, forest: Forest) -> HttpResponse:
 def _proposal(earlier: Post, draft: Draft) -> Proposal | None:
     """Join what was typed to the earlier post, and say which of the two gives way. None if it adds nothing.
 
-    The typed audience is taken, unless that would show an earlier note or tag to more people.
+    The typed audience is taken, unless that would show an earlier title, note or tag to more people.
     """
     change, before, audience = Change.of(earlier), earlier.chosen_audience, draft.audience
     retitles = draft.title not in ("", earlier.title)
@@ -133,7 +133,8 @@ def _proposal(earlier: Post, draft: Draft) -> Proposal | None:
             remarks.append(_("Its title was “%s”.") % earlier.title)
     if audience and audience != before:
         names = {"before": Audience(before).label, "typed": Audience(audience).label}
-        has_more = change.post.note != draft.note or len(change.tags) > len(draft.tags)
+        keeps_title = earlier.title and not (draft.title or earlier.title_found)
+        has_more = keeps_title or change.post.note != draft.note or len(change.tags) > len(draft.tags)
         if has_more and Audience.narrowest(before, audience) == before:
             change.post.audience = before
             remark = _(
