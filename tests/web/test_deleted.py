@@ -146,6 +146,19 @@ def test_a_link_that_was_saved_again_does_not_block_an_undo(ana, school):
     assert live(school.ana) == [ids[0], ids[2], again.pk]
 
 
+def test_restoring_in_bulk_is_offered_only_if_several_are_listed_and_one_can_come_back(ana, school):
+    def is_offered():
+        return "Restore all" in ana.get(DELETED).text
+
+    deleted(school.ana, "Lava", 1)
+    assert not is_offered()
+    deleted(school.ana, "Ash", 1)
+    saved(school.ana, "Ash", 1)
+    assert is_offered()
+    saved(school.ana, "Lava", 1)
+    assert not is_offered()
+
+
 def test_of_two_deleted_posts_of_one_link_the_later_comes_back(ana, school):
     _earlier, later = deleted(school.ana, "Ash", 1), deleted(school.ana, "Ash", 1)
 

@@ -29,10 +29,12 @@ def _shown(request: Request) -> Deleted:
 def index(request: Request) -> HttpResponse:
     shown = _shown(request)
     page = Paginator(shown.posts, _PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = trash.with_newer_posts(request.user, cast(PostQuerySet, page.object_list))
     context = {
         "shown": shown,
         "page": page,
-        "rows": trash.with_newer_posts(request.user, cast(PostQuerySet, page.object_list)),
+        "rows": rows,
+        "in_bulk": page.has_other_pages() or (len(rows) > 1 and not all(row.newer for row in rows)),
         "days": trash.KEPT_FOR.days,
     }
     return render(request, "library/deleted.html", context)
