@@ -35,6 +35,13 @@ def test_a_move_out_of_a_group_names_who_is_cut_off_first(school, filed):
     assert "Ana moved an activity out of “Team”" in school.browser(school.ben).get("/notices/").text
 
 
+def test_the_question_before_a_move_can_be_answered_with_no(school, filed):
+    page = school.browser(school.ana).post(f"/activities/{school.project.pk}/move/", {"parent": ""})
+
+    assert "Move it anyway" in page.text
+    assert f'href="{school.project.get_absolute_url()}">Cancel<' in page.text
+
+
 def test_the_api_asks_before_it_cuts_anybody_off_from_their_work(school, filed):
     ana, url = school.api(school.ana), f"/api/v1/activities/{school.project.pk}/move/"
 
