@@ -16,6 +16,7 @@ from crokodil.usage import relations
 from crokodil.usage.models import Event
 from tests.exchange.helpers import bookmarks, import_file, link
 from tests.school import notices
+from tests.tabs import Tab
 
 UNIFORMS = ["school uniforms", "school uniform pros", "uniforms in schools"]
 SAME = "3 learners searched for “school uniforms”"
@@ -191,6 +192,19 @@ def test_an_activity_that_is_closed_to_some_of_them_is_neither_offered_nor_taken
     assert "Not all of these learners can open" in notices(refused)[0]
     assert not course.tess.posts.exists()
     assert course.check() == [SAME]
+
+
+def test_a_link_that_is_refused_keeps_its_title_and_activity_in_the_form(course):
+    all_search(course)
+    course.check()
+    tab = Tab(course.school.browser(course.tess), course.alert().get_absolute_url(), "Add this link")
+
+    tab.send(url="not a link", title="How rocks melt", activity=course.cells.pk)
+    assert "not a web address" in tab.text
+    assert tab.fields["url"] == "not a link"
+    tab.send(url="https://e.org/melting")
+
+    assert "Added “How rocks melt” to “Cells”." in tab.text
 
 
 @pytest.mark.parametrize(

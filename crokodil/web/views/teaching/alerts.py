@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -17,6 +18,7 @@ from crokodil.teaching.models import Alert
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.teaching import AnswerForm, SnoozeForm
 from crokodil.web.http import Request, confirm, go_back, taught_class, visible_face
+from crokodil.web.middleware.sign_in import keep_input, kept_input
 from crokodil.web.tables import render_tables
 
 _ENDED_SHOWN = 50
@@ -51,14 +53,14 @@ def index(request: Request, pk: int) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     report = _report(request, pk)
     ledger, events = report.ledger, sorted(report.events, key=lambda event: (event.at, event.pk))
+    typed = kept_input(request)
+    initial = typed.dict() if typed else {"activity": report.alert.activity_id}
     context = {
         "group": ledger.group,
         "report": report,
         "cards": responses.suggestions(request.user, report, limit=6),
         "topic": responses.topic_of(report),
-        "form": AnswerForm(
-            forest=responses.places_for(report), initial={"activity": report.alert.activity_id}
-        ),
+        "form": AnswerForm(forest=responses.places_for(report), initial=initial),
     }
     table = event_table(ledger, events, _("The events behind it"), with_names=True)
     return render_tables(request, "teaching/alert.html", context, [table], about=ledger.group)
@@ -75,6 +77,14 @@ def suggestions(request: Request, pk: int) -> HttpResponse:
 @require_POST
 def add(request: Request, pk: int) -> HttpResponse:
     report = _report(request, pk)
+    try:
+        return _add(request, report)
+    except ValidationError:
+        keep_input(request, report.alert.get_absolute_url(), request.POST)
+        raise
+
+
+def _add(request: Request, report: Report) -> HttpResponse:
     given = cleaned(AnswerForm(request.POST, forest=responses.places_for(report)))
     found = visible_face(request, given["resource"]).post if given["resource"] else None
     link = Draft.of(found.url, title=found.title) if found else Draft.of(given["url"], title=given["title"])
