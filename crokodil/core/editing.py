@@ -74,9 +74,11 @@ class EditFormMixin(forms.BaseForm):
         for name, message in self.conflicts.items():
             self.add_error(name, message)
         if self.conflicts:
-            self.add_error(
-                None, _("Not saved yet: this was changed while you were editing. Check it, then save again.")
+            advice = _(
+                "Not saved yet: this was changed while you were editing. Saving again keeps only what is in "
+                "the form, so copy over anything that should stay."
             )
+            self.add_error(None, advice)
 
     def merge_field(self, name: str, versions: Versions) -> Values:
         """Return the value that the field is to have, and note a conflict in `conflicts`."""

@@ -71,6 +71,7 @@ def test_two_notes_are_both_shown_and_saving_again_decides(post, open_post):
     stale.send(note="From the laptop", tags="ash")
 
     assert "From the <b>phone</b>" in stale.text
+    assert "Saving again keeps only what is in the form" in stale.text
     assert (stale.fields["note"], stale.fields["title"]) == ("From the laptop", "Magma")
     assert stored(post) == ("Magma", "From the <b>phone</b>", "rock, draft", "everyone")
     stale.send(note="From both")
