@@ -4,7 +4,6 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from crokodil.accounts.models import User
 from crokodil.api.base import Subject, no_content, validated
 from crokodil.api.fields import Id
 from crokodil.api.recommendations import CardLimit, CardListSerializer, shortlist
@@ -83,7 +82,7 @@ class Resources(Subject):
     def posts(self, request: Request, pk: int) -> Response:
         """People's posts of a resource."""
         self.visible_face(pk)
-        posts = Post.objects.visible_to(self.user).filter(resource=pk, owner__in=User.objects.people())
+        posts = Post.objects.visible_to(self.user).filter(resource=pk).outside_catalogue()
         return page_of_posts(self, posts)
 
     @extend_schema(parameters=[CardLimit], responses=CardListSerializer)

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from crokodil.accounts.models import Block, Group, User
+from crokodil.accounts.models import CATALOGUE_USERNAME, Block, Group, User
 from crokodil.core.subqueries import compiled_once, one_of
 from crokodil.library import links
 from crokodil.library.models.activities import Activity
@@ -78,6 +78,9 @@ class PostQuerySet(models.QuerySet["Post"]):
 
     def public(self) -> Self:
         return self.live().filter(audience=Audience.EVERYONE)
+
+    def outside_catalogue(self) -> Self:
+        return self.exclude(owner__username=CATALOGUE_USERNAME)
 
     def visible_to(self, viewer: User) -> Self:
         """The one rule of visibility. Pages, API, search, exports and scores all start here."""

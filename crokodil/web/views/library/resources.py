@@ -8,7 +8,6 @@ from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import HttpResponseStopPolling
 
-from crokodil.accounts.models import User
 from crokodil.enrichment.status import Status
 from crokodil.knowledge.tagging import as_tags, chips_of
 from crokodil.knowledge.tools import Tools
@@ -55,7 +54,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         is_late = since.isdecimal() and time.time() > int(since) + _ASKS_FOR
         return HttpResponseStopPolling(headers={"HX-Reswap": "none"}) if is_late else HttpResponse(status=204)
     concepts = chips_of(posts, Tools())
-    page = page_of_posts(request, posts.filter(owner__in=User.objects.people()))
+    page = page_of_posts(request, posts.outside_catalogue())
     activity = activity_in(request, request.GET)
     context = {
         "activity": activity,
