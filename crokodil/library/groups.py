@@ -70,11 +70,11 @@ def delete_group(*, user: User, group: Group) -> None:
     """A class goes with its groups."""
     require_manager(user, group)
     groups = [group, *group.parts.filter(deleted_at=None)]
-    lock_trees(Activity.objects.filter(group__in=groups))
-    group.deleted_at = timezone.now()
+    roots, group.deleted_at = Activity.objects.filter(group__in=groups), timezone.now()
     for each in groups:
         Group.objects.filter(pk=each.pk).update(deleted_at=group.deleted_at)
-        Activity.objects.at_or_below(each.root).live().update(deleted_at=group.deleted_at)
+    lock_trees(roots)  # After the groups, as in renaming and restoring.
+    Activity.objects.at_or_below(roots).live().update(deleted_at=group.deleted_at)
 
 
 def restorable_groups(user: User) -> QuerySet[Group]:

@@ -65,6 +65,18 @@ def test_a_part_added_while_the_group_is_deleted_goes_with_it(school, ana, ben):
     assert not Activity.objects.live()
 
 
+def test_renaming_a_group_while_it_is_deleted_is_no_deadlock(school, ana):
+    browser = school.browser(school.ana)
+
+    renamed, deleted = race(
+        lambda: browser.post(f"/groups/{school.team.pk}/rename/", {"name": "Crew"}),
+        lambda: ana.delete(f"/api/v1/groups/{school.team.pk}/"),
+    )
+
+    assert (renamed.status_code, deleted.status_code) == (302, 204)
+    assert not Activity.objects.live()
+
+
 def _renaming(school, user, activity):
     browser = school.browser(user)
     return lambda: browser.post(f"/activities/{activity.pk}/edit/", {"name": "Lava"})
