@@ -8,26 +8,24 @@ from crokodil.curation.models import Deed, Report
 from crokodil.library.models import Post, PublicChange
 from crokodil.usage.actions import amend_post
 from tests.people.test_privacy import told
+from tests.tabs import Tab
 
 
 def logged():
     return list(Deed.objects.order_by("pk").values_list("actor_name", "action", "posts"))
 
 
-def edit(desk, post, **changed):
-    """As from a form that was opened when the post had the title Lava and nothing else."""
-    opened = {"title": "Lava", "note": "", "tags": "", "audience": "everyone"}
-    form = opened | {f"initial-{name}": value for name, value in opened.items()} | changed
-    return desk.browser.post(reverse("admin:library_post_change", args=[post.pk]), form)
+def form_for(desk, post):
+    return Tab(desk.browser, reverse("admin:library_post_change", args=[post.pk]), "note")
 
 
 def test_an_edit_is_told_and_logged_unless_it_changes_nothing(school, desk):
-    post = school.publish("Lava")
+    post = school.publish("Lava", note="Hot\nrock", tags="rock")
 
-    edit(desk, post)
+    form_for(desk, post).send()
     assert (told(school, school.dee), logged()) == ([], [])
 
-    edit(desk, post, title="Magma")
+    form_for(desk, post).send(title="Magma")
     assert (told(school, school.dee), logged()) == (
         ["An admin has edited “Magma”."],
         [("root", "edit_post", 1)],
@@ -36,11 +34,20 @@ def test_an_edit_is_told_and_logged_unless_it_changes_nothing(school, desk):
 
 def test_an_edit_keeps_what_the_owner_has_changed_meanwhile(school, desk):
     post = school.publish("Lava", into=[school.klass(school.dee).root])
+    stale = form_for(desk, post)
     amend_post(post, note="Mine", audience="activity")
 
-    edit(desk, post, title="Magma")
+    stale.send(title="Magma")
 
     assert Post.objects.values_list("title", "note", "audience").get() == ("Magma", "Mine", "activity")
+
+
+def test_an_admins_words_are_tidied_like_anybodys(school, desk):
+    wrapped = "https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fe.org%2Fa&data=root%40e.org"
+
+    form_for(desk, school.publish("Lava")).send(title=wrapped, note=f"See\n{wrapped}")
+
+    assert Post.objects.values_list("title", "note").get() == ("https://e.org/a", "See\nhttps://e.org/a")
 
 
 @pytest.mark.parametrize("in_bulk", [False, True])

@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from crokodil.curation import moderation
+from crokodil.library.drafts import Draft
 from crokodil.library.models import Audience, Post
 from crokodil.library.tags import format_tags, parse_tags, tags_of
 
@@ -22,8 +23,6 @@ class PostForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.initial["tags"] = format_tags(tags_of(self.instance))
         self.initial["audience"] = self.instance.chosen_audience
-        for field in self.fields.values():  # So that `changed_data` is what this admin changed.
-            field.show_hidden_initial = True
 
     def clean_audience(self) -> str:
         audience: str = self.cleaned_data["audience"]
@@ -34,6 +33,11 @@ class PostForm(forms.ModelForm):
 
     def clean_tags(self) -> object:
         return parse_tags(self.cleaned_data["tags"])
+
+    def clean(self) -> dict[str, Any]:
+        typed = super().clean() or {}
+        draft = Draft.of(self.instance.url, title=typed.get("title", ""), note=typed.get("note", ""))
+        return typed | {"title": draft.title, "note": draft.note}
 
 
 @admin.register(Post)
