@@ -56,3 +56,20 @@ def test_a_members_post_in_a_branch_that_was_moved_out_and_shared_is_taken_out(s
 
     assert set(Post.objects.visible_to(school.cy)) == ({anas, bens} if ben_still_sees_it else {anas})
     assert bens in Post.objects.visible_to(school.ben)
+
+
+@pytest.mark.parametrize("change", ["moved to 9c", "9b is deleted"])
+def test_a_post_that_was_filed_for_a_class_in_its_teachers_tree_stays(school, change):
+    old, _new = (school.klass(school.ben, name=name) for name in ("9b", "9c"))
+    unit = add_activity(user=school.tess, name="Unit")
+    share_activity(user=school.tess, activity=unit, recipient=old)
+    post = school.post(school.ben, into=[unit])
+    if change == "9b is deleted":
+        groups.delete_group(user=school.tess, group=old)
+        school.ben.events.all().delete()
+    else:
+        old.memberships.filter(user=school.ben).delete()
+
+    migration.unfile_posts_moved_out(apps, None)
+
+    assert post.filings.get().activity == unit

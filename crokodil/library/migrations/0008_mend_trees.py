@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import migrations
+from django.db.models import Exists, OuterRef, Q
 
 
 def _line(activity: Any) -> Iterator[Any]:
@@ -37,10 +38,11 @@ def unfile_posts_moved_out(apps: Any, schema_editor: Any) -> None:
     """Take a member's posts out of a branch that a manager of their group has moved away and shared.
 
     No move was recorded. Its sign is a post in the manager's own tree, where its owner cannot see it.
+    One that was filed for a class which still has the tree stays, also if that class is in the trash.
     """
     Activity, Share = apps.get_model("library", "Activity"), apps.get_model("library", "Share")
     Filing, Membership = apps.get_model("library", "Filing"), apps.get_model("accounts", "Membership")
-    members = Membership.objects.filter(group__deleted_at=None)
+    members, saves = Membership.objects.all(), apps.get_model("usage", "Event").objects.filter(action="save")
     waiting = list(Activity.objects.filter(shares__isnull=False).distinct())
     done: set[int] = set()
     while waiting:
@@ -52,16 +54,19 @@ def unfile_posts_moved_out(apps: Any, schema_editor: Any) -> None:
             continue
         waiting += activity.children.all()
         shares = Share.objects.filter(activity__in=line)
-        managed = members.filter(user=holder, role__in=["manager", "teacher"]).values("group")
-        Filing.objects.filter(
-            activity=activity, owner__in=members.filter(group__in=managed).values("user")
-        ).exclude(owner=holder).exclude(owner__in=shares.exclude(user=None).values("user")).exclude(
-            owner__in=members.filter(group__in=shares.values("group")).values("user")
-        ).delete()
+        managed = members.filter(user=holder, role__in=["manager", "teacher"], group__deleted_at=None)
+        is_led = Q(owner__in=members.filter(group__in=managed.values("group")).values("user"))
+        sees_it = (
+            Q(owner=holder)
+            | Q(owner__in=shares.exclude(user=None).values("user"))
+            | Q(owner__in=members.filter(group__in=shares.values("group")).values("user"))
+        )
+        for_class = saves.filter(post=OuterRef("post"), activity=activity, group__in=shares.values("group"))
+        Filing.objects.filter(is_led, activity=activity).exclude(sees_it | Exists(for_class)).delete()
 
 
 class Migration(migrations.Migration):
-    dependencies = [("library", "0007_withdrawals"), ("accounts", "0003_school")]
+    dependencies = [("library", "0007_withdrawals"), ("accounts", "0003_school"), ("usage", "0003_withdrawals")]
 
     operations = [
         migrations.RunPython(rescue_live_parts, migrations.RunPython.noop),
