@@ -43,8 +43,11 @@ class Ledger:
 
     @cached_property
     def learners(self) -> dict[int, User]:
-        """The members, and then the learners in imported logs."""
-        return self.members | _by_name(self.group.guests.filter(is_teacher=False))
+        """The members, and then the learners in imported logs and the guests of locked members."""
+        logged = self.group.guests.exclude(stands_in_for__isnull=False).filter(is_teacher=False)
+        seated = self.group.memberships.exclude(user__stands_in_for=None)
+        guests: QuerySet = logged.values("pk").union(seated.values("user"), all=True)
+        return self.members | _by_name(User.objects.filter(pk__in=guests))
 
     @cached_property
     def parts(self) -> list[Group]:

@@ -205,6 +205,22 @@ def test_the_guest_is_only_in_classes_of_the_teacher_who_made_the_card(school, g
     assert browser.get(group.get_absolute_url()).url == reverse("account_locked")
 
 
+def test_a_guests_searches_are_in_each_of_its_classes_for_as_long_as_its_owner_is(
+    school, group, phone, reset
+):
+    art = school.klass(eva(), name="Art")
+    at_school, teacher = using(reset(), "for the lesson"), school.browser(school.tess)
+    for each in (group, art):
+        at_school.get(reverse("search"), {"q": "pumice", "scope": "all", "in": each.root.pk})
+
+    def is_told():
+        return ["pumice" in teacher.get(reverse("class_material", args=[g.pk])).text for g in (group, art)]
+
+    assert is_told() == [True, True]
+    eva().memberships.filter(group=group).delete()
+    assert is_told() == [False, True]
+
+
 def test_a_token_is_no_way_in_even_if_one_is_made(school, phone, reset):
     assert school.api(eva()).get("/api/v1/posts/").status_code == 200
     card = reset()
