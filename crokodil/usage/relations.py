@@ -17,8 +17,10 @@ from django.utils import timezone
 
 from crokodil.accounts.models import Group, User
 from crokodil.core import files
-from crokodil.library.classes import published_in
+from crokodil.core.subqueries import one_of
+from crokodil.library.classes import filings_of, published_in
 from crokodil.library.models import Audience, Withdrawal
+from crokodil.library.sharing import shared_posts
 from crokodil.usage.models import Event, RelationSet
 from crokodil.usage.traces import Trace, read
 from recommender.storage import UnreadableModelError
@@ -100,7 +102,8 @@ def _settle_scopes() -> list[int]:
 
 def refresh_sets(scopes: Collection[int]) -> None:
     if RelationSet.SITE in scopes:  # A teacher could make up any number of learners in a log.
-        _refresh(RelationSet.SITE, _usable().filter(imported_at=None), ())
+        is_shared = Q(Exists(shared_posts().filter(pk=OuterRef("post"))))
+        _refresh(RelationSet.SITE, _usable(is_shared).filter(imported_at=None), ())
     for group in Group.objects.classes().filter(id__among=scopes):
         refresh_class(group)
 
@@ -110,13 +113,18 @@ def remove_orphans() -> None:
 
 
 def refresh_class(group: Group) -> None:
-    people = User.objects.filter(Q(pk__in=group.memberships.values("user")) | Q(guest_of=group))
-    theirs = _usable().filter(group=group).alias(by=F("user") + 0)  # So that SQLite keeps to the class.
+    is_logged = Q(guest_of=group) & ~Q(stands_in_for__isnull=False)
+    people = User.objects.filter(Q(pk__in=group.memberships.values("user")) | is_logged)
+    is_open = Q(post__audience=Audience.EVERYONE) | one_of("post", filings_of(group).values("post"))
+    theirs = (
+        _usable(is_open).filter(group=group).alias(by=F("user") + 0)
+    )  # So that SQLite keeps to the class.
     _refresh(group.pk, theirs.filter(by__in=people.values("pk")), published_in(group))
 
 
-def _usable() -> QuerySet[Event]:
-    shared = Q(post__deleted_at=None) & ~Q(post__audience=Audience.PRIVATE)
+def _usable(is_seen: Q) -> QuerySet[Event]:
+    """Find learners' events. One on a post of their own counts only if others see that post."""
+    shared = Q(post__deleted_at=None) & ~Q(post__audience=Audience.PRIVATE) & is_seen
     return Event.objects.filter(Q(post=None) | shared).exclude(user__in=User.objects.filter(is_teacher=True))
 
 

@@ -8,6 +8,7 @@ from django.db.models import F
 from django.urls import reverse
 
 from crokodil.library.groups import delete_group
+from crokodil.library.posts import unfile_post
 from crokodil.recommendations import lists
 from crokodil.recommendations.habits import habits_around
 from crokodil.recommendations.recipe import SWITCHABLE, use_methods
@@ -94,17 +95,32 @@ def test_only_what_the_viewer_may_see_is_related(course):
     assert together(school.ben, public) == []
 
 
-def test_events_on_private_posts_are_left_out_from_the_next_rebuild(school, crowd):
+@pytest.mark.parametrize("audience", ["private", "activity", "friends"])
+def test_events_on_posts_that_nobody_else_sees_are_left_out_from_the_next_rebuild(school, crowd, audience):
     first, second = listed(school, "Alpha"), listed(school, "Beta")
     browse(crowd[:4], first, second)
-    own = school.post(crowd[4], url=second.url)
+    own = school.post(crowd[4], url=second.url, audience="everyone")
     browse(crowd[4:], first, second)
     assert together(school.ana, first) == ["Beta"]
 
-    school.edit(own, audience="private")
+    school.edit(own, audience=audience)
     relations.refresh()
 
     assert together(school.ana, first) == []
+
+
+def test_a_post_that_is_taken_out_of_the_class_leaves_its_relations(course):
+    [first], [second] = course.material("Alpha"), course.material("Beta")
+    ana = course.school.ana
+    course.open(ana, first)
+    own = course.school.post(ana, url=second.url, into=[course.lava])
+    relations.refresh()
+    assert together(course.school.ben, first) == ["Beta"]
+
+    unfile_post(own, course.lava)
+    relations.refresh()
+
+    assert together(course.school.ben, first) == []
 
 
 def test_for_you_follows_the_current_sitting_and_says_so(school, crowd):
