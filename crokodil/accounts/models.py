@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework.authtoken.models import Token
 
 from crokodil.accounts.usernames import FoldedUsernameField, fold
+from crokodil.core.text import caseless
 
 # Not a valid username, so nobody can sign up with it.
 CATALOGUE_USERNAME = "(catalogue)"
@@ -274,6 +275,11 @@ class GroupQuerySet(models.QuerySet["Group"]):
     def managed_by(self, user: User) -> Self:
         """Also those that the user has deleted and could restore."""
         return self.filter(memberships__user=user, memberships__role__in=Membership.MANAGING)
+
+    def named(self, name: str) -> "Group | None":
+        """Return the one with this name in any case, if there is one. Of twins, the exact spelling wins."""
+        twins = [group for group in self.order_by("pk") if caseless(group.name) == caseless(name)]
+        return min(twins, key=lambda group: group.name != name, default=None)
 
     def joinable(self) -> Self:
         """A class's own groups are filled by its teachers."""

@@ -24,7 +24,7 @@ def _clean_name(name: str) -> str:
 def get_or_create_group(*, user: User, name: str) -> tuple[Group, bool]:
     """Return the group of that name that the user manages, and whether it is new."""
     writer.lock(user)
-    earlier = Group.objects.managed_by(user).joinable().filter(name=_clean_name(name)).first()
+    earlier = Group.objects.managed_by(user).joinable().named(_clean_name(name))
     return (earlier, False) if earlier else (found_group(user, name), True)
 
 
@@ -47,7 +47,7 @@ def add_part(*, user: User, whole: Group, name: str) -> Group:
     """Add a group to a class, or return the one of that name that it has."""
     require_teacher(user, whole)
     writer.lock(user)
-    if not (part := whole.parts.filter(name=_clean_name(name), deleted_at=None).first()):
+    if not (part := Group.objects.live().filter(part_of=whole).named(_clean_name(name))):
         part = whole.parts.create(name=_clean_name(name))
         Activity.objects.create(group=part, name=part.name, created_by=user)
         seat_teachers(whole)
@@ -58,7 +58,7 @@ def add_part(*, user: User, whole: Group, name: str) -> Group:
 def rename_group(*, user: User, group: Group, name: str) -> None:
     require_manager(user, group)
     name = _clean_name(name)
-    if group.part_of and group.part_of.parts.filter(name=name, deleted_at=None).exclude(pk=group.pk).exists():
+    if group.part_of and Group.objects.live().filter(part_of=group.part_of).exclude(pk=group.pk).named(name):
         raise ValidationError(_("The class already has a group called “%s”.") % name)
     group.name = name
     group.save(update_fields=["name"])

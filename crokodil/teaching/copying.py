@@ -35,7 +35,7 @@ class ClassCopy(NamedTuple):
 def copy_class(*, teacher: User, source: Group, name: str) -> ClassCopy:
     require_teacher(teacher, source)
     writer.lock(teacher)
-    if Group.objects.taught_by(teacher).filter(name=one_line(name)).exists():
+    if Group.objects.taught_by(teacher).named(one_line(name)):
         raise ValidationError(_("You have a class called “%s” already.") % one_line(name))
     return copy_material(teacher=teacher, source=source, target=found_group(teacher, name))
 

@@ -2,7 +2,9 @@
 
 import pytest
 
+from crokodil.accounts.models import Group
 from crokodil.library.activities import add_activity, share_activity
+from crokodil.library.groups import add_part
 from crokodil.library.models import Activity
 from tests.school import notices
 from tests.tabs import Tab
@@ -32,6 +34,19 @@ def test_an_old_one_is_never_opened_silently(ana, school, url, name):
     known, new = (notices(ana.post(url, {"name": each}, follow=True)) for each in (name, "Other"))
 
     assert ("already" in known[0], new) == (True, [])
+
+
+def test_a_groups_name_is_in_use_in_any_case(school):
+    group, tess = school.klass(school.ana, name="Öko"), school.browser(school.tess)
+    red, blue = (add_part(user=school.tess, whole=group, name=name) for name in ("Red", "Blue"))
+
+    tess.post("/groups/new/", {"name": "öko"})
+    tess.post(f"/classes/{group.pk}/copy/", {"name": "ÖKO"})
+    tess.post(f"/classes/{group.pk}/groups/new/", {"name": "red"})
+    tess.post(f"/groups/{blue.pk}/rename/", {"name": "RED"})
+    tess.post(f"/groups/{red.pk}/rename/", {"name": "rED"})
+
+    assert sorted(each.name for each in Group.objects.of(school.tess)) == ["Blue", "rED", "Öko"]
 
 
 @pytest.mark.parametrize("path", ["activities", "groups"])
