@@ -29,7 +29,7 @@ _GONE = ("deleted", "suspended", "inactive", "inaktiv", "gesperrt")
 _NO_GROUP = ("no groups", "no group", "keine gruppen", "keine gruppe", "none", "n/a", "-", "–")
 _CANVAS_TEST_STUDENTS = ("test student", "testteilnehmer", "teststudent")
 _CANVAS_POINTS = ("points possible", "mogliche punkte")
-_NO_NAME = re.compile(r"[<>{}=|\\]|//|(\S+\s+){8}")
+_NO_NAME = re.compile(r"[<>{}=|\\]|//|(?<!\S)(\S++\s++){8}")
 # What other encodings look like when they are read as Windows-1252.
 _GARBLED = regex.compile(
     r"[\xa1-\xb3\xb5-\xbf×÷ƒ„…™€†‡‰›\u02c6\u02dc\u201a\u2039]|[À-ÿ]{4}|\p{L}[À-ÞŠŒŽŸ]\p{Ll}"

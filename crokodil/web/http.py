@@ -54,11 +54,14 @@ def confirm(request: HttpRequest, message: str, *, undo: str = "") -> None:
 def confirm_if(
     request: HttpRequest, happened: object, message: str, *, otherwise: str, undo: str = ""
 ) -> None:
-    """Tell the user what was done, or that there was nothing to do, as after a click in an old tab."""
+    """Tell the user what was done, or that there was nothing to do, as after a click in an old tab.
+
+    `undo` is offered either way, since the second click of two hides the answer to the first.
+    """
     if happened:
         confirm(request, message, undo=undo)
     else:
-        messages.info(request, otherwise)
+        messages.info(request, otherwise, extra_tags=undo)
 
 
 def visible_activity(request: Request, pk: int) -> Activity:

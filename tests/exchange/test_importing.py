@@ -215,6 +215,7 @@ def test_an_admin_fills_the_catalogue(db, tmp_path):
     assert User.objects.catalogue().posts.public().count() == 151
 
 
+@pytest.mark.long
 def test_a_hundred_megabytes_and_fifty_levels_are_accepted(school):
     icon = f'ICON="data:image/png;base64,{"A" * 2**20}"'
     content = "".join(link(f"https://e.org/{number}", attributes=icon) for number in range(101))

@@ -195,6 +195,7 @@ def test_a_day_is_predicted_from_earlier_days_only():
     assert moves.day_by_day(log_of("AB", "AB", "AC"), TUNED).tolist() == [0, 1, 0]
 
 
+@pytest.mark.long
 def test_the_defaults_reach_their_targets_on_wikispeedia(data):
     study = read_study(data / "wikispeedia", print)
     [log], relations = study.logs, Relations.fit(study.logs[0])
@@ -213,6 +214,7 @@ def test_the_defaults_reach_their_targets_on_wikispeedia(data):
     assert (moves.after_a_cut(log, cut_of(log), TUNED) > 0).mean() >= 0.63
 
 
+@pytest.mark.long
 def test_the_next_resource_reaches_its_target_on_moodle(data):
     ranks = np.concatenate([moves.day_by_day(log, TUNED) for log in read_study(data / "moodle", print).logs])
 

@@ -69,7 +69,7 @@ def logged(caplog):
 def test_logs_tell_where_a_request_failed_but_not_what_was_typed_or_a_token(school, logged, monkeypatch):
     browser = school.browser(school.ana)
     browser.raise_request_exception = False
-    monkeypatch.setattr(library, "search", lambda user, posts, words, **options: int(words))
+    monkeypatch.setattr(library, "find", lambda user, posts, words, *_, **options: int(words))
 
     assert browser.get("/library/?q=pumice").status_code == 500
     Client().get("/setup/hush-hush/")

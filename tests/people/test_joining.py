@@ -61,6 +61,7 @@ def test_who_may_sign_up(school, signup, without_code, with_code):
     assert (bool(sign_up(Client(), "sam")), bool(sign_up(invited, "kim"))) == (without_code, with_code)
 
 
+@pytest.mark.long
 def test_thirty_students_behind_one_address_get_in_though_each_mistypes_twice(school):
     group = school.klass()
     for number in range(30):
@@ -74,6 +75,7 @@ def test_thirty_students_behind_one_address_get_in_though_each_mistypes_twice(sc
         assert [sign_in(f"student{number}", typed) for typed in ("a typo", PASSWORD)] == [False, True]
 
 
+@pytest.mark.long
 def test_guessing_codes_is_stopped_on_pages_and_in_the_api(school):
     right, api = school.team.join_code, school.api(school.dee)
     for number in range(10):
@@ -150,7 +152,7 @@ def test_a_copy_has_the_tree_and_the_starter_links_and_nothing_of_the_learners(s
 
     new = page.context["group"]
     assert "already" in again.text
-    assert not notices(page)
+    assert ["were copied" in notice for notice in notices(page)] == [True]
     assert not new.learners().exists()
     assert not new.parts.exists()
     new.memberships.create(user=school.dee)

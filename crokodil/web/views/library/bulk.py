@@ -113,6 +113,6 @@ def _delete(request: Request, ids: list[int]) -> HttpResponse:
         count,
         ngettext("Deleted %d post.", "Deleted %d posts.", count) % count,
         otherwise=_("Those posts were deleted already."),
-        undo=reverse("posts_restore", query={"at": moment.isoformat()}),
+        undo=reverse("posts_restore", query={"at": moment.isoformat()}) if count else "",
     )
     return redirect(origin(request, reverse("library")))
