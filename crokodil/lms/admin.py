@@ -1,7 +1,16 @@
 from django.contrib import admin
 
 from crokodil.core.admin import ReadOnlyAdmin, UnlistedAdmin
-from crokodil.lms.models import Course, EarlyVisit, LogImport, Material, StaffMark, StatementKey, Voiding
+from crokodil.lms.models import (
+    Course,
+    EarlyVisit,
+    LogImport,
+    Material,
+    Overlap,
+    StaffMark,
+    StatementKey,
+    Voiding,
+)
 
 
 @admin.register(LogImport)
@@ -16,4 +25,4 @@ class StatementKeyAdmin(ReadOnlyAdmin):
     exclude = ["digest"]
 
 
-admin.site.register([Course, EarlyVisit, Material, StaffMark, Voiding], UnlistedAdmin)
+admin.site.register([Course, EarlyVisit, Material, Overlap, StaffMark, Voiding], UnlistedAdmin)

@@ -20,10 +20,11 @@ from crokodil.core.turns import in_turns
 from crokodil.core.wording import grouped
 from crokodil.library.links import clean_url, is_file
 from crokodil.lms import events, guests, removal
+from crokodil.lms.classes import lock
 from crokodil.lms.events import Happening
 from crokodil.lms.guests import Guest
 from crokodil.lms.material import MAX_MATERIAL, Item, Shelf, Source, follow_readdressed, material_of
-from crokodil.lms.models import LogImport, Material
+from crokodil.lms.models import LogImport, Material, Overlap
 from crokodil.lms.moodle.log import Entry, Log, Module
 from crokodil.lms.summaries import Summary, span_in_words
 from crokodil.usage import relations
@@ -60,13 +61,21 @@ class Importer:
             done += len(some)
             with transaction.atomic():
                 job.note_progress(done=done, total=len(dated))
-                events.store(job.group, some, job.created_at)
+                lock(job.group)
+                if events.store(job.group, some, job.created_at) < len(some):
+                    self._note_overlaps(some)
             told(done, len(dated))
         removal.withdraw_staff_only(job.group, [user for user in users.values() if user.is_teacher])
         bulk.analyse(Event)
         relations.refresh_class(job.group)  # The summary leads to them.
         summary = self._summary(len(dated), users, len(material))
         job.note_progress(stage=LogImport.Stage.IMPORTED, due_at=None, summary=asdict(summary))
+
+    def _note_overlaps(self, happenings: Sequence[Happening]) -> None:
+        job, marks = self._job, [happening.fingerprint for happening in happenings]
+        stored = job.group.events.filter(fingerprint__isnull=False, fingerprint__among=marks)
+        others = stored.exclude(imported_at=job.created_at).values_list("fingerprint", flat=True)
+        bulk.insert_missing(Overlap, ("job", "fingerprint"), [(job.pk, mark) for mark in others])
 
     def _admit(self) -> dict[int, User]:
         people = {

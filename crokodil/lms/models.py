@@ -72,6 +72,19 @@ class LogImport(Job):
         self.file.delete(save=False)
 
 
+class Overlap(models.Model):
+    """An event that an import's file held, but that another import had already added."""
+
+    job = models.ForeignKey(LogImport, models.CASCADE, related_name="overlaps", db_index=False)
+    fingerprint = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "fingerprint"], name="one_overlap_per_event")]
+
+    def __str__(self) -> str:
+        return str(self.fingerprint)
+
+
 class Course(models.Model):
     """A course that runs elsewhere, and the activity that stands for it in a class."""
 

@@ -39,18 +39,31 @@ def run(job: LogImport) -> None:
 
 
 def take_back(job: LogImport) -> None:
-    """Delete its events, and then its guests and material as far as nothing else needs them."""
-    ids, done = list(job.events().values_list("pk", flat=True)), 0
-    for some in in_turns(ids, 2000):
+    """Delete its events, and then its guests and material, as far as nothing else needs them."""
+    with transaction.atomic():
+        lock(job.group)
+        job.overlaps.all().delete()  # From here on, no other import hands it an event.
+    marks, done = list(job.events().values_list("fingerprint", flat=True)), 0
+    for some in in_turns(marks, 2000):
         done += len(some)
         with transaction.atomic():
-            Event.objects.filter(id__among=some).delete()
-            job.note_progress(done=done, total=len(ids))
+            job.note_progress(done=done, total=len(marks))
+            _give_up_events(job, some)
     guests.dismiss(guests.without_events().filter(id__among=job.used.get("guests", [])))
     material = material_of(job.group).filter(id__among=job.used.get("material", []))
     courses = {*job.used.get("course", []), *material.values_list("course", flat=True)}
     _withdraw(job.group, material)
     _close(job.group, courses)
+
+
+def _give_up_events(job: LogImport, marks: Collection[int | None]) -> None:
+    """Hand each event to another import that held it too, and delete the rest."""
+    lock(job.group)
+    events = job.events().filter(fingerprint__isnull=False)
+    for heir in job.group.log_imports.exclude(pk=job.pk).only("group", "created_at"):
+        if held := list(heir.overlaps.filter(fingerprint__among=marks).values_list("fingerprint", flat=True)):
+            events.filter(fingerprint__among=held).update(imported_at=heir.created_at)
+    events.filter(fingerprint__among=marks).delete()
 
 
 def withdraw_staff_only(group: Group, staff: Collection[User]) -> None:

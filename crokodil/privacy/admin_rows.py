@@ -57,7 +57,7 @@ _MODELS: dict[Rule, dict[str, str]] = {
         "enrichment": "Fetch Upload",
         "knowledge": "Removal Services Study",
         "library": "Filing Hiding PostText PublicChange SearchEntry Share Tagging Withdrawal Withholding",
-        "lms": "Course EarlyVisit LogImport Material StaffMark StatementKey Voiding",
+        "lms": "Course EarlyVisit LogImport Material Overlap StaffMark StatementKey Voiding",
         "lti": "ActivityCopy Course Departure Deployment Enrolment Identity Platform RegistrationLink "
         "RosterSync ToolKey UsedNonce",
         "operations": "Heartbeat",

@@ -169,6 +169,21 @@ def test_removing_an_import_leaves_what_others_need(school, group):
     assert seen_by(school.ana) == TITLES
 
 
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (2, 0, 1), (0, 2, 1)])
+def test_an_event_stays_as_long_as_any_import_that_held_it(school, group, order):
+    logs = [WEEK, [*WEEK, *LATER], [*WEEK, LATER[0]]]
+    jobs = [upload(school, group, log) for log in logs]
+    held = {number: job.summary["kept"] for number, job in enumerate(jobs)}
+
+    for number in order:
+        remove(jobs[number])
+        del held[number]
+
+        assert group.events.count() == max(held.values(), default=0)
+        assert set(TITLES) <= set(seen_by(school.ana)) if held else not seen_by(school.ana)
+    assert not group.guests.exists()
+
+
 def test_removing_an_import_keeps_posts_that_the_teacher_changed(school, group):
     job = upload(school, group, WEEK)
     unfile_post(school.tess.posts.get(title=TITLES[0]), group.root.children.get())

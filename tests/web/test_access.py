@@ -25,7 +25,7 @@ from crokodil.knowledge.models import Chore, Removal, Services, Study
 from crokodil.library import activities, groups, posts
 from crokodil.library.models import Tag, Withdrawal
 from crokodil.library.models.posts import new_revision
-from crokodil.lms.models import Course, EarlyVisit, StaffMark, StatementKey, Voiding
+from crokodil.lms.models import Course, EarlyVisit, LogImport, StaffMark, StatementKey, Voiding
 from crokodil.lti import keys
 from crokodil.lti import models as lti
 from crokodil.operations.first_run import issue_setup_token
@@ -526,6 +526,7 @@ OUR_MODELS = [
 def test_every_model_is_in_the_admin_site_for_admins_only(school):
     text = school.post(school.ana, text="A text", into=[school.project])
     school.ana.imports.first().journal.create(at=text.edited_at, before={})
+    LogImport.objects.get().overlaps.create(fingerprint=3)
     Fetch.objects.get_or_create(post=text, defaults={"host": "example.org"})
     school.ana.dismissals.create(resource=text.resource)
     Trial.objects.create(number=1, posts=0)
