@@ -1,7 +1,7 @@
 """One list from several scorers, steered away from dislikes, with the evidence for each item."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import cast
 
@@ -76,34 +76,7 @@ class Recommender:
     ) -> list[Recommendation]:
         """The best resources. Those that cannot be explained are left out, so there may be too few."""
         blend = self.blend(query, exclude=exclude, method=method)
-        found = list(islice(filter(None, map(blend.explained, blend.in_order(limit, surprise))), limit))
-        is_topic = query.topic and not query.seeds and query.learner is None
-        if (
-            isinstance(method, Recipe)
-            and is_topic
-            and 0 < len(found) < limit
-            and self.content.words.knows(query.topic)
-        ):
-            # Few resources use the topic's very words. Their neighbours come next, below all of them.
-            # If one of the words is nowhere, what was found is too doubtful to go on from.
-            scores = {item.resource: item.score for item in found}
-            fitting = self.content.fitting(Interest(self.view, query), list(scores))
-            matches = Query(
-                query.viewer,
-                seeds={id: scores[id] for id in fitting},
-                dislikes=query.dislikes,
-                usage=query.usage,
-            )
-            more = self.recommend(
-                matches,
-                exclude={*exclude, *scores},
-                limit=limit - len(found),
-                method=method,
-                surprise=surprise,
-            )
-            lowest = min(item.score for item in found)
-            found += [replace(item, score=round(item.score / more[0].score * lowest, 6)) for item in more]
-        return found
+        return list(islice(filter(None, map(blend.explained, blend.in_order(limit, surprise))), limit))
 
 
 class Blend:
@@ -119,8 +92,10 @@ class Blend:
         view, query = recommender.view, interest.query
         allowed = view.is_resource.copy()
         allowed[view.corpus.nodes_of(Kind.RESOURCE, [*exclude, *query.seeds, *query.dislikes])] = False
-        self.nodes = np.flatnonzero(allowed)
         self.scores = {name: recommender.scorer(name).score(interest) for name in weights}
+        for scores in self.scores.values():
+            allowed &= True if scores.is_shown is None else scores.is_shown
+        self.nodes = np.flatnonzero(allowed)
         self.strengths = np.zeros((len(weights), len(self.nodes)))
         """For each method and each of `nodes`, what its weight is multiplied by."""
         for row, scores in zip(self.strengths, self.scores.values(), strict=True):

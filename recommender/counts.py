@@ -86,6 +86,11 @@ class Counts:
         """How many have anything."""
 
     @cached_property
+    def lengths(self) -> Floats:
+        """By node, the sum of its counts."""
+        return self.raw @ np.ones(len(self.spread))
+
+    @cached_property
     def idf(self) -> Floats:
         """ln(1 + N/n), and 0 for what no resource has."""
         return np.log1p(self.resources * np.divide(1.0, self.spread.clip(1)) * (self.spread > 0))

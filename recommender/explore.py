@@ -55,4 +55,5 @@ def next_query(origin: Query, rounds: Sequence[Stars]) -> Query:
         factor = len(likes(stars)) if number == len(rounds) else 1
         seeds |= {resource: factor * weight for resource, weight in likes(stars).items()}
         disliked |= dislikes(stars)
-    return replace(origin, seeds=seeds, dislikes=disliked)
+    ratings = {resource: given for stars in rounds for resource, given in stars.items()}
+    return replace(origin, seeds=seeds, dislikes=disliked, ratings=ratings)

@@ -1,7 +1,7 @@
 """What to recommend for, in the site's ids, and the same as vectors over one viewer's nodes."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -49,6 +49,9 @@ class Query:
     seeds: Mapping[int, float] = field(default_factory=dict)
     """Resources to find more like. For an activity, those in it."""
     topic: str = ""
+    """Its first line is a question or an activity's name, and the rest a description."""
+    context: str = ""
+    """The names of the activities that it is part of."""
     tags: Collection[int] = ()
     """The tags that the topic names, or that are asked for."""
     about: About = NOTHING
@@ -56,6 +59,8 @@ class Query:
     topic_weight: float = 1.0
     dislikes: Mapping[int, float] = field(default_factory=dict)
     """Resources to steer away from, each with a strength of up to 1."""
+    ratings: Mapping[int, int] = field(default_factory=dict)
+    """The stars given in this exploration. They are among the seeds and the dislikes too."""
     activity: int | None = None
     activities: Activities = field(default_factory=Activities)
     """Only the methods that are about activities read these two."""
@@ -63,6 +68,16 @@ class Query:
     """Those of the viewer's classes, then the site's."""
     sitting: Sequence[int] = ()
     """The resources opened in the current sitting, oldest first."""
+
+    @property
+    def examples(self) -> Collection[int]:
+        """The seeds that it began with."""
+        return self.seeds.keys() - self.ratings.keys()
+
+    @property
+    def is_question(self) -> bool:
+        """Whether only its topic, and the ratings since, say what is wanted."""
+        return bool(self.topic) and self.learner is None and not self.examples
 
 
 class Interest:
@@ -83,6 +98,9 @@ class Interest:
             query.topic_weight * bool(query.topic or query.tags),
         ]
         self.learner_share, self.seed_share, self.topic_share = (w / (sum(weights) or 1) for w in weights)
+
+    def without_topic(self) -> "Interest":
+        return Interest(self.view, replace(self.query, topic="", tags=(), about=NOTHING))
 
     def by_node(self, resources: Mapping[int, float]) -> Floats:
         """Leaves out those of which the viewer sees no post."""

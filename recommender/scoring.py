@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar
 
+import numpy as np
+
 from recommender.knowledge.neighbours import Step
 from recommender.query import Interest
 from recommender.sparse import Floats
@@ -75,6 +77,8 @@ class Scores:
     """What did most for this node's score, or None if that is too indirect to state."""
     coverage: float = 1.0
     """The share of the query's weight that the method can use. A blend trusts it that far."""
+    is_shown: np.ndarray | None = None
+    """By node, whether it is above the floor. A blend shows nothing else, whatever other methods say."""
 
 
 class Scorer(ABC):

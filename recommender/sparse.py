@@ -84,6 +84,10 @@ class Patched:
         rows = self._base[positions]
         return rows + self._patch[positions] if self._patch.nnz else rows
 
+    def columns(self, positions: Ints) -> csr_array:
+        """The sum drops the entries that the correction cancels."""
+        return self._base[:, positions] + self._patch[:, positions]
+
     def row(self, position: int) -> tuple[Ints, Floats]:
         """The columns and values that are not zero. Much quicker than `rows` for one."""
         base, patch = (slice(*matrix.indptr[position : position + 2]) for matrix in (self._base, self._patch))

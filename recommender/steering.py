@@ -22,7 +22,9 @@ def tolerance(words: TfIdf, interest: Interest, nodes: Ints) -> Floats:
     It is (1 − c)^AVERSION. c is 1 for a resource that equals a dislike, and 0 for one whose cosine to it is
     at most 0.6 of that to something liked or saved: one bad page should not bury a learner's own subject.
     """
-    strengths = interest.by_node(interest.query.dislikes)
+    query = interest.query
+    learnt = query.ratings if query.is_question else ()  # `rounds.answers` has fitted a model to those.
+    strengths = interest.by_node({id: given for id, given in query.dislikes.items() if id not in learnt})
     disliked = np.flatnonzero(strengths)
     if not len(disliked) or not len(nodes):
         return np.ones(len(nodes))

@@ -7,6 +7,7 @@ from crokodil.accounts.models import Group, Membership, User
 from crokodil.core.text import caseless, one_line
 from crokodil.knowledge.tools import Tools
 from crokodil.library.filters import narrow
+from crokodil.library.forest import Forest
 from crokodil.library.models import Activity, Post, Tag
 from crokodil.library.tags import split_type, tags_named
 from crokodil.recommendations.articles import Article, articles_among, ids_of
@@ -17,10 +18,12 @@ from crokodil.usage.models import Event
 from crokodil.usage.relations import relations_for
 from recommender import explore
 from recommender.blend import Recommender
+from recommender.content.mix import FEW_EXAMPLES
 from recommender.query import Query
+from recommender.rounds.questions import without_instructions
 from recommender.usage.relations import Relations
 
-RATINGS_USED, ARTICLES_USED = 200, 40
+RATINGS_USED, ARTICLES_USED, ANCESTORS_USED = 200, 40, 2
 NOT_INTERESTED = 0.5
 """The strength of that dislike: as much as two stars."""
 
@@ -110,18 +113,29 @@ class Learner:
     def activity(self, activity: Activity) -> Query:
         """What is filed in it and its parts, its title, and what has just been opened there."""
         resources = resources_in(self.user, activity, explore.ACTIVITY_POSTS)
-        topic = f"{activity.name}\n{activity.description}"
-        query = explore.subject_query(resources, topic, _tags_named(activity.name), self.tools.topic(topic))
+        topic = without_instructions(f"{activity.name}\n{activity.description}")
+        context = self._context_of(activity) if len(resources) <= FEW_EXAMPLES else ""
+        about = self.tools.topic(f"{context}: {topic}" if context else topic)
+        query = explore.subject_query(resources, topic, _tags_named(activity.name), about)
         branch = Activity.objects.at_or_below(activity).values_list("pk", flat=True)
         sitting = recent.opened_in(self._sitting, branch)
-        return self._averse(replace(query, activity=activity.pk, sitting=sitting))
+        return self._averse(replace(query, context=context, activity=activity.pk, sitting=sitting))
+
+    def _context_of(self, activity: Activity) -> str:
+        """Name the nearest activities above it that the learner sees. A group's name is no subject."""
+        if activity.parent_id is None:
+            return ""
+        above = Activity.objects.visible_to(self.user).at_or_above(activity).filter(group=None)
+        line = Forest([*above, activity]).lineage(activity.pk)[:-1]
+        return ", ".join(each.name for each in line[-ANCESTORS_USED:])
 
     def resource(self, resource: int) -> Query:
         return self._averse(Query(seeds={resource: 2}))
 
-    def topic(self, topic: str) -> Query:
+    def topic(self, typed: str) -> Query:
+        topic = without_instructions(typed)
         return self._averse(
-            Query(topic=topic, tags=_tags_named(topic), about=self.tools.topic(topic), topic_weight=2)
+            Query(topic=topic, tags=_tags_named(typed), about=self.tools.topic(topic), topic_weight=2)
         )
 
     def tag(self, typed: str, within: Query | None = None) -> Query:

@@ -22,8 +22,8 @@ import numpy as np
 from recommender.content.likeness import Likeness, Match
 from recommender.content.tfidf import Concepts, TfIdf
 from recommender.content.vectors import Meaning
-from recommender.corpus import Kind
 from recommender.query import Interest
+from recommender.rounds.answers import Answers
 from recommender.scoring import Evidence, Scorer, Scores
 from recommender.sparse import Floats, Ints
 
@@ -42,6 +42,7 @@ TITLE_STEMS, TEXT_STEMS = 20, 150
 CLEAR_WORDS = 0.17
 """Below this cosine, the words that two texts share are chance if the sentence model sees nothing in it."""
 SAME_SITE = 0.7
+FEW_EXAMPLES = 2
 CANDIDATES, NEIGHBOURS, SHARPNESS, ALPHA = 100, 6, 4, 0.6
 _BEST, _MOST_GUESSED = 10, 4
 
@@ -65,7 +66,12 @@ class Content(Scorer):
     def _parts(self) -> list[Likeness]:
         return [self.concepts, self.words, self.meaning]
 
+    def answers(self, interest: Interest) -> Answers:
+        return Answers(interest, self.words, self.meaning, self.concepts)
+
     def score(self, interest: Interest) -> Scores:
+        if interest.query.is_question:
+            return self.answers(interest).scores()
         *weights, diffused = self._setting(interest.anchors)
         concepts, words, meaning = matches = [part.match(interest) for part in self._parts]
         weights = [weight * match.cosines.any() for weight, match in zip(weights, matches, strict=True)]
@@ -84,13 +90,19 @@ class Content(Scorer):
             merit = np.round(scores / scores[0] + diffused * np.sqrt(flow), 7)
             # They swap scores, which so stay comparable with those of the rest. Equals stay equal.
             values[best] = scores[np.searchsorted(np.sort(-merit), -merit)]
-        return Scores(values, partial(_explain, concepts, words, meaning))
+        return Scores(
+            values, partial(_explain, concepts, words, meaning), is_shown=self._on_the_subject(interest)
+        )
 
-    def fitting(self, interest: Interest, resources: Sequence[int]) -> list[int]:
-        """Those that do not merely mention the query's words."""
-        is_unrelated = np.broadcast_to(self.meaning.match(interest).is_unrelated, self.view.size)
-        nodes = self.corpus.nodes_of(Kind.RESOURCE, resources)
-        return [resource for resource, node in zip(resources, nodes, strict=True) if not is_unrelated[node]]
+    def _on_the_subject(self, interest: Interest) -> np.ndarray | None:
+        """Keep an activity with few links to its subject: one stray page says less than its name does.
+
+        None if its name is no subject, as "Week 3" is not: then nothing that the viewer sees answers it.
+        """
+        if not interest.query.topic or len(interest.query.examples) > FEW_EXAMPLES:
+            return None
+        is_shown = self.answers(interest).is_above_floor
+        return is_shown if is_shown.any() else None
 
     def among(self, nodes: Ints) -> Floats:
         """The mixed cosine of each pair."""

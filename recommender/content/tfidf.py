@@ -19,11 +19,12 @@ from recommender.corpus import Kind, concept_counts
 from recommender.counts import Counts
 from recommender.languages import german
 from recommender.query import Interest, Query
+from recommender.rounds.questions import subject_stems
 from recommender.scoring import Evidence, Link
 from recommender.sparse import Floats, Index, Ints, reciprocal, summed, with_values
 from recommender.table import ints
 from recommender.view import View
-from recommender.words import is_telling, split_words, stem, without_parts
+from recommender.words import without_parts
 
 _NAMED = 3
 
@@ -41,7 +42,7 @@ class _Terms(Likeness):
     def _topic_counts(self, query: Query) -> Mapping[str, int]: ...
 
     @abstractmethod
-    def _evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence: ...
+    def evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence: ...
 
     def vectors(self, nodes: Ints) -> csr_array:
         """Unit vectors, one a row; empty for a resource without terms."""
@@ -53,12 +54,22 @@ class _Terms(Likeness):
         vectors = self.vectors(nodes)
         return (vectors @ vectors.T).toarray()
 
+    def summed_cosines(self, nodes: Ints, weights: Floats) -> Floats:
+        """By node, the weighted sum of its cosines to these."""
+        return self._products(weights @ self.vectors(nodes))
+
+    def to_topic(self, query: Query) -> Floats:
+        return self._products(self._topic_vector(query).toarray()[0])
+
+    def _products(self, vector: Floats) -> Floats:
+        return (self.tf @ (vector * self.idf)) * self.per_length
+
     def match(self, interest: Interest) -> Match:
         query, nodes = interest.query, interest.anchors
         weights = np.append(interest.resources[nodes], query.topic_weight)
         parts = vstack([self.vectors(nodes), self._topic_vector(query)], format="csr")
         wanted = weights @ parts
-        cosines = (self.tf @ (wanted * self.idf)) * self.per_length / (np.linalg.norm(wanted) or 1)
+        cosines = self._products(wanted) / (np.linalg.norm(wanted) or 1)
         return Match(cosines, cosines >= self.least_cosine, partial(self._explain, nodes, weights, parts))
 
     def _topic_vector(self, query: Query) -> csr_array:
@@ -86,7 +97,7 @@ class _Terms(Likeness):
         strong = shares >= max(np.sort(shares)[-2 * _NAMED :].min(), 1e-10)
         share_of = dict(zip(terms[strong].tolist(), shares[strong], strict=True))
         shared = sorted(share_of, key=lambda at: (-share_of[at], self.names[at]))[: 2 * _NAMED]
-        return self._evidence(shared, resource, int(anchors[best]) if best < len(anchors) else None)
+        return self.evidence(shared, resource, int(anchors[best]) if best < len(anchors) else None)
 
 
 class TfIdf(_Terms):
@@ -98,14 +109,10 @@ class TfIdf(_Terms):
     def __init__(self, view: View) -> None:
         super().__init__(view, view.stems, view.corpus.stems)
 
-    def knows(self, topic: str) -> bool:
-        """Whether each of its words is in some resource."""
-        return all((at := self.names.find(name)) is not None and self.idf[at] for name in _stems_in(topic))
-
     def _topic_counts(self, query: Query) -> Mapping[str, int]:
-        return dict.fromkeys(_stems_in(query.topic), 1)
+        return dict.fromkeys(subject_stems(query.topic), 1)
 
-    def _evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence:
+    def evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence:
         """Prefer words that both texts have, plurals aside: "passes" and "passing" share only a stem."""
         ours = self.corpus.uses_of(shared, resource)
         theirs = ours if anchor is None else self.corpus.uses_of(shared, anchor)
@@ -149,7 +156,7 @@ class Concepts(_Terms):
     def _topic_counts(self, query: Query) -> Mapping[str, int]:
         return concept_counts(query.about.concepts)
 
-    def _evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence:
+    def evidence(self, shared: list[int], resource: int, anchor: int | None) -> Evidence:
         named, nodes = shared[:_NAMED], [resource] if anchor is None else [resource, anchor]
         return Evidence(
             Link.CONCEPTS,
@@ -163,7 +170,3 @@ class Concepts(_Terms):
 
 def _singular(word: str) -> str:
     return german.base_form(word).rstrip("es")
-
-
-def _stems_in(topic: str) -> set[str]:
-    return {stem(word) for word in split_words(topic) if is_telling(word)}

@@ -48,6 +48,25 @@ class _Vectors(Likeness):
         vectors = self.centred(nodes)
         return np.maximum(vectors @ vectors.T, 0)
 
+    def summed_cosines(self, nodes: Ints, weights: Floats) -> Floats:
+        """By node, the weighted sum of its centred cosines to these."""
+        if not self.directions.width:
+            return np.zeros(self.view.size)
+        wanted = weights @ self.centred(nodes)
+        products = self.directions.cosines(whole(wanted)) * np.linalg.norm(wanted)
+        return (products - self._mean @ wanted) * self._per_length
+
+    def to_topic(self, about: About) -> tuple[Floats, np.ndarray]:
+        """By node, the plain cosine, and whether there is one."""
+        if not self.directions.width or (vector := about.vectors.get(self.space)) is None:
+            return np.zeros(self.view.size), np.zeros(self.view.size, bool)
+        return self.directions.cosines(whole(vector.astype(float))), self.directions.known
+
+    def to_anchors(self, interest: Interest) -> Floats:
+        """By node, the plain cosine to the weighted sum of the query's resources."""
+        wanted = interest.resources[interest.anchors] @ self.directions.rows(interest.anchors)
+        return self.directions.cosines(whole(wanted)) if wanted.any() else np.zeros(self.view.size)
+
     def match(self, interest: Interest) -> Match:
         query, anchors = interest.query, interest.anchors[self.directions.known[interest.anchors]]
         parts, weights = self.directions.rows(anchors), interest.resources[anchors]
@@ -72,9 +91,7 @@ class _Vectors(Likeness):
 
     def nearest(self, about: About, count: int) -> dict[int, float]:
         """The plain cosines of the resources that are most related to this."""
-        if not self.directions.width or (vector := about.vectors.get(self.space)) is None:
-            return {}
-        cosines = self.directions.cosines(whole(vector.astype(float)))
+        cosines = self.to_topic(about)[0]
         nodes = np.flatnonzero(cosines >= self.least_cosine)
         nodes = nodes[np.lexsort((self.corpus.node_keys[nodes], -cosines[nodes]))][:count]
         return {self.corpus.id_of(node): float(cosines[node]) for node in nodes.tolist()}
@@ -85,11 +102,14 @@ class _Vectors(Likeness):
         cosines[: len(anchors)][anchors == resource] = 0
         if cosines[best := int(cosines.argmax())] < self.least_cosine:
             return None
-        nodes = [resource, *anchors[best : best + 1].tolist()]
+        return self.evidence(resource, int(anchors[best]) if best < len(anchors) else None)
+
+    def evidence(self, resource: int, anchor: int | None) -> Evidence:
+        nodes = [resource] if anchor is None else [resource, anchor]
         return Evidence(
             self.link,
             posts=tuple(self.corpus.post_with_vector(node, self.space) for node in nodes),
-            anchor=self.corpus.id_of(nodes[1]) if len(nodes) > 1 else None,
+            anchor=None if anchor is None else self.corpus.id_of(anchor),
         )
 
 

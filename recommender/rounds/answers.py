@@ -1,0 +1,165 @@
+"""How well each resource answers a question, and what the ratings of an exploration change about that.
+
+The prior is the sum of three standardised scores: BM25, the sentence model's cosine, and the likeness to
+the best five by those two. The ratings correct it by kernel ridge regression on its residuals,
+
+    f = prior + K(·, rated) · (K(rated, rated) + noise)⁻¹ · (stars − prior(rated))
+
+so the question keeps its weight wherever the ratings say nothing. docs/methods.md has the measurements.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from recommender.content.likeness import Match
+from recommender.content.tfidf import Concepts, TfIdf
+from recommender.content.vectors import Meaning
+from recommender.corpus import Kind
+from recommender.query import Interest
+from recommender.rounds import floor
+from recommender.rounds.questions import subject_stems
+from recommender.scoring import Evidence, Scores
+from recommender.sparse import Floats, Ints
+from recommender.table import ints
+
+MEANING_WEIGHT, LEADERS_WEIGHT, LEADERS = 1.3, 0.75, 5
+PRIOR_SCALE = 0.1
+"""The mean prior of the best ten, beside a rating of five stars, which is 1."""
+MEANING_IN_KERNEL, BIAS = 0.1, 0.3
+TARGETS = {1: 0.0, 2: 0.0, 3: 0.5, 4: 0.8, 5: 1.0}
+NOISE = {1: 5.0, 2: 10.0, 3: 1.0, 4: 1.0, 5: 1.0}
+"""A dislike says less than a like, since a text can be on the subject and still be of no use."""
+NEAR_IN_WORDS, NEAR_IN_MEANING = 0.2, 0.5
+"""A text that is this near to a liked one may fit the question less well by itself."""
+_BM25_K, _ABOUT_THE_CONCEPT = 2.0, 0.5
+
+
+class Answers:
+    """One question against all that a viewer sees. Vectors are by node."""
+
+    def __init__(self, interest: Interest, words: TfIdf, meaning: Meaning, concepts: Concepts) -> None:
+        self._interest, self._words, self._meaning, self._concepts = interest, words, meaning, concepts
+        self._view, self._query = interest.view, interest.query
+        self._is_posted = self._view.corpus.is_posted
+        self._cosines, self._has_vector = meaning.to_topic(self._query.about)
+        self._read_words()
+
+    def _read_words(self) -> None:
+        """A word that no resource has counts as the rarest, so that the rest is not taken for the whole."""
+        view, stems = self._view, subject_stems(self._query.topic, self._query.context)
+        counts, columns = view.stems, [view.corpus.stems.find(name) for name in stems]
+        spread = np.array([0 if at is None else counts.spread[at] for at in columns])
+        idf = np.log1p((counts.resources - spread + 0.5) / (spread + 0.5))
+        weights = np.fromiter(stems.values(), float) * idf
+        self._weights = (weights / (weights.sum() or 1))[spread > 0]
+        self._columns = ints(at for at, n in zip(columns, spread, strict=True) if at is not None and n)
+        self._terms = round(sum(stems.values()))
+
+        self._counts = found = counts.raw.columns(self._columns).tocoo()
+        lengths, usual = counts.lengths[found.row], counts.lengths.sum() / (counts.resources or 1)
+
+        def summed(values: Floats | float) -> Floats:
+            return np.bincount(found.row, self._weights[found.col] * values, view.size).astype(float)
+
+        self._bm25 = summed(floor.saturated(found.data, lengths, usual_length=usual, k=_BM25_K))
+        self._strength, self._coverage = summed(floor.saturated(found.data, lengths)), summed(1)
+
+    @cached_property
+    def _is_named(self) -> np.ndarray:
+        """Whether it has a tag that is the topic, or is about the one concept that the topic is."""
+        tags = np.zeros(self._view.size)
+        tags[self._interest.topic_tags] = 1
+        is_named = self._view.ties.raw @ tags > 0 if tags.any() else tags > 0
+        if len(self._query.about.concepts) == 1:
+            is_named |= self._concepts.to_topic(self._query) >= _ABOUT_THE_CONCEPT
+        return is_named
+
+    @cached_property
+    def fit(self) -> Floats:
+        fit = floor.fits(self._cosines, self._has_vector, self._strength, self._coverage, self._terms)
+        return np.maximum(fit, self._is_named) * self._is_posted
+
+    @cached_property
+    def is_above_floor(self) -> np.ndarray:
+        return floor.above_floor(self.fit, self.fit.max(initial=0))
+
+    def scores(self) -> Scores:
+        values, is_shown = self._prior(), self.is_above_floor
+        if len(rated := self._rated[0]):
+            stars = self._rated[1]
+            kernel = self._kernel(rated) + BIAS + np.diag([NOISE[given] for given in stars])
+            residuals = np.array([TARGETS[given] for given in stars]) - values[rated]
+            values = values + self._likeness(rated, np.linalg.solve(kernel, residuals))
+            is_shown = is_shown | self._follows_a_like()
+        return Scores(np.where(is_shown, values, np.nan), self._explain, is_shown=is_shown)
+
+    @cached_property
+    def _rated(self) -> tuple[Ints, list[int]]:
+        """The nodes and their stars, in an order that is the same for every viewer."""
+        found = (
+            (self._view.corpus.node(Kind.RESOURCE, id), n) for id, n in sorted(self._query.ratings.items())
+        )
+        seen = {node: stars for node, stars in found if node is not None and self._is_posted[node]}
+        return ints(seen), list(seen.values())
+
+    def _prior(self) -> Floats:
+        by_words = self._standardised(self._bm25 + self._is_named * self._bm25.max(initial=1e-3) / 4)
+        by_meaning = np.where(self._has_vector, self._standardised(self._cosines, self._has_vector), by_words)
+        prior = by_words + MEANING_WEIGHT * by_meaning
+        if len(leaders := self._best(prior, LEADERS, self.is_above_floor)) > 1:
+            likeness = self._likeness(leaders, np.ones(len(leaders)))
+            prior = prior + LEADERS_WEIGHT * self._standardised(likeness)
+        best = prior[self._best(prior, 10, prior > 0)]
+        return np.maximum(prior, 0) * PRIOR_SCALE / best.mean() if len(best) else self.fit * PRIOR_SCALE
+
+    def _standardised(self, values: Floats, among: np.ndarray | None = None) -> Floats:
+        """Turn scores into z-scores. A score of 0 is added, so that equal ones stay above the mean."""
+        sample = np.append(values[self._is_posted if among is None else among], 0)
+        return (values - sample.mean()) / (sample.std() or 1)
+
+    def _best(self, values: Floats, count: int, among: np.ndarray) -> Ints:
+        nodes = np.flatnonzero(among & self._is_posted)
+        rounded = np.round(values[nodes], 7)
+        if len(nodes) > count:
+            is_good = rounded >= np.partition(rounded, -count)[-count]
+            nodes, rounded = nodes[is_good], rounded[is_good]
+        return nodes[np.lexsort((self._view.corpus.node_keys[nodes], -rounded))][:count]
+
+    def _kernel(self, nodes: Ints) -> Floats:
+        centred = self._meaning.centred(nodes)
+        return (1 - MEANING_IN_KERNEL) * self._words.among(nodes) + MEANING_IN_KERNEL * centred @ centred.T
+
+    def _likeness(self, nodes: Ints, weights: Floats) -> Floats:
+        """The weighted sum of the kernel between these nodes and each other."""
+        by_words, by_meaning = (part.summed_cosines(nodes, weights) for part in (self._words, self._meaning))
+        return (1 - MEANING_IN_KERNEL) * by_words + MEANING_IN_KERNEL * by_meaning
+
+    @cached_property
+    def _to_the_likes(self) -> tuple[Match, Match]:
+        likes = self._interest.without_topic()
+        return self._words.match(likes), self._meaning.match(likes)
+
+    def _follows_a_like(self) -> np.ndarray:
+        words, meaning = self._to_the_likes
+        is_near = (words.cosines >= NEAR_IN_WORDS) & ~np.asarray(meaning.is_unrelated)
+        return is_near | (self._meaning.to_anchors(self._interest) >= NEAR_IN_MEANING)
+
+    def _explain(self, resource: int) -> Evidence | None:
+        """Name the like that it is near to, or else what it has of the question."""
+        if len(self._interest.anchors):
+            words, meaning = self._to_the_likes
+            order = (words, meaning) if words.cosines[resource] >= NEAR_IN_WORDS else (meaning, words)
+            near = (match.explain(resource) for match in order if match.is_related[resource])
+            if found := next(filter(None, near), None):
+                return found
+        has = self._counts.col[self._counts.row == resource]
+        if len(has) and (self._coverage[resource] >= 0.5 or not self._has_vector[resource]):
+            names = self._view.corpus.stems
+            order = sorted(
+                has.tolist(), key=lambda at: (-round(self._weights[at], 9), names[self._columns[at]])
+            )
+            return self._words.evidence(self._columns[order].tolist(), resource, None)
+        if self._has_vector[resource]:
+            return self._meaning.evidence(resource, None)
+        return self._concepts.match(self._interest).explain(resource)
