@@ -1,8 +1,8 @@
 """Indexes and matrices that are shared by all viewers, each of whom lays a few changes over them."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count, repeat
+from itertools import chain, count, repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -33,6 +33,9 @@ class Index(Generic[Key]):
         if self._parent is not None and position < self._start:
             return self._parent[position]
         return self.added[position - self._start]
+
+    def __iter__(self) -> Iterator[Key]:
+        return chain(self._parent or (), self.added)
 
     def find(self, key: Key) -> int | None:
         position = self._positions.get(key)

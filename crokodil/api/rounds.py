@@ -42,11 +42,13 @@ class RoundSerializer(serializers.Serializer):
         help_text="It was made without the DBpedia endpoint, which did not answer."
     )
     surprise = serializers.FloatField(help_text="The exploration's, as it is now.")
+    corrected_topic = serializers.CharField(help_text="What it answers if the topic was misspelt, or empty.")
     items = ItemSerializer(many=True, source="cards")
 
 
 class OriginSerializer(serializers.Serializer):
     topic = Line(required=False, allow_blank=True, max_length=Exploration.MAX_TOPIC)
+    exact = serializers.BooleanField(default=False, help_text="Leave the topic's spelling as it is.")
     activity = Id(required=False)
     resource = Id(required=False)
     surprise = Surprise()
@@ -82,6 +84,7 @@ class RoundEndpoint(Endpoint):
     def described(self, current: Round) -> Any:
         items = [] if current.state == Round.State.PENDING else current.items.order_by("position")
         more = {"cards": item_cards(self.user, items), "surprise": current.exploration.surprise}
+        more["corrected_topic"] = current.exploration.corrected_topic
         return RoundSerializer(vars(current) | more).data
 
 

@@ -86,7 +86,7 @@ def tables(user: User) -> dict[str, QuerySet]:
             address=address,
             seen_by_class=F("group__name"),
         ),
-        "explorations": user.explorations.values("id", "origin", "topic", "started_at"),
+        "explorations": user.explorations.values("id", "origin", "topic", "corrected_topic", "started_at"),
         "ratings": RoundItem.objects.filter(round__exploration__learner=user).values(
             "stars",
             "rated_at",

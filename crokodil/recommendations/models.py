@@ -60,6 +60,7 @@ class Exploration(models.Model):
     activity = models.ForeignKey(Activity, models.SET_NULL, null=True, blank=True, related_name="+")
     resource = models.ForeignKey(Resource, models.SET_NULL, null=True, blank=True, related_name="+")
     topic = models.CharField(max_length=MAX_TOPIC, blank=True)
+    corrected_topic = models.CharField(max_length=MAX_TOPIC, blank=True)
     within = models.ForeignKey(
         Activity,
         models.SET_NULL,
@@ -80,6 +81,11 @@ class Exploration(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("exploration", args=[self.pk])
+
+    @property
+    def question(self) -> str:
+        """The topic that its rounds answer: as it was typed, unless that was misspelt."""
+        return self.corrected_topic or self.topic
 
     @property
     def surprise(self) -> float:

@@ -156,6 +156,12 @@ def _head(head: str) -> str | None:
     return max(nouns, key=_is_declined, default=None)
 
 
+def is_word(word: str) -> bool:
+    """Tell whether the English or the German dictionary has it, in any case, or both its halves."""
+    cases = word, word.capitalize(), word.upper()
+    return bool(any(map(_english, cases)) or _base(word) or _cut(word))
+
+
 def may_be_a_part(word: str) -> bool:
     return bool(_noun(word))
 

@@ -27,6 +27,8 @@ _TOKEN = re.compile(  # Signs may be full-width, as a Chinese keyboard types the
     re.IGNORECASE,
 )
 _ADDRESS_START = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
+_ADDRESS_OR_CODE = re.compile(r"\w[./@]\w|[\d_]")
+_LETTERS = re.compile(r"[\w\u0300-\u036f]+")
 _UNSPACED_RUN = regex.compile(rf"((?:{UNSPACED}|ー)+)")
 # A question should find a page whose title is only the answer's subject.
 _FILLERS = frozenset(
@@ -128,6 +130,14 @@ def parse(typed: str) -> Query:
     tokens = _TOKEN.finditer(typed)
     is_plain = not conditions and all(token[0] == token["bare"] != "OR" for token in tokens)
     return Query(_with_fillers(clauses), tuple(conditions), one_line(typed) if is_plain and clauses else "")
+
+
+def loose_words(typed: str) -> Iterator[re.Match[str]]:
+    """Find the words that are not quoted, excluded, an operator's value or part of an address or a code."""
+    for token in _TOKEN.finditer(typed):
+        if token[0] == token["bare"] and not _ADDRESS_OR_CODE.search(token[0]):
+            words = _LETTERS.finditer(typed, *token.span())
+            yield from (word for word in words if not _UNSPACED_RUN.search(word[0]))
 
 
 def _with_fillers(clauses: list[Clause]) -> tuple[Clause, ...]:

@@ -17,7 +17,9 @@ from crokodil.library.models import Activity
 from crokodil.library.posts import has_saved
 from crokodil.recommendations.articles import Article
 from crokodil.recommendations.cards import Card, item_cards
+from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.models import Exploration, Round, RoundItem
+from crokodil.recommendations.spelling import correct_spelling
 from crokodil.usage import actions
 from crokodil.usage.models import Event
 from crokodil.usage.scopes import Scope, record
@@ -29,7 +31,6 @@ def rounds_of(learner: User) -> QuerySet[Round]:
     return Round.objects.filter(exploration__learner=learner).select_related("exploration")
 
 
-@transaction.atomic
 def begin_exploration(
     *,
     learner: User,
@@ -39,10 +40,12 @@ def begin_exploration(
     submission: str = "",
     surprise: float | None = None,
     scope: Scope | None = None,
+    exact: bool = False,
 ) -> Round:
     """Queue the first round from a topic, an activity or a resource; with none, from the profile.
 
     `scope` is the class in which the topic was searched for, unless that search has been taken back.
+    The topic's spelling is corrected, unless it is `exact`.
     """
     topic = within(Exploration.MAX_TOPIC, one_line(topic), gettext_noop("The topic"))
     given = {
@@ -54,19 +57,21 @@ def begin_exploration(
     if len(origins) > 1:
         raise ValidationError(_("Begin from one thing: a topic, an activity or a resource."))
     fields = {"topic": topic, "activity": activity, "resource_id": resource, "submission": submission}
+    fields["corrected_topic"] = correct_spelling(Learner(learner), topic) if topic and not exact else ""
 
-    writer.lock(learner)
-    if not topic or (scope and is_withdrawn(learner, topic)):
-        scope = None
-    fields["within"] = scope.activity if scope else None
-    if submission and (repeated := learner.explorations.filter(**fields).first()):
-        return repeated.rounds.latest("number")
-    first = Round(
-        exploration=learner.explorations.create(origin=origins[0], chosen_surprise=surprise, **fields)
-    )
-    first.enqueue()
-    if topic:
-        record_search(user=learner, words=topic, scope=scope, once=True)
+    with transaction.atomic():
+        writer.lock(learner)
+        if not topic or (scope and is_withdrawn(learner, topic)):
+            scope = None
+        fields["within"] = scope.activity if scope else None
+        if submission and (repeated := learner.explorations.filter(**fields).first()):
+            return repeated.rounds.latest("number")
+        first = Round(
+            exploration=learner.explorations.create(origin=origins[0], chosen_surprise=surprise, **fields)
+        )
+        first.enqueue()
+        if topic:
+            record_search(user=learner, words=topic, scope=scope, once=True)
     return first
 
 

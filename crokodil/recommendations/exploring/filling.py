@@ -96,4 +96,4 @@ def _origin(exploration: Exploration, learner: Learner) -> tuple[Query, Role, se
     if exploration.resource_id:
         return learner.resource(exploration.resource_id), Role.START, learner.known
     # Also an activity that is gone: its empty topic leaves only the likes.
-    return learner.topic(exploration.topic), Role.START, learner.known
+    return learner.topic(exploration.question), Role.START, learner.known

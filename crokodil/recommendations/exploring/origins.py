@@ -22,6 +22,6 @@ def origin_names(learner: User, explorations: Collection[Exploration]) -> dict[i
             return activities[exploration.activity_id].name
         if exploration.resource_id and exploration.resource_id in resources:
             return str(resources[exploration.resource_id].post)
-        return exploration.topic or _("Something that is no longer available")
+        return exploration.question or _("Something that is no longer available")
 
     return {exploration.pk: name(exploration) for exploration in explorations}

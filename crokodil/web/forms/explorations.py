@@ -11,6 +11,7 @@ from recommender.explore import SURPRISE
 
 class OriginForm(ContextForm):
     topic = forms.CharField(required=False, max_length=Exploration.MAX_TOPIC)
+    exact = forms.BooleanField(required=False)
     resource = forms.IntegerField(required=False, min_value=1)
     submission = forms.CharField(required=False, max_length=32)
 
