@@ -18,7 +18,8 @@ from recommender.content.vectors import Meaning
 from recommender.corpus import Kind
 from recommender.query import Interest
 from recommender.rounds import floor
-from recommender.rounds.questions import subject_stems
+from recommender.rounds.questions import listed_topics, subject_stems
+from recommender.rounds.terms import TermMatches
 from recommender.scoring import Evidence, Scores
 from recommender.sparse import Floats, Ints
 from recommender.table import ints
@@ -32,7 +33,7 @@ NOISE = {1: 5.0, 2: 10.0, 3: 1.0, 4: 1.0, 5: 1.0}
 """A dislike says less than a like, since a text can be on the subject and still be of no use."""
 NEAR_IN_WORDS, NEAR_IN_MEANING = 0.2, 0.5
 """A text that is this near to a liked one may fit the question less well by itself."""
-_BM25_K, _ABOUT_THE_CONCEPT = 2.0, 0.5
+_NAMED_WEIGHT, _ABOUT_THE_CONCEPT = 0.25, 0.5
 
 
 class Answers:
@@ -43,27 +44,7 @@ class Answers:
         self._view, self._query = interest.view, interest.query
         self._is_posted = self._view.corpus.is_posted
         self._cosines, self._has_vector = meaning.to_topic(self._query.about)
-        self._read_words()
-
-    def _read_words(self) -> None:
-        """A word that no resource has counts as the rarest, so that the rest is not taken for the whole."""
-        view, stems = self._view, subject_stems(self._query.topic, self._query.context)
-        counts, columns = view.stems, [view.corpus.stems.find(name) for name in stems]
-        spread = np.array([0 if at is None else counts.spread[at] for at in columns])
-        idf = np.log1p((counts.resources - spread + 0.5) / (spread + 0.5))
-        weights = np.fromiter(stems.values(), float) * idf
-        self._weights = (weights / (weights.sum() or 1))[spread > 0]
-        self._columns = ints(at for at, n in zip(columns, spread, strict=True) if at is not None and n)
-        self._terms = round(sum(stems.values()))
-
-        self._counts = found = counts.raw.columns(self._columns).tocoo()
-        lengths, usual = counts.lengths[found.row], counts.lengths.sum() / (counts.resources or 1)
-
-        def summed(values: Floats | float) -> Floats:
-            return np.bincount(found.row, self._weights[found.col] * values, view.size).astype(float)
-
-        self._bm25 = summed(floor.saturated(found.data, lengths, usual_length=usual, k=_BM25_K))
-        self._strength, self._coverage = summed(floor.saturated(found.data, lengths)), summed(1)
+        self._matches = TermMatches(self._view, subject_stems(self._query.topic, self._query.context))
 
     @cached_property
     def _is_named(self) -> np.ndarray:
@@ -77,8 +58,13 @@ class Answers:
 
     @cached_property
     def fit(self) -> Floats:
-        fit = floor.fits(self._cosines, self._has_vector, self._strength, self._coverage, self._terms)
-        return np.maximum(fit, self._is_named) * self._is_posted
+        """How well it fits the question, or one of the topics that the question lists."""
+        listed = (TermMatches(self._view, subject_stems(each)) for each in listed_topics(self._query.topic))
+        fits = (
+            floor.fits(self._cosines, self._has_vector, each.strength, each.coverage, each.terms)
+            for each in (self._matches, *listed)
+        )
+        return np.max([*fits, self._is_named], axis=0) * self._is_posted
 
     @cached_property
     def is_above_floor(self) -> np.ndarray:
@@ -104,7 +90,8 @@ class Answers:
         return ints(seen), list(seen.values())
 
     def _prior(self) -> Floats:
-        by_words = self._standardised(self._bm25 + self._is_named * self._bm25.max(initial=1e-3) / 4)
+        bm25 = self._matches.bm25
+        by_words = self._standardised(bm25 + self._is_named * _NAMED_WEIGHT * bm25.max(initial=1e-3))
         by_meaning = np.where(self._has_vector, self._standardised(self._cosines, self._has_vector), by_words)
         prior = by_words + MEANING_WEIGHT * by_meaning
         if len(leaders := self._best(prior, LEADERS, self.is_above_floor)) > 1:
@@ -153,13 +140,9 @@ class Answers:
             near = (match.explain(resource) for match in order if match.is_related[resource])
             if found := next(filter(None, near), None):
                 return found
-        has = self._counts.col[self._counts.row == resource]
-        if len(has) and (self._coverage[resource] >= 0.5 or not self._has_vector[resource]):
-            names = self._view.corpus.stems
-            order = sorted(
-                has.tolist(), key=lambda at: (-round(self._weights[at], 9), names[self._columns[at]])
-            )
-            return self._words.evidence(self._columns[order].tolist(), resource, None)
+        stems = self._matches.stems_of(resource)
+        if stems and (self._matches.coverage[resource] >= 0.5 or not self._has_vector[resource]):
+            return self._words.evidence(stems, resource, None)
         if self._has_vector[resource]:
             return self._meaning.evidence(resource, None)
         return self._concepts.match(self._interest).explain(resource)

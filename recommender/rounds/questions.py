@@ -60,6 +60,8 @@ _ASPECTS = """
     entsteht entstehen unterschied bedeutung arten thema schlecht gut wichtig
 """
 _ASPECT_STEMS = frozenset(map(stem, _ASPECTS.split()))
+_BETWEEN_TOPICS = re.compile(r"[,;，、]| (?:or|oder|vs\.?|versus) ", re.IGNORECASE)
+_MOST_LISTED, _LONGEST_LISTED = 5, 3
 _ASKING = frozenset(["warum", "wieso", "weshalb", "wozu", "woher", "wann", "wer", "wie"])
 
 
@@ -81,6 +83,15 @@ def subject_words(question: str) -> dict[str, float]:
         words = [word for word in words if word not in german.FUNCTION_WORDS]
     weights = {word: ASPECT_WEIGHT if stem(word) in _ASPECT_STEMS else 1.0 for word in words}
     return weights if 1 in weights.values() else dict.fromkeys(weights, 1.0)
+
+
+def listed_topics(topic: str) -> list[str]:
+    """Split "python, roman empire" into topics of which one is enough. A sentence with commas is no list."""
+    parts = _BETWEEN_TOPICS.split(topic.partition("\n")[0])
+    is_list = 1 < len(parts) <= _MOST_LISTED and all(
+        0 < len(part.split()) <= _LONGEST_LISTED for part in parts
+    )
+    return [part for part in parts if not _ASPECT_STEMS.issuperset(subject_stems(part))] if is_list else []
 
 
 def subject_stems(topic: str, context: str = "") -> dict[str, float]:
