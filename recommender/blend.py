@@ -12,6 +12,7 @@ from recommender.content.mix import Content
 from recommender.corpus import Kind
 from recommender.methods import SCORERS, SHIPPED, Recipe, Weights
 from recommender.query import Interest, Query
+from recommender.rounds.answers import Answers
 from recommender.scoring import Evidence, Scorer, Scores
 from recommender.sparse import Floats, Ints
 from recommender.view import View
@@ -49,6 +50,9 @@ class Recommender:
     @property
     def content(self) -> Content:
         return cast(Content, self.scorer(Content.name))
+
+    def answers(self, query: Query) -> Answers:
+        return self.content.answers(Interest(self.view, query))
 
     def scores(self, query: Query, name: str) -> Scores:
         return self.scorer(name).score(Interest(self.view, query))
@@ -124,6 +128,8 @@ class Blend:
         words = self._recommender.content.words
         nodes, scores = self.nodes[places], self.totals[places]
         scores = scores * steering.tolerance(words, self._interest, nodes)
+        if self._interest.query.is_question:  # Its best answers are alike, so little variety is the default.
+            surprise **= 2
         for chosen in steering.varied(words, nodes, scores, surprise):
             yield int(places[chosen]), float(scores[chosen])
 

@@ -148,8 +148,12 @@ class Learner:
     def _recent_stars(self) -> dict[int, int]:
         return dict(list(self.stars.items())[-RATINGS_USED:])
 
+    @property
+    def disliked(self) -> dict[int, float]:
+        return dict(list(self.dismissed.items())[-RATINGS_USED:]) | explore.dislikes(self._recent_stars)
+
     def _averse(self, query: Query) -> Query:
-        disliked = dict(list(self.dismissed.items())[-RATINGS_USED:]) | explore.dislikes(self._recent_stars)
+        disliked = self.disliked
         seeds = {pk: weight for pk, weight in query.seeds.items() if pk not in disliked}
         sitting = [pk for pk in query.sitting if pk not in disliked]
         return replace(query, seeds=seeds or query.seeds, sitting=sitting, dislikes=disliked)

@@ -38,6 +38,9 @@ class Event(models.Model):
     query = models.TextField(
         blank=True, default="", db_default="", help_text="The search among whose results the link was."
     )
+    is_request = models.BooleanField(
+        default=False, db_default=False, help_text="The learner has asked their teachers about this search."
+    )
     withdrawn_at = models.DateTimeField(
         null=True, blank=True, help_text="When it was taken out of its class."
     )

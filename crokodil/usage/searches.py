@@ -63,6 +63,14 @@ def record_search(
         recent.filter(pk=earlier.pk).update(value=found)
 
 
+@transaction.atomic
+def ask_teachers(*, user: User, words: str, scope: Scope) -> None:
+    """Put a search before a class's teachers as a request for material. Asking twice is one request."""
+    record_search(user=user, words=words, scope=scope, once=True)
+    if search := _with_words(_searches(user).filter(group=scope.group), words):
+        user.events.filter(pk=search.pk).update(is_request=True)
+
+
 def last_search(user: User) -> Event | None:
     """Return the user's latest search, if they have only just made it."""
     return _searches(user).filter(at__gt=timezone.now() - JUST_NOW).first()

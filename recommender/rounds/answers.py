@@ -16,6 +16,7 @@ from recommender.content.likeness import Match
 from recommender.content.tfidf import Concepts, TfIdf
 from recommender.content.vectors import Meaning
 from recommender.corpus import Kind
+from recommender.explore import LIKED_FROM
 from recommender.query import Interest
 from recommender.rounds import floor
 from recommender.rounds.questions import listed_topics, subject_stems
@@ -57,18 +58,35 @@ class Answers:
         return is_named
 
     @cached_property
+    def _listed(self) -> list[TermMatches]:
+        return [TermMatches(self._view, subject_stems(each)) for each in listed_topics(self._query.topic)]
+
+    def _turned_down(self) -> np.ndarray:
+        """Mark the texts on a listed topic of which several were rated, and none was liked."""
+        rated, stars = self._rated
+        marks = np.zeros(self._view.size, bool)
+        for is_on_it in (each.coverage > 0.5 for each in self._listed):
+            given = np.array(stars)[is_on_it[rated]]
+            marks |= is_on_it & (len(given) > 1 and given.max() < LIKED_FROM)
+        return marks
+
+    @cached_property
     def fit(self) -> Floats:
         """How well it fits the question, or one of the topics that the question lists."""
-        listed = (TermMatches(self._view, subject_stems(each)) for each in listed_topics(self._query.topic))
         fits = (
             floor.fits(self._cosines, self._has_vector, each.strength, each.coverage, each.terms)
-            for each in (self._matches, *listed)
+            for each in (self._matches, *self._listed)
         )
         return np.max([*fits, self._is_named], axis=0) * self._is_posted
 
     @cached_property
     def is_above_floor(self) -> np.ndarray:
         return floor.above_floor(self.fit, self.fit.max(initial=0))
+
+    def nearest(self, count: int) -> list[int]:
+        """Return the ids of the resources that fit best, even if none is good enough to be shown."""
+        nodes = self._best(self.fit, count, self.fit >= floor.LEAST_FIT)
+        return [self._view.corpus.id_of(node) for node in nodes.tolist()]
 
     def scores(self) -> Scores:
         values, is_shown = self._prior(), self.is_above_floor
@@ -77,7 +95,7 @@ class Answers:
             kernel = self._kernel(rated) + BIAS + np.diag([NOISE[given] for given in stars])
             residuals = np.array([TARGETS[given] for given in stars]) - values[rated]
             values = values + self._likeness(rated, np.linalg.solve(kernel, residuals))
-            is_shown = is_shown | self._follows_a_like()
+            is_shown = (is_shown | self._follows_a_like()) & ~self._turned_down()
         return Scores(np.where(is_shown, values, np.nan), self._explain, is_shown=is_shown)
 
     @cached_property

@@ -22,9 +22,10 @@ def test_two_saved_links_or_a_title_are_enough_on_the_first_day(school):
 
     for_dee, for_activity = lists.for_you(school.dee), lists.for_activity(school.cy, activity)
 
-    assert len(for_dee) == len(for_activity) == 10
+    assert len(for_dee) == 10
     assert sum(card.face.post.taggings.filter(label="biology").count() for card in for_dee) >= 8
-    assert sum(card.face.post.taggings.filter(label="earth science").count() for card in for_activity) >= 8
+    assert len(for_activity) >= 3
+    assert all(card.face.post.taggings.filter(label="volcanoes") for card in for_activity)
 
 
 def test_learners_with_different_tags_get_different_lists(school):

@@ -81,7 +81,7 @@ def test_staff_need_a_permission_to_look_and_another_to_switch(school):
 @pytest.mark.usefixtures("root")
 def test_a_list_reads_the_recipe_once(school):
     with CaptureQueriesContext(connection) as queries:
-        assert len(lists.on_request(school.ana, tag="lakes")) == 2  # A match, and then its neighbour.
+        assert len(lists.on_request(school.ana, tag="lakes")) == 1
 
     assert sum("recommendations_tuning" in query["sql"] for query in queries) == 1
 

@@ -53,9 +53,8 @@ def test_the_second_round_follows_the_ratings(school, liked, disliked):
 
     second = school.cards(school.rate(first, stars)).values()
 
-    assert subjects(second).count(liked) >= 8
-    assert disliked not in subjects(second)
-    assert sum("which you rated 5" in " ".join(card.reasons) for card in second) >= 8
+    assert set(subjects(second)) == {liked}
+    assert any("which you rated 5" in " ".join(card.reasons) for card in second)
 
 
 def test_a_low_rating_pushes_similar_items_down(school):
@@ -93,14 +92,11 @@ def test_it_goes_on_only_after_a_like_and_if_wanted(school, stars, more, goes_on
 
 
 @pytest.mark.usefixtures("catalogue")
-def test_a_topic_that_few_pages_name_goes_on_to_their_neighbours(school):
+def test_a_topic_that_few_pages_name_gets_only_those(school):
     cards = list(school.cards(school.explore(school.ana, topic="Vesuvius", surprise=0)).values())
 
-    assert len(cards) == 10
-    assert cards[0].reasons == ["Mentions “vesuvius”."]
-    matches = [str(card.face.post) for card in cards if card.reasons == cards[0].reasons]
-    assert any(f"“{title}”, which fits the topic" in cards[-1].reasons[0] for title in matches)
-    assert sorted((card.score for card in cards), reverse=True) == [card.score for card in cards]
+    assert [card.reasons for card in cards] == [["Mentions “vesuvius”."]] * 2
+    assert cards[0].score > cards[1].score
 
 
 def test_if_four_remain_it_shows_four_and_says_so(school):

@@ -51,7 +51,7 @@ def test_any_one_kind_of_evidence_is_enough(posts):
 
 
 def test_surprise_brings_forward_what_is_unlike_the_rest():
-    texts = ["lava ash crater", "lava ash crater", "lava ash crater", "lava iceland"]
+    texts = ["lava ash crater", "lava ash crater", "lava ash crater", "lava ash iceland geyser"]
     recommender = Model.fit(Post(n, None, n, text=text) for n, text in enumerate(texts)).recommender()
 
     lists = [resources(recommender.recommend(Query(topic="lava ash"), limit=2, surprise=s)) for s in (0, 1)]
@@ -103,11 +103,10 @@ def test_a_genre_ties_less_than_a_subject():
     assert resources(Model.fit(posts).recommender().recommend(Query(seeds={1: 1}))) == [3, 4, 2]
 
 
-def test_neighbours_follow_only_a_topic_whose_words_are_all_known():
+def test_a_text_with_half_of_a_name_is_no_answer():
     posts = [Post(1, None, 1, text="marie antoinette versailles"), Post(2, None, 2, text="versailles")]
     recommender = Model.fit(posts).recommender()
 
-    assert [resources(recommender.recommend(Query(topic=t))) for t in ("antoinette", "marie curie")] == [
-        [1, 2],
-        [1],
-    ]
+    found = [resources(recommender.recommend(Query(topic=t))) for t in ("antoinette", "marie curie")]
+
+    assert found == [[1], []]

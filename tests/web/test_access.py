@@ -220,6 +220,7 @@ TABLE = [
     ("POST", "explore_begin", "", TEAM, {"resource": "{resource}"}),
     ("GET", "exploration", "exploration", ANA),
     ("GET", "round", "round", ANA),
+    ("POST", "exploration_ask", "exploration", ANA),
     ("POST", "round_rate", "round", ANA),
     ("POST", "round_finish", "round", ANA),
     ("GET", "api:schema", "", ANYBODY),

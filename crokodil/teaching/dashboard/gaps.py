@@ -5,6 +5,7 @@ from statistics import mode
 
 import numpy as np
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crokodil.core.days import day_of
@@ -71,6 +72,28 @@ def empty_activities(ledger: Ledger) -> Table:
         sorted(rows, key=lambda row: (not row[1], str(row[1]))),
         empty=_("No open activity is waiting for its learners’ first link."),
         hint=_("No learner of this class has filed a link in these."),
+    )
+
+
+def requests(ledger: Ledger) -> Table:
+    searches = ledger.trace["id"][ledger.trace.did(Event.Action.SEARCH)]
+    asked = Event.objects.filter(id__among=np.sort(searches)[-SEARCHES:].tolist(), is_request=True)
+    names = learner_names(ledger.members)
+    rows: list[list[Value]] = [
+        [
+            Cell(search.text, reverse("library", query={"q": search.text, "scope": "all"})),
+            names.get(search.user_id, ""),
+            timezone.localdate(search.at),
+        ]
+        for search in asked.order_by("-at", "-pk")[:ROWS]
+    ]
+    return Table(
+        "requests",
+        _("Asked for by learners"),
+        [_("Question"), _("Learner"), _("Day")],
+        rows,
+        empty=_("Nobody asked for material in this period."),
+        hint=_("A learner can ask when a round has nothing for their question."),
     )
 
 

@@ -69,6 +69,7 @@ class LockMiddleware(MiddlewareMixin):
         "comment_delete",
         "dismiss",
         "dismiss_undo",
+        "exploration_ask",
         "explore_begin",
         "post_comments",
         "post_delete",

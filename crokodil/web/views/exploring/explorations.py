@@ -1,3 +1,6 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, Q
@@ -10,15 +13,17 @@ from django.views.decorators.http import require_POST, require_safe
 from crokodil.library.forest import Forest
 from crokodil.recommendations import lists
 from crokodil.recommendations.exploring import explorations
+from crokodil.recommendations.exploring.alternatives import alternatives_to
 from crokodil.recommendations.exploring.origins import origin_names
-from crokodil.recommendations.models import Round
+from crokodil.recommendations.models import Exploration, Round
+from crokodil.usage.searches import ask_teachers
 from crokodil.web.forms.base import cleaned, errors_on
 from crokodil.web.forms.explorations import KeepForm, OriginForm
-from crokodil.web.http import Request, confirm_if, submitted, visible_activity, visible_face
+from crokodil.web.http import Request, confirm, confirm_if, go_back, submitted, visible_activity, visible_face
 from crokodil.web.pages import PAGE_SIZE
 from crokodil.web.pictures.concept_trail import trail
 from crokodil.web.pictures.explorations import draw_path
-from crokodil.web.scopes import scope_in
+from crokodil.web.scopes import offered_scopes, scope_in
 from crokodil.web.views.activities.trees import add_or_open
 from recommender.explore import LIKED_FROM
 
@@ -84,4 +89,27 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "path": draw_path(shown, liked),
         "trail": trail(shown),
     }
+    if context["ran_dry"] or not liked:
+        context |= ways_on(request, exploration)
     return render(request, "explore/summary.html", context)
+
+
+def ways_on(request: Request, exploration: Exploration) -> dict[str, Any]:
+    """The context of `explore/alternatives.html`."""
+    scope = exploration.scope()
+    return {
+        "exploration": exploration,
+        "scope": scope,
+        "alternatives": alternatives_to(exploration),
+        "askable": exploration.topic and ([scope] if scope else offered_scopes(request)[0]),
+    }
+
+
+@require_POST
+def ask(request: Request, pk: int) -> HttpResponse:
+    exploration = get_object_or_404(request.user.explorations, pk=pk)
+    if not (exploration.topic and (scope := scope_in(request, request.POST))):
+        raise ValidationError(_("Only a typed question can be put to the teachers of one of your classes."))
+    ask_teachers(user=request.user, words=exploration.topic, scope=scope)
+    confirm(request, _("Your teacher in %s can now see your question.") % scope.group)
+    return go_back(request)

@@ -12,6 +12,7 @@ from crokodil.recommendations.models import Round
 from crokodil.web.forms.base import cleaned
 from crokodil.web.forms.explorations import RatingsForm, SurpriseForm
 from crokodil.web.http import Request
+from crokodil.web.views.exploring.explorations import ways_on
 from recommender.explore import ROUND_SIZE
 
 
@@ -48,6 +49,8 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "star_values": range(1, 6),
         "rated": sum(1 for card in cards if card.item and card.item.stars),
     }
+    if current.state == Round.State.READY and not cards and current.number == 1:
+        context |= ways_on(request, exploration)
     return render(request, "explore/round.html#body" if request.htmx else "explore/round.html", context)
 
 

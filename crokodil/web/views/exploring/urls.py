@@ -13,6 +13,7 @@ urlpatterns = [
     path("explore/begin/", explorations.begin, name="explore_begin"),
     path("explore/not-interested/", dismissals.index, name="dismissed"),
     path("explore/<int:pk>/", explorations.detail, name="exploration"),
+    path("explore/<int:pk>/ask/", explorations.ask, name="exploration_ask"),
     path("rounds/<int:pk>/", rounds.detail, name="round"),
     path("rounds/<int:pk>/rate/", rounds.rate, name="round_rate"),
     path("rounds/<int:pk>/finish/", rounds.finish, name="round_finish"),

@@ -65,7 +65,8 @@ def overview(request: Request, pk: int) -> HttpResponse:
 @require_safe
 def material(request: Request, pk: int) -> HttpResponse:
     ledger, context = _opened(request, taught_class(request, pk))
-    tables = [make(ledger) for make in (gaps.failed_searches, gaps.empty_activities, gaps.goals, gaps.liked)]
+    makers = gaps.failed_searches, gaps.requests, gaps.empty_activities, gaps.goals, gaps.liked
+    tables = [make(ledger) for make in makers]
     return render_tables(request, "teaching/material.html", context, tables, about=ledger.group)
 
 
