@@ -56,6 +56,8 @@ _ASPECTS = """
     advantages background bad basics benefits best cause causes cons consequences definition difference
     disadvantages effects examples facts good happen happened history impact important introduction know
     make makes meaning need overview part pros reasons results summary themes things timeline topic types
+    assignment chapter exercise homework lesson project task week
+    aufgabe hausaufgabe kapitel projekt stunde woche
     ursache ursachen folgen gründe auswirkungen vorteile nachteile beispiele einführung überblick verlauf
     entsteht entstehen unterschied bedeutung arten thema schlecht gut wichtig
 """

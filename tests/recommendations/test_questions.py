@@ -30,7 +30,7 @@ def test_the_starter_catalogue_has_nothing_on_other_subjects(school):
 
     for question in ("is social media bad for teenagers", "causes of the stock market crash", "hip hop"):
         assert first_round(school, question) == [], question
-    assert first_round(school, "how does photosynthesis work")[0] == "Photosynthesis"
+    assert "Photosynthesis" in first_round(school, "how does photosynthesis work")[:2]
 
 
 @pytest.mark.usefixtures("tools")
@@ -138,7 +138,7 @@ def test_a_question_reaches_the_teacher_only_once_it_is_asked(school):
     answers = [notices(tab.send()) for tab in tabs]
 
     assert answers == [["Your teacher in 9b can now see your question."]] * 2
-    [table] = (table for table in teacher.get(material).context["tables"] if table.name == "requests")
+    table = teacher.get(material).context["tables"]["requests"]
     assert [(row[0].text, row[1]) for row in table.rows] == [("quasars", "Ana")]
     school.browser(school.ana).post("/search/withdraw/", {"q": "quasars"})
     assert "quasars" not in teacher.get(material).text

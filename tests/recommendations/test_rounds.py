@@ -41,8 +41,10 @@ def test_nothing_shown_rated_or_owned_returns(school):
 
 
 @pytest.mark.usefixtures("catalogue")
-@pytest.mark.parametrize(("liked", "disliked"), [("computing", "history"), ("history", "computing")])
-def test_the_second_round_follows_the_ratings(school, liked, disliked):
+@pytest.mark.parametrize(
+    ("liked", "disliked", "left"), [("computing", "history", 5), ("history", "computing", 0)]
+)
+def test_the_second_round_follows_the_ratings(school, liked, disliked, left):
     first = school.explore(school.ana, topic="python, roman empire")
     cards = school.cards(first)
     stars = {
@@ -53,8 +55,8 @@ def test_the_second_round_follows_the_ratings(school, liked, disliked):
 
     second = school.cards(school.rate(first, stars)).values()
 
-    assert set(subjects(second)) == {liked}
-    assert any("which you rated 5" in " ".join(card.reasons) for card in second)
+    assert subjects(second) == [liked] * left  # The first round had all that there is on Rome.
+    assert all("which you rated 5" in " ".join(card.reasons) for card in second)
 
 
 def test_a_low_rating_pushes_similar_items_down(school):
