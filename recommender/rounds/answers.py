@@ -25,12 +25,12 @@ from recommender.scoring import Evidence, Scores
 from recommender.sparse import Floats, Ints
 from recommender.table import ints
 
-MEANING_WEIGHT, LEADERS_WEIGHT, LEADERS = 1.3, 0.75, 5
+MEANING_WEIGHT, LEADERS_WEIGHT, LEADERS = 1.6, 0.75, 5
 PRIOR_SCALE = 0.1
 """The mean prior of the best ten, beside a rating of five stars, which is 1."""
-MEANING_IN_KERNEL, BIAS = 0.1, 0.3
+MEANING_IN_KERNEL, BIAS = 0.15, 0.3
 TARGETS = {1: 0.0, 2: 0.0, 3: 0.5, 4: 0.8, 5: 1.0}
-NOISE = {1: 5.0, 2: 10.0, 3: 1.0, 4: 1.0, 5: 1.0}
+NOISE = {1: 7.0, 2: 14.0, 3: 1.0, 4: 1.0, 5: 1.0}
 """A dislike says less than a like, since a text can be on the subject and still be of no use."""
 NEAR_IN_WORDS, NEAR_IN_MEANING = 0.2, 0.5
 """A text that is this near to a liked one may fit the question less well by itself."""
