@@ -4,6 +4,7 @@ The distance between two words is their optimal string alignment. Where it is le
 a half counts instead, so "fisics" is nearer to "physics" than most single slips are.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -16,10 +17,10 @@ from rapidfuzz.distance import OSA
 from recommender.corpus import Corpus
 from recommender.knowledge.pack import Pack
 from recommender.languages import german
-from recommender.words import STOP_WORDS, stem
+from recommender.words import STOP_WORDS
 
 _SHORTEST, _LONGEST, _LONGEST_ACRONYM = 4, 40, 5
-_MOST_SLIPS, _BY_SOUND = 3, 0.5
+_MOST_SLIPS, _BY_SOUND, _COMMONEST = 3, 0.5, 0.9
 _TITLES_READ = 100_000
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _SOUNDS = [
@@ -30,6 +31,7 @@ _SOUNDS = [
         ("(?<=[^aeious])h", ""),
         ("c", "k"),
         ("y", "i"),
+        ("a[uw]", "o"),
         (r"(.)\1", r"\1"),
     ]
 ]
@@ -53,22 +55,28 @@ class Speller:
     def __init__(self, corpus: Corpus, pack: Pack | None) -> None:
         self._corpus, self._titles = corpus, Counter[str]() if pack is None else _title_words(pack)
 
-    def correct(self, word: str, root: str | None = None) -> str:
-        """Return the nearest word, with this stem if one is given, or else the word. It is in lower case."""
+    def correct(self, word: str) -> str:
+        """Return the likeliest word in lower case, or the word itself if none is near."""
         if self._posts_with(word):
             return word
         near = {
             other: distance
             for words in (self._words, self._titles.keys(), STOP_WORDS)
             for other in _roughly_like(word, words)
-            if (distance := _distance(word, other)) <= _allowance(word, other) and root in (None, stem(other))
+            if (distance := _distance(word, other)) <= _allowance(word, other)
         }
         ranked = (
-            (distance, other not in STOP_WORDS, -self._posts_with(other), -self._titles[other], other)
+            (distance - self._commonness(other), -self._posts_with(other), -self._titles[other], other)
             for other, distance in near.items()
             if self._posts_with(other) or other in self._titles or other in STOP_WORDS
         )
         return min(ranked, default=(word,))[-1]
+
+    def _commonness(self, word: str) -> float:
+        """A common word may be almost one slip farther than a rare one."""
+        if word in STOP_WORDS:
+            return _COMMONEST
+        return min(_COMMONEST, math.log1p(self._posts_with(word) + (word in self._titles)) / 4)
 
     @cached_property
     def _words(self) -> list[str]:
@@ -108,7 +116,7 @@ def _allowance(word: str, other: str) -> float:
         return 2
     if len(word) == _SHORTEST or _sound(word)[0] != _sound(other)[0]:
         return _BY_SOUND
-    return 1 if len(word) < 7 else 1 + _BY_SOUND
+    return 1 if len(word) < 8 else 1 + _BY_SOUND
 
 
 @lru_cache(maxsize=10_000)

@@ -49,7 +49,7 @@ class Listing:
         for pk in filter(found.__contains__, self.first):
             resource, owner = found[pk]
             posts[resource].insert(0 if owner == viewer.pk else len(posts[resource]), pk)
-        others = {ids[0]: len(ids) - 1 for ids in posts.values()}
+        others = {ids[0]: sum(1 + self.others.get(pk, 0) for pk in ids) - 1 for ids in posts.values()}
         return Listing(list(others), self.rest, others)
 
     def ids(self, start: int, stop: int) -> list[int]:

@@ -5,12 +5,12 @@ from operator import or_
 
 from django.db.models import Q
 
+from crokodil.accounts.models import User
 from crokodil.library.models import Post, PostText, Tagging
 from crokodil.library.search.results import matching
 from crokodil.library.search.syntax import MAX_QUERY, loose_words
 from crokodil.recommendations.interests import Learner
 from recommender.spelling import Speller, may_be_misspelt
-from recommender.words import stem
 
 _MOST_CORRECTED, _POSTS_READ = 6, 50
 
@@ -24,27 +24,22 @@ def correct_spelling(learner: Learner, typed: str) -> str:
     suspects = [found for found in loose_words(typed) if may_be_misspelt(found[0], pack)]
     for found in reversed(suspects[:_MOST_CORRECTED]):
         word = found[0].lower()
-        posts = _posts_with_a_form_of(learner, word)
-        if posts and _is_spelt_out_in(posts, word):
+        if _is_in_a_post(learner.user, word):
             continue
         speller = speller or Speller(learner.recommender.corpus, pack)
-        # "Independance" finds "independence" as it is, so it must not turn into a word that finds less.
-        if (better := speller.correct(word, stem(word) if posts else None)) != word:
+        if (better := speller.correct(word)) != word:
             better = better.capitalize() if found[0].istitle() else better
             corrected = corrected[: found.start()] + better + corrected[found.end() :]
     return corrected if corrected != typed and len(corrected) <= MAX_QUERY else ""
 
 
-def _posts_with_a_form_of(learner: Learner, word: str) -> list[int]:
-    posts = matching(learner.user, Post.objects.visible_to(learner.user), f'"{word}"')
-    return list(posts.order_by("-pk").values_list("pk", flat=True)[:_POSTS_READ])
-
-
-def _is_spelt_out_in(posts: list[int], word: str) -> bool:
+def _is_in_a_post(viewer: User, word: str) -> bool:
     """The index has only stems, and the recommender only the commonest words of a long text."""
-    fields = (Q(**{f"{field}__icontains": word}) for field in ("title", "note", "description", "url"))
-    return (
+    stemmed = matching(viewer, Post.objects.visible_to(viewer), f'"{word}"').order_by("-pk")
+    posts, whole = list(stemmed.values_list("pk", flat=True)[:_POSTS_READ]), f"(^|[^a-z]){word}([^a-z]|$)"
+    fields = (Q(**{f"{field}__iregex": whole}) for field in ("title", "note", "description", "url"))
+    return bool(posts) and (
         Post.objects.filter(reduce(or_, fields), id__among=posts).exists()
-        or Tagging.objects.filter(post__id__among=posts, label__icontains=word).exists()
-        or PostText.objects.filter(post__id__among=posts, text__icontains=word).exists()
+        or Tagging.objects.filter(post__id__among=posts, label__iregex=whole).exists()
+        or PostText.objects.filter(post__id__among=posts, text__icontains=word, text__iregex=whole).exists()
     )

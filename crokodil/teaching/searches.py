@@ -1,7 +1,5 @@
 """Searching, in a class or outside one: what is found, and when that becomes an event."""
 
-from dataclasses import replace
-
 from django.db import transaction
 
 from crokodil.accounts.models import User
@@ -10,7 +8,9 @@ from crokodil.library.models import Activity, Post
 from crokodil.library.models.posts import PostQuerySet
 from crokodil.library.posts import Saved
 from crokodil.library.search.results import Results, search
-from crokodil.recommendations.meanings import by_meaning
+from crokodil.recommendations.interests import Learner
+from crokodil.recommendations.meanings import with_answers
+from crokodil.recommendations.spelling import correct_spelling
 from crokodil.teaching.alerts.answers import answers_to
 from crokodil.teaching.withdrawals import take_back
 from crokodil.usage import actions
@@ -27,18 +27,34 @@ def find(
     own: bool = False,
     typing: bool = False,
 ) -> Results:
-    """Search these posts, and record nothing. In a class, what a teacher added for the words comes first."""
+    """Look words up in these posts, which is quick. In a class, what a teacher added for them comes first."""
     results = search(user, posts, words, own=own, typing=typing)
     if not scope or own or not (answers := answers_to(user, scope.group, words)):
         return results
-    first = list(
-        posts.visible_to(user).filter(id__among=answers).order_by("-pk").values_list("pk", flat=True)
-    )
-    listing = results.listing
-    rest = None if listing.rest is None else listing.rest.exclude(id__among=first)
-    return results._replace(
-        listing=replace(listing, first=[*dict.fromkeys(first + listing.first)], rest=rest)
-    )
+    added = posts.visible_to(user).filter(id__among=answers).order_by("-pk")
+    return results.led_by(list(added.values_list("pk", flat=True)))
+
+
+def understand(
+    user: User,
+    posts: PostQuerySet,
+    words: str,
+    found: Results,
+    *,
+    scope: Scope | None,
+    own: bool = False,
+    exact: bool = False,
+) -> Results:
+    """Improve on what `find` found, which may need the recommender. Neither records anything.
+
+    Words that found nothing are corrected, unless they are `exact` or the correction finds nothing either.
+    """
+    learner, among = Learner(user), posts.filter(owner=user) if own else posts
+    if not (found.listing.first or exact) and (corrected := correct_spelling(learner, words)):
+        results = with_answers(learner, among, find(user, posts, corrected, scope=scope, own=own))
+        if results.listing.first:
+            return results._replace(corrected=corrected)
+    return with_answers(learner, among, found)
 
 
 def send_search(
@@ -81,7 +97,7 @@ def search_that_found(user: User, resource: int) -> tuple[Activity | None, str]:
     last = last_search(user)
     if last and last.group_id and (scope := Scope.at(user, last.activity)):
         results = find(user, scope.posts, last.text, scope=scope, typing=True)
-        found = results.listing.first + by_meaning(user, scope.posts, results).first
+        found = understand(user, scope.posts, last.text, results, scope=scope).listing.first
         if Post.objects.filter(id__among=found, resource=resource).exists():
             return scope.activity, last.text
     return None, ""
@@ -99,11 +115,11 @@ def _record_search_behind(user: User, words: str, activity: Activity | None, fou
 
 
 def _count(user: User, words: str, scope: Scope | None) -> int | None:
-    """Count the links that the words find. A class's teachers are told it, so there meaning counts too."""
+    """Count the links that a search shows. Only a class's teachers are told more than whether it has any."""
     if not words:
         return None
     posts = scope.posts if scope else Post.objects.all()
-    results = find(user, posts, words, scope=scope, typing=True).one_per_resource(user)
-    if scope and not results.listing.first:
-        return len(by_meaning(user, posts, results).first)
-    return len(results.listing.first)
+    results = find(user, posts, words, scope=scope, typing=True)
+    if not results.listing.first or (scope and results.query.is_question):
+        results = understand(user, posts, words, results, scope=scope)
+    return len(results.one_per_resource(user).listing.first)

@@ -207,6 +207,29 @@ def test_past_the_window_the_best_come_first_and_none_is_lost(school, monkeypatc
     assert found == ["Lava", *(f"Note {number}" for number in reversed(range(8)))]
 
 
+@pytest.mark.parametrize("typed", ["lava flow", "Lava Flow?", '"lava flow"', "lava flow -ash #rock"])
+def test_an_exact_title_is_first_however_old_it_is(school, monkeypatch, typed):
+    for module in (listings, results):
+        monkeypatch.setattr(module, "WINDOW", 3)
+    school.post(school.ben, "Lava flow", tags="rock", audience="private")
+    later = [f"Lava flow {number}" for number in range(8)]
+    for title in ("Lava flow", "Lava flows"):
+        school.post(school.ana, title, tags="rock")
+    for title in later:
+        school.post(school.ana, title, tags="rock, lava flow", note="lava flow")
+
+    found = school.found(school.ana, typed)
+
+    assert (found[:2], sorted(found[2:])) == (["Lava flow", "Lava flows"], later)
+
+
+def test_an_exact_title_must_meet_the_rest_of_the_search(school):
+    school.post(school.ana, "Lava", note="ash")
+    school.post(school.ana, "Lava lakes", tags="rock")
+
+    assert school.found(school.ana, "lava -ash") == school.found(school.ana, "lava #rock") == ["Lava lakes"]
+
+
 def test_a_text_with_more_words_than_an_index_row_holds_is_saved(school):
     words = " ".join(f"ж{number:x}ж" for number in range(100_000))
 

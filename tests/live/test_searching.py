@@ -44,3 +44,18 @@ def test_the_teacher_sees_a_search_only_between_its_use_and_its_taking_back(visi
     expect(page.get_by_text("Taken back: “volcano erupt”")).to_be_visible()
     check(page)
     assert "volcano erupt" not in seen()
+
+
+def test_a_misspelt_question_is_answered_once_the_typing_pauses(visit):
+    page = visit(PHONE, "light")
+    click(page, "button", "Ana")
+    page.goto("/library/?scope=all")
+
+    page.get_by_role("searchbox").press_sequentially("how does fotosynthesis work", delay=60)
+
+    expect(page.get_by_text("Showing results for how does photosynthesis work")).to_be_visible()
+    expect(page.locator("#results h3").first).to_contain_text("hotosynthesis")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    check(page)
+    click(page, "link", "Search for “how does fotosynthesis work” instead")
+    expect(page.get_by_text("Showing results for")).to_be_hidden()

@@ -23,6 +23,7 @@ def test_what_is_corrected_and_what_stays(school):
         "Ancient Egypt",
         "Physics for the environment",
         "Der Vulkanausbruch",
+        "Shakespeare on magnates, magnetism and dinosaurs",
         "A bumpy case of thunder",
         "Lava, cells and Zorblat",
     ):
@@ -33,6 +34,7 @@ def test_what_is_corrected_and_what_stays(school):
         "gandi and indian independance": "gandhi and indian independence",
         "Ancient Egipt?": "Ancient Egypt?",
         "fisics enviroment": "physics environment",
+        "shakespear magnatism dinosors": "shakespeare magnetism dinosaurs",
         "waht is lvaa": "what is lava",
         "Vulkanausbruh": "Vulkanausbruch",
         'egipt "egipt" -egipt #egipt site:egipt.org': 'egypt "egipt" -egipt #egipt site:egipt.org',

@@ -256,6 +256,16 @@ def test_a_search_that_is_answered_by_meaning_has_results_and_has_not_failed(cou
     assert seen(course).count("Searched: 1 result") == 3
 
 
+def test_a_search_that_the_site_corrects_has_results_and_has_not_failed(course, pupils):
+    course.material("Photosynthesis")
+
+    for pupil in pupils:
+        pupil.open(pupil.send("fotosynthesis"))
+
+    assert (course.check(minutes=6), failed(course)) == ([], [])
+    assert seen(course).count("Searched: 1 result") == 3
+
+
 def test_a_corrected_typo_has_not_failed_and_a_repeat_fails_once(course, pupils):
     course.material("Photosynthesis")
     for pupil in pupils:

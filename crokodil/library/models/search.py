@@ -3,6 +3,12 @@ from django.db import models
 from crokodil.library.models.posts import Post
 from crokodil.library.models.tags import UNCHECKED
 
+TITLE_INDEXED = 64
+"""Characters. PostgreSQL would refuse to index the terms of a very long title."""
+TITLE_START = models.Func(
+    "title", template=f"substr(%(expressions)s, 1, {TITLE_INDEXED})", output_field=models.TextField()
+)
+
 
 class SearchEntry(models.Model):
     """A post's search terms, with spaces between. Each database's own index is built over this table.
@@ -22,6 +28,7 @@ class SearchEntry(models.Model):
 
     class Meta:
         verbose_name_plural = "search entries"
+        indexes = [models.Index(TITLE_START, name="entries_by_title")]
 
     def __str__(self) -> str:
         return f"Post {self.post_id}"

@@ -1,18 +1,23 @@
 """Searching some posts: a viewer's own, or all that they may see."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import reduce
+from heapq import nlargest
 from operator import or_
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
 from django.db.models.expressions import RawSQL
 
 from crokodil.accounts.models import User
 from crokodil.library.listings import WINDOW, Listing, newest
-from crokodil.library.models.posts import PostQuerySet
+from crokodil.library.models.posts import Post, PostQuerySet
+from crokodil.library.models.search import TITLE_INDEXED, TITLE_START, SearchEntry
 from crokodil.library.search.indexes import Reader, match, readers
 from crokodil.library.search.ranking import Candidate, Ranker
 from crokodil.library.search.syntax import Clause, Query, parse
+from crokodil.library.search.terms import terms_in, words_in
 
 _LITTLE = 25
 
@@ -21,6 +26,20 @@ class Results(NamedTuple):
     listing: Listing
     query: Query
     """As it was understood in the end."""
+    pinned: Sequence[int] = ()
+    """The posts that come first however the rest is ranked, such as those with the very title."""
+    meant: Collection[int] = ()
+    """The posts that answer it without having all its words."""
+    corrected: str = ""
+    """What was searched for, if what was typed is misspelt."""
+
+    def led_by(self, posts: Sequence[int]) -> "Results":
+        if not posts:
+            return self
+        listing = self.listing
+        rest = None if listing.rest is None else listing.rest.exclude(id__among=posts)
+        listing = replace(listing, first=[*dict.fromkeys([*posts, *listing.first])], rest=rest)
+        return self._replace(listing=listing, pinned=[*dict.fromkeys([*posts, *self.pinned])])
 
     def one_per_resource(self, viewer: User) -> "Results":
         return self._replace(listing=self.listing.one_per_resource(viewer))
@@ -33,12 +52,13 @@ def search(
 
     Best first or, with no words to rank by, newest first. If nothing is found, the last word is
     taken to be unfinished. With `typing` it is also if little is, and what that adds comes last.
-    If little is found, posts that have the halves of a compound apart follow.
+    If little is found, posts that have the halves of a compound apart follow. An exact title leads.
     """
     query, seen_by = parse(typed), None if own else viewer
     posts = posts.live().filter(owner=viewer) if own else posts
     posts = _meeting(posts, query, viewer)
     listing = _listing(posts, query, seen_by)
+    titled = _titled(posts.visible_to(seen_by) if seen_by else posts, query) if listing.first else []
     may_go_on = (
         typing and len(listing.first) < _LITTLE and bool(query.ranked) and len(query.clauses[-1].word) > 2
     )
@@ -48,7 +68,7 @@ def search(
         listing, query = _followed_by(listing, _listing(posts, apart, seen_by)), apart
     if typed.strip() and query == Query():  # Only punctuation.
         return Results(Listing([]), query)
-    return Results(listing, query)
+    return Results(listing, query).led_by(titled)
 
 
 def matching(viewer: User, posts: PostQuerySet, typed: str) -> PostQuerySet:
@@ -67,6 +87,20 @@ def _meeting(posts: PostQuerySet, query: Query, viewer: User) -> PostQuerySet:
     for group in query.conditions:
         posts = posts.filter(reduce(or_, (condition.for_viewer(viewer) for condition in group)))
     return posts
+
+
+def _titled(posts: PostQuerySet, query: Query) -> list[int]:
+    """Find the posts whose title has just the query's terms. Those that spell them alike come first."""
+    if not (title := " ".join(terms_in(query.text))):
+        return []
+    entries = SearchEntry.objects.alias(start=TITLE_START).filter(start=title[:TITLE_INDEXED])
+    # Given the whole title or the posts' own filters, SQLite would choose a scan over the few ids.
+    if not (ids := [pk for pk, terms in entries.values_list("pk", "title") if terms == title]):
+        return []
+    found = Post.objects.filter(Exists(posts.filter(pk=OuterRef("pk"))), id__among=ids)
+    rows = (found if query.words else _matching(found, query.required)).order_by().values_list("pk", "title")
+    spelt = words_in(query.text)
+    return [pk for pk, _title in nlargest(WINDOW, rows, key=lambda row: (words_in(row[1]) == spelt, row[0]))]
 
 
 def _followed_by(listing: Listing, more: Listing) -> Listing:

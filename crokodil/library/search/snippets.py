@@ -12,6 +12,7 @@ from crokodil.core.text import searchable
 from crokodil.library.models import Post, PostText
 from crokodil.library.search.syntax import Phrase, Query
 from crokodil.library.search.terms import WORD, folded, part_terms, term
+from crokodil.library.search.variants import unified
 
 _BEFORE, _LENGTH = 50, 220  # Characters.
 _CHUNK, _OVERLAP = 1500, 300
@@ -101,7 +102,7 @@ class Highlighter:
         later = []
         for start in range(0, len(text), _CHUNK):
             chunk = text[start : start + _CHUNK + _OVERLAP]
-            bare = searchable(chunk)
+            bare = unified(searchable(chunk))
             likely = {n for n, _phrase, sieve in self._phrases if sieve.search(bare)}
             if len(likely) == self._wanted:
                 yield start, chunk
@@ -110,7 +111,7 @@ class Highlighter:
         yield from ((start, chunk) for _likely, start, chunk in sorted(later)[:3])
 
     def _hits(self, text: str) -> list[Hit]:
-        bare = searchable(text)
+        bare = unified(searchable(text))
         phrases = [(n, phrase) for n, phrase, sieve in self._phrases if sieve.search(bare)]
         if not phrases:
             return []
@@ -134,7 +135,8 @@ def _sieve(phrase: Phrase) -> re.Pattern[str]:
     start = _written_out(first)
     if first.isascii() and not phrase.may_be_a_part:
         # Looked for after the first letter, which is far quicker to find.
-        start = f"{re.escape(first[:1])}(?<![a-z0-9].)e?{_written_out(first[1:])}"
+        alike = "0-9" if first[:1].isdigit() else "a-z"  # A part of a code follows the other kind.
+        start = f"{re.escape(first[:1])}(?<![{alike}].)e?{_written_out(first[1:])}"
     return re.compile(r"[^ ]{0,12}?[\W_]*".join([start, *map(_written_out, others)]))
 
 

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_noop
 from crokodil.core.text import one_line, searchable, within
 from crokodil.library.links import Kind
 from crokodil.library.models import TagType
+from crokodil.library.search import variants
 from crokodil.library.search.conditions import STATES, Condition
 from crokodil.library.search.terms import UNSPACED, folded, label_words, mark, spelt_words, term, words_in
 from recommender.languages import chinese, german
@@ -29,7 +30,9 @@ _TOKEN = re.compile(  # Signs may be full-width, as a Chinese keyboard types the
 _ADDRESS_START = re.compile(r"^(https?://)?(www\.)?", re.IGNORECASE)
 _ADDRESS_OR_CODE = re.compile(r"\w[./@]\w|[\d_]")
 _LETTERS = re.compile(r"[\w\u0300-\u036f]+")
-_UNSPACED_RUN = regex.compile(rf"((?:{UNSPACED}|ー)+)")
+_UNSPACED_RUN = regex.compile(rf"({UNSPACED}+)")
+_KANJI_OR_KATAKANA = regex.compile(r"\p{Han}+|\p{Katakana}[\p{Katakana}\u3099\u309aー]*")
+_LAST_LONG_VOWEL = re.compile("(?<=...)ー$")  # Words such as "computer" are written with and without it.
 # A question should find a page whose title is only the answer's subject.
 _FILLERS = frozenset(
     "a an and are at do does for how in is of on or the to was what when where which why".split()  # noqa: SIM905
@@ -70,6 +73,13 @@ class Query:
     """Of each group, one must hold."""
     words: str = field(default="", compare=False)
     """What was typed, if it is nothing but words."""
+    text: str = field(default="", compare=False)
+    """What was typed, less its operators and what is excluded."""
+
+    @property
+    def is_question(self) -> bool:
+        """Whether it is several plain words, which are then read as a whole. An address is one."""
+        return " " in self.words or (len(self.clauses) > 1 and bool(_UNSPACED_RUN.search(self.words)))
 
     @property
     def required(self) -> list[Clause]:
@@ -86,7 +96,7 @@ class Query:
         *others, last = self.clauses or [Clause((), excluded=True)]
         if last.excluded or not (last.word or last.phrases[-1].is_mark):
             return None
-        start = searchable(last.word) or last.phrases[-1].terms[-1]
+        start = variants.without_article(searchable(last.word)) or last.phrases[-1].terms[-1]
         phrases = [*last.phrases, Phrase((start,), is_prefix=True)]
         if len(last.word) > 3:
             shorter = {term(last.word + ending) for ending in _ENDINGS}
@@ -98,7 +108,7 @@ class Query:
         clauses: list[Clause] = []
         for clause in self.clauses:
             clauses += [Clause((*clause.phrases, half)) for half in clause.halves] or [clause]
-        return replace(self, clauses=tuple(clauses)) if len(clauses) > len(self.clauses) else None
+        return replace(self, clauses=tuple(clauses)) if any(each.halves for each in self.clauses) else None
 
 
 def _is_text(clause: Clause) -> bool:
@@ -127,9 +137,12 @@ def parse(typed: str) -> Query:
             raise ValidationError(_("OR cannot join “%s” with words, tags or kinds.") % states[0])
         else:
             clauses.append(_either(cast(list[Clause], group)))
-    tokens = _TOKEN.finditer(typed)
+    tokens = list(_TOKEN.finditer(typed))
     is_plain = not conditions and all(token[0] == token["bare"] != "OR" for token in tokens)
-    return Query(_with_fillers(clauses), tuple(conditions), one_line(typed) if is_plain and clauses else "")
+    texts = (token for token in tokens if not (token["minus"] or token["hash"] or token["operator"]))
+    text = " ".join(token["quoted"] or token["bare"] or "" for token in texts)
+    words = one_line(typed) if is_plain and clauses else ""
+    return Query(_with_fillers(clauses), tuple(conditions), words, text)
 
 
 def loose_words(typed: str) -> Iterator[re.Match[str]]:
@@ -180,19 +193,26 @@ def _phrase(text: str) -> Phrase:
 
 
 def _spellings(word: str) -> tuple[Phrase, ...]:
-    roots = dict.fromkeys(map(term, [word, *german.spellings(word)]))
+    roots = dict.fromkeys(map(term, [word, *german.spellings(word), *variants.without_and(word)]))
     return tuple(Phrase((root,), may_be_a_part=german.may_be_a_part(word)) for root in roots)
 
 
 def _word(word: str) -> Clause:
-    halves = german.halves(word)
+    halves = german.halves(word) or variants.code_parts(word)
+    if "".join(halves) != word and not word.isalpha():
+        halves = []
     return Clause(_spellings(word), word=word, halves=tuple(map(_phrase, halves)) if len(halves) > 1 else ())
 
 
 def _unspaced(run: str) -> Iterator[Clause]:
-    """Chinese is cut into words. In another script without spaces, the run is a phrase."""
+    """Chinese is cut into words. In another script without spaces, the run is a phrase.
+
+    Japanese writes its particles and endings in hiragana, so what lies between them are a run's halves.
+    """
     if len(run) <= 2 or not chinese.HAN.fullmatch(run):
-        yield Clause((_phrase(run),), is_filler=len(run) <= 2 and chinese.is_function(run))
+        words = [_LAST_LONG_VOWEL.sub("", word) for word in _KANJI_OR_KATAKANA.findall(run)]
+        halves = () if words == [run] else tuple(map(_phrase, words))
+        yield Clause((_phrase(run),), is_filler=len(run) <= 2 and chinese.is_function(run), halves=halves)
         return
     for word in chinese.words(run):
         halves = tuple(map(_phrase, chinese.halves(word.text)))

@@ -8,6 +8,7 @@ from functools import cache
 import regex
 
 from crokodil.core.text import searchable
+from crokodil.library.search import variants
 from recommender.languages import chinese, german
 from recommender.words import STOP_WORDS, is_telling, stem
 
@@ -17,7 +18,8 @@ _REMEMBERED = 200_000  # Words.
 _JUDGED = 500  # Characters from which the language of a full text is told.
 
 # These scripts are written without spaces, so each character is a word, and a run of them a phrase.
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+# Kana's voicing marks and long vowel belong to no script.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3099\u309a\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]"
 WORD = regex.compile(rf"{UNSPACED}|{_LETTER}+(?:(?:\+\+|#)(?!{_LETTER}))?", regex.V1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:\+\+|#)(?![a-z0-9]))?")  # The same, and twice as fast.
@@ -30,10 +32,12 @@ class _Terms(dict[str, str]):
 
     def __missing__(self, word: str) -> str:
         if word.isdecimal():
-            return word[:MAX_WORD]
+            return variants.unified(word[:MAX_WORD])
         if len(self) > _REMEMBERED:
             self.clear()
-        self[word] = found = " ".join(map(stem, [word[:MAX_WORD], *german.parts(word)]))
+        cut = word[:MAX_WORD]
+        words = [cut, *german.parts(word), *variants.code_parts(word), *variants.without_and(cut)]
+        self[word] = found = " ".join(map(stem, map(variants.root, words)))
         return found
 
 

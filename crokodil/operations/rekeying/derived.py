@@ -47,7 +47,7 @@ def refresh(apps: Apps, ids: Collection[int]) -> None:
         _judge(apps, post)
         post.revision, post.unstudied = new_revision(), True
         post.save()
-        _index(apps, post)
+        index(apps, post)
         if post.audience == Audience.PRIVATE:
             apps.get_model("library.Withdrawal").objects.create(post_id=post.pk)
         if post.audience == Audience.EVERYONE or post.restriction:
@@ -77,7 +77,8 @@ def _judge(apps: Apps, post: Any) -> None:
         post.held_audience = ""
 
 
-def _index(apps: Apps, post: Any) -> None:
+def index(apps: Apps, post: Any) -> None:
+    """Write a post's search entry again."""
     tags = [TypedTag(*tag) for tag in post.taggings.order_by("pk").values_list("label", "tag__type")]
     unsaved = Post(**{name: getattr(post, name) for name in _INDEXED})  # For its properties.
     texts = list(post.texts.order_by("pk").values_list("text", flat=True))

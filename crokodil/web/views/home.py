@@ -7,7 +7,7 @@ from crokodil.library.links import find_links
 from crokodil.library.listings import newest
 from crokodil.library.models import Post
 from crokodil.library.search.syntax import MAX_QUERY
-from crokodil.recommendations import lists, meanings
+from crokodil.recommendations import lists
 from crokodil.recommendations.exploring.explorations import rounds_of
 from crokodil.recommendations.exploring.origins import origin_names
 from crokodil.recommendations.models import Round
@@ -82,6 +82,7 @@ def preview(request: Request) -> HttpResponse:
         return render(request, "home.html#taken", {"taken": taken}) if taken else HttpResponse()
     posts = scope.posts if scope else Post.objects.all()
     results = find(user, posts, typed, scope=scope, typing=True).one_per_resource(user)
+    found, query = len(results.listing.first), results.query
     context = {
         "page": page_of_results(request, results, size=_PREVIEWED),
         "scope": scope,
@@ -89,6 +90,6 @@ def preview(request: Request) -> HttpResponse:
         "found_by": typed,
         "activity": scope and scope.activity,
         "keeps_searching": keeps_searching(user),
-        "looks_for_meaning": not results.listing.first and meanings.may_add_to(results),
+        "looks_for_meaning": found < _PREVIEWED and query.is_question if found else bool(query.ranked),
     }
     return render(request, "home.html#preview", context)
