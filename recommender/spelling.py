@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from rapidfuzz import process
@@ -98,7 +99,8 @@ class Speller:
 
 
 def _roughly_like(word: str, words: Iterable[str]) -> list[str]:
-    found = process.extract(word, words, scorer=OSA.distance, score_cutoff=_MOST_SLIPS, limit=None)
+    slips: Any = OSA.distance  # Its annotations differ from those that `extract` asks for.
+    found = process.extract(word, words, scorer=slips, score_cutoff=_MOST_SLIPS, limit=None)
     return [other for other, _slips, _at in found if other.isalpha()]
 
 

@@ -132,3 +132,12 @@ def test_changing_the_whole_list_changes_the_posts_that_it_shows(school):
     school.browser(school.ana).post(f"{reverse('posts_change')}?q=egipt", {"everything": "on", "tags": "old"})
 
     assert (egypt.taggings.count(), other.taggings.count()) == (1, 0)
+
+
+def test_an_exact_title_is_found_under_every_filter_at_once(school):
+    school.post(school.ana, "Lava flow", tags="rock", into=[school.project])
+    wanted = {"q": "lava flow -is:unfiled by:ana #rock", "scope": "all", "tag": "rock"}
+
+    page = school.browser(school.ana).get("/library/", {**wanted, "activity": school.project.pk})
+
+    assert listed(page) == ["Lava flow"]

@@ -76,12 +76,12 @@ def test_searches_outside_the_class_raise_nothing(course):
 
 
 def test_one_click_adds_a_suggestion_where_they_worked_and_only_new_searches_raise_it_again(course):
-    wanted = course.school.publish("Uniforms in schools: the evidence")
     course.school.post(course.tess, "School uniforms, my notes", audience="private")
     [start] = course.material("Mitosis", into=course.cells)
     for learner in course.learners:
         course.open(learner, start, where=course.cells, minutes=2)
     all_search(course)
+    wanted = course.school.publish("Uniforms in schools: the evidence")
     course.check()
     alert = course.alert()
 

@@ -26,9 +26,9 @@ def store(world: World, found: tuple[str, str]) -> None:
     typed, text = found
     draft = Draft.of("https://example.org/text", title=text[:100], text=text)
     [saved] = save_posts(owner=world.teacher, drafts=[draft])
-    listing, query = search(world.teacher, Post.objects.all(), typed, typing=True)
-    listing.posts(world.teacher, 0, 20)
-    Highlighter(query).snippets([saved.post, *world.posts])
+    results = search(world.teacher, Post.objects.all(), typed, typing=True)
+    results.listing.posts(world.teacher, 0, 20)
+    Highlighter(results.query).snippets([saved.post, *world.posts])
     hidden = search(world.ana, Post.objects.all(), typed).listing
     require(not hidden.posts(world.ana, 0, 20), "A stranger finds a hidden post.", typed)
 
