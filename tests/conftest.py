@@ -9,6 +9,8 @@ from benchmarks.live_site import DATA
 from crokodil.knowledge import tools
 from crokodil.knowledge.starter_pack import starter_wiki
 from crokodil.recommendations.corpus import records
+from recommender.content.sentences import SentenceModel
+from recommender.knowledge.index import ArticleIndex
 from recommender.knowledge.shelf import Shelf
 from recommender.sources.models import model_folder
 from recommender.sources.service import ServiceError
@@ -42,13 +44,15 @@ def _no_pack_is_left_behind():
 @pytest.fixture(scope="session")
 def starter_shelf(tmp_path_factory):
     shelf = Shelf(tmp_path_factory.mktemp("starter"))
-    shelf.install(starter_wiki())
+    ArticleIndex(shelf.install(starter_wiki())).index_words()
     return shelf
 
 
 @pytest.fixture
-def with_pack(starter_shelf):
-    """The site has the starter pack."""
+def with_pack(starter_shelf, request):
+    """The site has the starter pack and its search index, whose vectors are made once for all tests."""
+    if "with_model" in request.fixturenames:
+        request.getfixturevalue("_starter_vectors")
     shutil.copytree(starter_shelf.folder, django_settings.KNOWLEDGE_DIR)
 
 
@@ -59,6 +63,13 @@ def minilm():
         return model_folder("Xenova/all-MiniLM-L6-v2")
     except ServiceError as error:
         needs(False, str(error))
+
+
+@pytest.fixture(scope="session")
+def _starter_vectors(starter_shelf, minilm):
+    index, model = ArticleIndex(starter_shelf.current()), SentenceModel(minilm)
+    while index.embed_more(model):
+        pass
 
 
 @pytest.fixture

@@ -30,7 +30,9 @@ class ItemSerializer(CardSerializer):
     id = serializers.IntegerField(source="item.pk")
     stars = serializers.IntegerField(source="item.stars", allow_null=True)
     dismissed = serializers.BooleanField(help_text="You have since said that you are not interested.")
-    is_article = serializers.BooleanField(help_text="A Wikipedia article that DBpedia led to.")
+    is_article = serializers.BooleanField(
+        help_text="A Wikipedia article that fits the question, or that DBpedia led to."
+    )
 
 
 class RoundSerializer(serializers.Serializer):

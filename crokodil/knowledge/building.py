@@ -14,6 +14,7 @@ from crokodil.knowledge.models import PackBuild, Services
 from crokodil.knowledge.outside import is_address
 from crokodil.knowledge.starter_pack import starter_wiki
 from crokodil.knowledge.tools import Tools, shelf
+from recommender.knowledge.index import ArticleIndex
 from recommender.knowledge.pack import PackError
 
 logger = logging.getLogger(__name__)
@@ -23,8 +24,8 @@ def install_starter_pack() -> None:
     """Unless there is a pack, or one is being built. A site works without it."""
     try:
         if Tools().pack is None:
-            shelf().install(starter_wiki())
-    except PackError as error:
+            ArticleIndex(shelf().install(starter_wiki())).index_words()
+    except (PackError, OSError) as error:
         logger.warning("The starter pack was not installed: %s", error)
 
 

@@ -38,6 +38,7 @@ class Services(models.Model):
     model_version = models.CharField(max_length=32, blank=True, editable=False)
     pack_version = models.CharField(max_length=64, blank=True, editable=False)
     pack_installed = models.FloatField(default=0, editable=False)  # As the file system has it.
+    annotator_version = models.PositiveSmallIntegerField(default=0, editable=False)
     generation = models.PositiveIntegerField(
         default=1, editable=False
     )  # Studies of an earlier one are redone.
@@ -73,6 +74,7 @@ class Study(models.Model):
     digest = models.CharField(max_length=32)  # Of the text that was read.
     model_version = models.CharField(max_length=32, blank=True)
     pack_version = models.CharField(max_length=64, blank=True)
+    annotator_version = models.PositiveSmallIntegerField(default=0)
 
     # Pairs of a title and a PageRank, since PostgreSQL does not keep the order of an object's keys.
     found = models.JSONField(default=list)  # By the local annotator.
@@ -211,6 +213,13 @@ class StudyRun(Chore):
         if settings.STUDY_LANES == 1:
             return rows
         return rows.filter(Exact(models.F("pk") % settings.STUDY_LANES, self.pk - ONLY))
+
+
+class IndexRun(Chore):
+    """Some seconds of making the pack's search index. Its files record how far that has got."""
+
+    task = "crokodil.knowledge.tasks.index_articles"
+    patience = timedelta(seconds=30)
 
 
 class Consultation(Chore):

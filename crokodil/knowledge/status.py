@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from crokodil.knowledge import building, consulting, studying
-from crokodil.knowledge.models import Consultation, ModelDownload, PackBuild, StudyRun
+from crokodil.knowledge import building, consulting, indexing, studying
+from crokodil.knowledge.models import Consultation, IndexRun, ModelDownload, PackBuild, StudyRun
 from crokodil.knowledge.tools import Tools
 
 
@@ -13,6 +13,8 @@ class Status:
         self.services = self.tools.services
         self.build, self.download = PackBuild.current(), ModelDownload.current()
         self.study_error, self.outside_error = StudyRun.latest_error(), Consultation.current().error
+        self.to_index = indexing.backlog(self.tools)
+        self.index_error = IndexRun.current().error if self.to_index else ""
         self.is_building = self.build.is_wanted
         self.build_waits = building.waits_to_be_online(self.build)
         self.wants_model = self.services.wanted_model not in ("", self.services.model_name)
@@ -32,4 +34,7 @@ class Status:
     @property
     def is_changing(self) -> bool:
         is_downloading = self.wants_model and not self.model_error
-        return (self.is_building and not self.build_waits) or is_downloading or self.waiting > 0
+        is_indexing = self.to_index > 0 and not self.index_error
+        return (
+            (self.is_building and not self.build_waits) or is_downloading or is_indexing or self.waiting > 0
+        )

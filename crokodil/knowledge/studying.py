@@ -18,6 +18,7 @@ from crokodil.library.announcements import announce
 from crokodil.library.models import Audience, Post
 from crokodil.library.models.posts import new_revision
 from recommender.about import Space
+from recommender.knowledge import wikifier
 from recommender.knowledge.annotation import Ranks, best_first
 
 logger = logging.getLogger(__name__)
@@ -92,7 +93,12 @@ def _studied(before: Study, texts: Texts, tools: Tools, removed: Collection[str]
         after.answer, after.asked = [], ""
 
     after.pack_version = "" if reader.pack is None else versions.pack
-    if is_new_text or after.pack_version not in ("", before.pack_version):
+    after.annotator_version = wikifier.VERSION
+    is_outdated = (after.pack_version, after.annotator_version) != (
+        before.pack_version,
+        before.annotator_version,
+    )
+    if is_new_text or (after.pack_version and is_outdated):
         after.found = _pairs(reader.concepts(texts.title, texts.rest))
     meaning = before.vector(Space.MEANING)
     if is_new_text or before.model_version != versions.model:

@@ -1,6 +1,13 @@
 from crokodil.core.celery import app
-from crokodil.knowledge import building, connections, consulting, studying, upkeep
-from crokodil.knowledge.models import ConnectionTest, Consultation, ModelDownload, PackBuild, StudyRun
+from crokodil.knowledge import building, connections, consulting, indexing, studying, upkeep
+from crokodil.knowledge.models import (
+    ConnectionTest,
+    Consultation,
+    IndexRun,
+    ModelDownload,
+    PackBuild,
+    StudyRun,
+)
 
 
 @app.task
@@ -16,6 +23,11 @@ def get_model(pk: int) -> None:
 @app.task
 def study_posts(pk: int) -> None:
     StudyRun.attempt(pk, studying.run)
+
+
+@app.task
+def index_articles(pk: int) -> None:
+    IndexRun.attempt(pk, indexing.run)
 
 
 @app.task

@@ -15,6 +15,7 @@ from recommender.about import NOTHING, About
 from recommender.content.reading import Reader
 from recommender.content.sentences import SentenceModel, UnusableModelError
 from recommender.knowledge.dbpedia import DBpedia
+from recommender.knowledge.index import ArticleIndex
 from recommender.knowledge.pack import Pack, PackError
 from recommender.knowledge.shelf import Shelf
 from recommender.knowledge.titles import Edition, article_url
@@ -55,6 +56,11 @@ class Tools:
     def graph(self) -> DBpedia | None:
         """The pack's own triples."""
         return _reader(None, self.pack).graph
+
+    @property
+    def index(self) -> ArticleIndex | None:
+        """The search index of the pack's articles, as far as it has been made."""
+        return _reader(None, self.pack).index
 
     def topic(self, words: str) -> About:
         return _topic(self.reader, words[:_LONGEST_TOPIC]) if words.strip() else NOTHING

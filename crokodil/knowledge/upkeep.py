@@ -1,4 +1,4 @@
-"""Noticing what has to be done: a pack to build, a model to get, posts to study or to ask about."""
+"""Noticing what has to be done: a pack to build or index, a model to get, posts to study or to ask about."""
 
 from datetime import timedelta
 
@@ -6,11 +6,21 @@ from django.conf import settings
 from django.db import transaction
 
 from crokodil.core import jobs
-from crokodil.knowledge import building, consulting, studying
-from crokodil.knowledge.models import Chore, Consultation, ModelDownload, PackBuild, Services, Study, StudyRun
+from crokodil.knowledge import building, consulting, indexing, studying
+from crokodil.knowledge.models import (
+    Chore,
+    Consultation,
+    IndexRun,
+    ModelDownload,
+    PackBuild,
+    Services,
+    Study,
+    StudyRun,
+)
 from crokodil.knowledge.outside import annotators
 from crokodil.knowledge.tools import Tools
 from recommender.content.sentences import SentenceModel, UnusableModelError
+from recommender.knowledge import wikifier
 from recommender.sources.models import model_folder
 from recommender.sources.service import ServiceError
 
@@ -25,7 +35,8 @@ def start_due() -> int:
 def start_local(*, may_study: bool = True) -> int:
     """With nothing to do, this takes a few lookups by index."""
     tools = _up_to_date()
-    return sum(map(_start, [_build(), _download(tools), *(_study_runs(tools) if may_study else ())]))
+    studies = _study_runs(tools) if may_study else []
+    return sum(map(_start, [_build(), _download(tools), *studies, _index_run(tools)]))
 
 
 def start_consultation() -> int:
@@ -42,11 +53,17 @@ def study_all() -> None:
 
 
 def _up_to_date() -> Tools:
-    """Take note of a pack that was installed, a model that was switched off, and files that are back."""
+    """Take note of a new pack or annotator, a model that was switched off, and files that are back."""
     tools = Tools()
     services, versions = tools.services, tools.versions
     if versions.pack != services.pack_version:
-        _use(pack_version=versions.pack, pack_installed=tools.pack_installed)
+        _use(
+            pack_version=versions.pack,
+            pack_installed=tools.pack_installed,
+            annotator_version=wikifier.VERSION,
+        )
+    elif versions.pack and services.annotator_version < wikifier.VERSION:
+        _use(annotator_version=wikifier.VERSION)
     elif services.model_name and not services.wanted_model:
         _use(model_name="", model_version="")
     else:
@@ -74,6 +91,13 @@ def _download(tools: Tools) -> ModelDownload | None:
         is_due = not (was_just_tried and download.error)
     download.name = wanted
     return download if wanted and is_due else None
+
+
+def _index_run(tools: Tools) -> IndexRun | None:
+    if not indexing.backlog(tools):
+        return None
+    job = IndexRun.current()
+    return None if job.error and job.ended_within(_AFTER_A_FAILURE) else job
 
 
 def _study_runs(tools: Tools) -> list[StudyRun]:

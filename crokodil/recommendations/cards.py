@@ -29,7 +29,7 @@ class Card:
 
     @property
     def is_article(self) -> bool:
-        """DBpedia led to a concept, and the learner saw no other resource about it."""
+        """Whether it is a Wikipedia article that the round offered, and not a link that somebody saved."""
         return bool(self.item and self.item.article)
 
     @property

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from crokodil.accounts.models import User
 from crokodil.knowledge.studies import Removed
 from crokodil.knowledge.tagging import Chip, chips
 from crokodil.library.faces import Face, faces
-from crokodil.library.forest import Forest
 from crokodil.library.models import Activity
 from crokodil.recommendations.articles import Article, blocked_titles, offered_to
 from crokodil.recommendations.interests import Learner, resources_in
@@ -19,6 +20,7 @@ from recommender.about import About
 from recommender.discovery import Explorer
 from recommender.knowledge.exploration import Finding
 from recommender.query import Query
+from recommender.rounds.articles import ArticleSearch
 
 _RELATED, _RESOURCES, _GAPS = 12, 20, 8
 
@@ -52,7 +54,8 @@ def concept_for(viewer: User, title: str) -> Concept | None:
     summary = ("" if pack is None else pack.summary(title)) or (Article(*offered).summary if offered else "")
     is_blocked = bool(blocked_titles(tools, [title]))
     features = tools.graph.features([title]).get(title, ()) if tools.graph else ()
-    found = _findings(learner, Query(topic=title, about=About({title: 1})), _RELATED, removed, [title])
+    explorer = Explorer(learner.recommender, Query(topic=title, about=About({title: 1})), tools.reader)
+    found = _findings(learner, explorer, _RELATED, removed, [title])
     return Concept(
         chip=chips([title], tools)[0],
         url="" if is_blocked else tools.url_of(title),
@@ -72,25 +75,23 @@ class Gap(NamedTuple):
 
 
 def gaps_in(viewer: User, activity: Activity) -> list[Gap]:
-    """Concepts that lie next to the activity's, and that nothing in it is about."""
+    """Find the concepts that fit the activity's topic, but that nothing in it is about."""
     learner = Learner(viewer)
     covered = learner.recommender.content.concepts.covered_by(resources_in(viewer, activity))
-    found, removed = [], Removed().everywhere
-    for whole in Forest.visible_to(viewer).lineage(activity.pk)[:-4:-1]:  # A bare part borrows its subject.
-        if found := _findings(learner, learner.activity(whole), _GAPS, removed, covered):
-            break
+    query, reader = learner.activity(activity), learner.tools.reader
+    explorer = Explorer(learner.recommender, query, reader, search=ArticleSearch(reader, query))
+    found = _findings(learner, explorer, _GAPS, Removed().everywhere, covered)
     return [
-        Gap(chip, each.summary, in_words(each.path) if len(each.path) > 1 else "")
+        Gap(chip, each.summary, in_words(each.path) or _("It fits the topic of this activity."))
         for each, chip in zip(found, chips([each.title for each in found], learner.tools), strict=True)
     ]
 
 
 def _findings(
-    learner: Learner, query: Query, limit: int, removed: set[str], covered: Collection[str] = ()
+    learner: Learner, explorer: Explorer, limit: int, removed: set[str], covered: Collection[str] = ()
 ) -> list[Finding]:
     if (graph := learner.tools.graph) is None:
         return []
-    explorer = Explorer(learner.recommender, query, learner.tools.reader)
     found = explorer.findings(graph, explorer.starts, exclude=covered)
     blocked = blocked_titles(learner.tools, {each.title for each in found})
     allowed = (each for each in found if each.avoids(removed) and each.title not in blocked)

@@ -146,14 +146,8 @@ class Explainer:
 
     def _sentence(self, resource: int, ground: Ground) -> str:
         if ground.path:
-            item_is_article, anchor_is_article = (
-                not self._cited(ground, at) for at in (resource, ground.anchor)
-            )
             return paths.reason(
-                ground,
-                self._anchor(ground),
-                item_is_article=item_is_article,
-                anchor_is_article=anchor_is_article,
+                ground, self._anchor(ground), item_is_article=not self._cited(ground, resource)
             )
         owner = self.posts[ground.posts[0]].owner
         facts = {

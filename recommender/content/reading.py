@@ -12,7 +12,8 @@ from recommender.content.sentences import SentenceModel
 from recommender.directions import LENGTH, whole
 from recommender.knowledge.annotation import Ranks, best_first
 from recommender.knowledge.dbpedia import DBpedia, embedded
-from recommender.knowledge.naming import named_by
+from recommender.knowledge.index import ArticleIndex, meaning_of
+from recommender.knowledge.naming import named_in, subject_phrase
 from recommender.knowledge.pack import Pack
 from recommender.knowledge.wikifier import LocalWikifier
 
@@ -29,7 +30,8 @@ _SHORT = 400
 class Reader:
     def __init__(self, model: SentenceModel | None = None, pack: Pack | None = None) -> None:
         self.model, self.pack = model, pack
-        self._article_meaning = lru_cache(maxsize=20_000)(self.meaning)
+        self.index = None if pack is None else ArticleIndex(pack)
+        self.article_meaning = lru_cache(maxsize=20_000)(self._article_meaning)
 
     @cached_property
     def graph(self) -> DBpedia | None:
@@ -43,10 +45,10 @@ class Reader:
         return self.about(self.concepts(title, text), self.meaning(title, text))
 
     def topic(self, words: str) -> About:
-        """As `read`, but words that name a concept mean just that, in any letter case."""
+        """As `read`, but without a question's frame. Words that name a concept mean just that."""
         name, _, description = words.strip().partition("\n")
-        named = [] if self.pack is None else named_by(self.pack, name)
-        concepts = {} if named and not description else dict(self.concepts(words, ""))
+        named = [] if self.pack is None else named_in(self.pack, name)
+        concepts = {} if named and not description else dict(self.concepts(subject_phrase(name), description))
         weight = max(concepts.values(), default=1)
         concepts |= {
             title: weight * (1 if at else 2) for at, title in enumerate(named[: 1 if description else None])
@@ -55,15 +57,42 @@ class Reader:
 
     def article(self, title: str, summary: str) -> About:
         """A Wikipedia article is about its concept."""
-        return self.about({title: 1}, self._article_meaning(title, summary))
+        return self.about({title: 1}, self.article_meaning(title, summary))
 
     def vector_of(self, title: str) -> np.ndarray | None:
         return None if self.pack is None else self.pack.vector(title)
 
+    def concept_cosine(self, first: str, second: str) -> float | None:
+        """Compare two concepts by the pack's vectors, if both have one."""
+        a, b = self.vector_of(first), self.vector_of(second)
+        return None if a is None or b is None else float(a @ b / np.linalg.norm(a) / np.linalg.norm(b))
+
+    def is_near(self, concept: str, other: str) -> bool | None:
+        """Tell whether the other is among the concepts near this one, or None if the pack cannot say."""
+        vector, cosine = self.vector_of(concept), self.concept_cosine(concept, other)
+        if self.pack is None or vector is None or cosine is None:
+            return None
+        return cosine >= self.pack.near_cosine(vector)
+
+    def opening_of(self, title: str, summary: str) -> str:
+        """Give the text that an article is searched by: the pack's, or else this summary from elsewhere."""
+        return ("" if self.pack is None else self.pack.opening(title)) or summary
+
+    def summary_of(self, title: str) -> str:
+        return "" if self.pack is None else self.pack.summary(title)
+
+    def _article_meaning(self, title: str, summary: str) -> np.ndarray | None:
+        """Take an article's vector from the index, or else make the same."""
+        if self.model is None:
+            return None
+        stored = None if self.index is None else self.index.meaning(self.model, title)
+        vector = meaning_of(self.model, title, self.opening_of(title, summary)) if stored is None else stored
+        return vector if vector.any() else None
+
     def are_far_apart(self, concept: str, title: str, summary: str) -> bool:
         """Whether the sentence model sees nothing of the concept in that article."""
-        ours = self._article_meaning(concept, "" if self.pack is None else self.pack.summary(concept))
-        if ours is None or (theirs := self._article_meaning(title, summary)) is None:
+        ours = self.article_meaning(concept, self.summary_of(concept))
+        if ours is None or (theirs := self.article_meaning(title, summary)) is None:
             return False
         return bool(whole(ours.astype(float)) @ whole(theirs.astype(float)) < FAR_APART * LENGTH**2)
 

@@ -26,7 +26,7 @@ class Step(NamedTuple):
     title: str
     via: str = ""
     """Empty at the start. Else how it is tied to the article before: it shares a "category" or another
-    "feature" with it, is a "link" of it, or has a "backlink" to it."""
+    "feature" with it, is a "link" of it, has a "backlink" to it, or is close to it in "meaning"."""
     label: str = ""
     """The name of the category or feature, or the words of the relation."""
 

@@ -3,6 +3,7 @@
 import json
 import threading
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ FORMAT = 1
 MANIFEST = "pack.json"
 STORE = "store"
 VECTORS = "vectors.npy"
+_SAMPLED, _NEAR_QUANTILE, _NEAR_LIMITS = 500, 0.93, (0.05, 0.4)
 
 
 class PackError(Exception):
@@ -31,7 +33,7 @@ class PackError(Exception):
 class Pack:
     """Immutable and safe to share between threads. Methods that take a title also take a redirect to it.
 
-    The tables, in which a concept is a number, are for the annotator.
+    The tables, in which a concept is a number, are for the annotator and the search index.
     """
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
@@ -52,6 +54,8 @@ class Pack:
         self._names = columns.load(folder, "names", columns.Names)
         self.concepts = columns.load(folder, "concepts", columns.Concepts)
         self._summaries = columns.load(folder, "summaries", columns.Texts)
+        has_openings = (folder / "openings.utf8.npy").exists()  # Format 1 does not require them.
+        self._openings = columns.load(folder, "openings", columns.Texts) if has_openings else self._summaries
         self.vectors = columns.mapped(folder / VECTORS)
         self._store: Store | None = None
         self._opening = threading.Lock()
@@ -90,7 +94,7 @@ class Pack:
 
     def resolve(self, title: str) -> str | None:
         """The concept's own title. None for an unknown title or a disambiguation page."""
-        concept = self._concept(title)
+        concept = self.number(title)
         return None if concept is None else self.titles[concept]
 
     def senses(self, phrase: str) -> list[str]:
@@ -98,17 +102,17 @@ class Pack:
         found, senses = [], self.phrase_senses
         if (row := self.phrases.row(phrase)) is not None:
             found = senses.concepts[senses.starts[row] : senses.starts[row + 1]].tolist()
-        if (named := self._concept(phrase)) is not None:
+        if (named := self.number(phrase)) is not None:
             found.append(named)
         return [self.titles[concept] for concept in dict.fromkeys(found)]
 
     def summary(self, title: str) -> str:
-        concept = self._concept(title)
+        concept = self.number(title)
         return "" if concept is None else self._summaries[concept]
 
     def is_article(self, title: str) -> bool:
         """Whether the dump had a page for it."""
-        concept = self._concept(title)
+        concept = self.number(title)
         return concept is not None and bool(self.concepts.is_article[concept])
 
     def url(self, title: str) -> str:
@@ -117,12 +121,12 @@ class Pack:
 
     def in_links(self, title: str) -> int:
         """How many other concepts link to it."""
-        concept = self._concept(title)
+        concept = self.number(title)
         return 0 if concept is None else int(self.concepts.in_links[concept])
 
     def vector(self, title: str) -> np.ndarray | None:
         """Read-only."""
-        concept = self._concept(title)
+        concept = self.number(title)
         if concept is None or not self.concepts.vector_lengths[concept]:
             return None
         return self.vectors[concept]
@@ -139,6 +143,34 @@ class Pack:
         best = best[np.argsort(-cosines[best], kind="stable")]
         return [(self.titles[known[at]], min(float(cosines[at]), 1.0)) for at in best]
 
-    def _concept(self, title: str) -> int | None:
+    def near_cosine(self, vector: np.ndarray) -> float:
+        """Give the cosine from which a concept counts as near this vector: few of a sample come as close.
+
+        No constant would do, since unrelated concepts are far more alike in some packs than in others.
+        """
+        cosines = np.sort(self._sample @ vector) / (np.linalg.norm(vector) or 1)
+        return float(
+            np.clip(cosines[int(_NEAR_QUANTILE * len(cosines))] if len(cosines) else 0, *_NEAR_LIMITS)
+        )
+
+    @cached_property
+    def _sample(self) -> np.ndarray:
+        [known] = self.concepts.vector_lengths.nonzero()
+        return self.units(known[:: len(known) // _SAMPLED + 1])
+
+    def units(self, concepts: np.ndarray) -> np.ndarray:
+        """Give the unit vectors of the concepts with these numbers, and zeros for those that have none."""
+        return self.vectors[concepts] / np.maximum(self.concepts.vector_lengths[concepts, None], 1e-9)
+
+    def article(self, concept: int) -> tuple[str, str]:
+        """Give the title of the concept with this number, and its first few sentences or else its summary."""
+        return self.titles[concept], self._openings[concept] or self._summaries[concept]
+
+    def opening(self, title: str) -> str:
+        concept = self.number(title)
+        return "" if concept is None else self.article(concept)[1]
+
+    def number(self, title: str) -> int | None:
+        """Find a concept's row in the tables."""
         at = position(self._names.keys, key_of(normal_title(title)))
         return None if at is None else int(self._names.concepts[at])

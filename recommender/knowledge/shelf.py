@@ -20,7 +20,7 @@ _PACK = re.compile(r"pack-[0-9a-f]{16}")
 
 
 class Shelf:
-    """A folder of packs, and a file that names the current one."""
+    """A folder of packs and their search indexes, and a file that names the current one."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -55,7 +55,7 @@ class Shelf:
             pack = Pack.open(self.folder / name)
             with self._writing():
                 self._point_at(name)
-            self._remove(lambda folder: folder.name not in (name, previous))
+            self._remove(lambda folder: folder.stem not in (name, previous))
         self._open = pack
         return pack
 

@@ -1,10 +1,12 @@
 """Wikifier (Brank et al. 2017) on a knowledge pack, with no outside service.
 
 We depart from the paper in how much restart a mention gets, which there is its link probability alone, and in
-also asking the concept vectors whether a sense fits the text. docs/pack.md has the measurements.
+also asking the vectors and the summaries whether a sense fits the text. docs/pack.md has the measurements.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +15,11 @@ from recommender.knowledge.annotation import Annotator, Ranks, pruned
 from recommender.knowledge.columns import spans, starts_of
 from recommender.knowledge.pack import Pack
 from recommender.knowledge.phrases import FUNCTION_WORDS, Case, encode
+from recommender.knowledge.titles import plain_name
+from recommender.words import gist, stem
 
+VERSION = 1
+"""Raise it when a text would get other concepts. Sites then annotate their posts again."""
 TOPIC_TOKENS = 10
 """A text this short is a typed topic or a title: its letter case says nothing, and each phrase is meant."""
 FAINTEST_TOPIC = 0.02
@@ -24,6 +30,10 @@ RAREST_SUBJECT = 1 / 500
 """Mentions a token. If no phrase is as common, the pack knows only what the text says in passing."""
 RAREST_SENSE = 0.02
 LEAST_FIT = 0.02
+CLEAR_FIT, OPENING = 0.4, 3000
+SHARED_STEMS, KEY_STEMS, LEAST_CONTEXT = 2, 50, 3
+"""A sense is borne out by so many stems of its summary among the commonest of the text's opening. With no
+other mention, and fewer other stems than the last, a text bears nothing out and rules nothing out."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,9 @@ class LocalWikifier(Annotator):
         if not len(rows):
             return {}
         edges = self._edges(rows, cases)
+        edges, weights = _without(edges, weights, self._out_of_place(text, edges, weights))
+        if not len(weights):
+            return {}
         concepts, nodes = np.unique(edges.concepts, return_inverse=True)
         flows = self._flows(edges, weights, is_topic=is_topic)
         ranks = pagerank(np.bincount(nodes, flows), relatedness(self.pack, concepts), self.settings.restart)
@@ -122,9 +135,32 @@ class LocalWikifier(Annotator):
         kept = shares >= RAREST_SENSE
         return Edges(mentions[kept], senses.concepts[at[kept]], shares[kept])
 
+    def _out_of_place(self, text: str, edges: Edges, weights: np.ndarray) -> np.ndarray:
+        """Mark the senses that have namesakes and that nothing else in the text bears out.
+
+        A title such as "Python (genus)" shows that there are namesakes, also where the pack lacks them. A
+        sense's vector is somewhat near all that uses its name, so a fair cosine also takes a tie by links.
+        """
+        pack, contexts = self.pack, _contexts(self.pack, edges, weights)
+        fits, is_out = _fits(pack, edges, contexts), np.zeros(len(edges.concepts), bool)
+        concepts, nodes = np.unique(edges.concepts, return_inverse=True)
+        related = relatedness(pack, concepts)[np.ix_(nodes, nodes)]
+        is_tied = (related * (edges.mentions[:, None] != edges.mentions)).any(axis=1)
+        wording, senses = _Wording(pack, text), np.bincount(edges.mentions)
+        for at, (mention, concept) in enumerate(zip(edges.mentions, edges.concepts, strict=True)):
+            title = pack.titles[concept]
+            if plain_name(title) == title or (len(weights) == 1 and not wording.has_context(title)):
+                continue
+            is_out[at] = not (
+                fits[at] >= (pack.near_cosine(contexts[mention]) if is_tied[at] else CLEAR_FIT)
+                or wording.bears_out(title)
+                or wording.favours(title, senses[mention])
+            )
+        return is_out
+
     def _flows(self, edges: Edges, weights: np.ndarray, *, is_topic: bool) -> np.ndarray:
         """How the walk's restarts reach the concepts, summing to 1. Senses that fit the text get more."""
-        fits = LEAST_FIT + np.maximum(_fits(self.pack, edges, weights), 0)
+        fits = LEAST_FIT + np.maximum(_fits(self.pack, edges, _contexts(self.pack, edges, weights)), 0)
         shares = edges.shares * fits
         if not is_topic:
             weights = weights * np.minimum(
@@ -133,15 +169,60 @@ class LocalWikifier(Annotator):
         return shares * (weights / weights.sum() / np.bincount(edges.mentions, shares))[edges.mentions]
 
 
-def _fits(pack: Pack, edges: Edges, weights: np.ndarray) -> np.ndarray:
-    """The cosine of each edge's concept with the weighted mean of what the other mentions can mean."""
-    lengths = pack.concepts.vector_lengths[edges.concepts, None]
-    units = pack.vectors[edges.concepts] / np.maximum(lengths, 1e-9)
+@dataclass
+class _Wording:
+    """What a text's own words say about the sense of a name in it."""
+
+    pack: Pack
+    text: str
+
+    @cached_property
+    def _key_stems(self) -> set[str]:
+        return set(map(stem, islice(gist(self.text[:OPENING]), KEY_STEMS)))
+
+    def _beside(self, title: str) -> set[str]:
+        return self._key_stems - _stems(plain_name(title))
+
+    def has_context(self, title: str) -> bool:
+        return len(self._beside(title)) >= LEAST_CONTEXT
+
+    def bears_out(self, title: str) -> bool:
+        """Tell whether it has a word from the title's brackets, or several from the summary."""
+        others = self._beside(title)
+        return bool(others & _stems(title)) or len(others & _stems(self.pack.summary(title))) >= SHARED_STEMS
+
+    def favours(self, title: str, senses_left: int) -> bool:
+        """Tell whether lower case has ruled other senses out, and no word speaks for any other.
+
+        A line without capitals, such as a tag, says nothing by its case.
+        """
+        name = plain_name(title).lower()
+        rivals = set(self.pack.senses(name)) - {title}
+        is_in_prose = any(name in line and not line.islower() for line in self.text.splitlines())
+        return is_in_prose and senses_left <= len(rivals) and not any(map(self.bears_out, rivals))
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, gist(text)))
+
+
+def _without(edges: Edges, weights: np.ndarray, is_dropped: np.ndarray) -> tuple[Edges, np.ndarray]:
+    """Drop these edges, and the mentions that are left with none."""
+    left, mentions = np.unique(edges.mentions[~is_dropped], return_inverse=True)
+    return Edges(mentions, edges.concepts[~is_dropped], edges.shares[~is_dropped]), weights[left]
+
+
+def _contexts(pack: Pack, edges: Edges, weights: np.ndarray) -> np.ndarray:
+    """Give for each mention the direction of the weighted mean of what the others can mean."""
     flows = edges.shares * weights[edges.mentions] / weights.sum()
     by_others = (np.arange(len(weights))[:, None] != edges.mentions) * flows.astype(np.float32)
-    contexts = by_others @ units
-    contexts /= np.maximum(np.linalg.norm(contexts, axis=1, keepdims=True), 1e-9)
-    return np.einsum("ij,ij->i", units, contexts[edges.mentions])
+    contexts = by_others @ pack.units(edges.concepts)
+    return contexts / np.maximum(np.linalg.norm(contexts, axis=1, keepdims=True), 1e-9)
+
+
+def _fits(pack: Pack, edges: Edges, contexts: np.ndarray) -> np.ndarray:
+    """Give the cosine of each edge's concept with its mention's context."""
+    return np.einsum("ij,ij->i", pack.units(edges.concepts), contexts[edges.mentions])
 
 
 def relatedness(pack: Pack, concepts: np.ndarray) -> np.ndarray:

@@ -43,6 +43,27 @@ def test_context_and_case_decide_between_namesakes(wikifier, text, sense):
     assert wikifier.annotate(text).keys() & SENSES == {sense}
 
 
+@pytest.mark.parametrize(
+    ("text", "is_meant"),
+    [
+        ("Python for beginners\nA free course in which you write your first programs.", False),
+        ("Python and the compiler", False),
+        ("Turtle graphics\nDraw shapes on the screen with a few commands.\npython", False),
+        ("The python\nOne of the largest snakes, it squeezes its prey until that stops breathing.", True),
+        ("Python and cobra", True),
+        ("python", True),
+    ],
+)
+def test_the_only_sense_that_a_pack_knows_must_still_fit_the_text(tmp_path, text, is_meant):
+    pages = [
+        Page("Python (genus)", "Python is a group of snakes that squeeze their prey. [[Category:Snakes]]"),
+        Page("Cobra", "The cobra is one of the snakes that poison their prey. [[Category:Snakes]]"),
+        Page("Compiler", "A compiler translates source code for a machine. [[Category:Computing]]"),
+    ]
+
+    assert ("Python (genus)" in wikifier_of(tmp_path, pages + namesakes()).annotate(text)) is is_meant
+
+
 def test_the_longest_phrase_wins_and_none_crosses_punctuation(wikifier):
     assert list(wikifier.annotate("cell walls")) == ["Cell wall"]
     assert (

@@ -37,7 +37,7 @@ class CopyingShelf(Shelf):
                 yield lambda: self._point_at(name)
             finally:
                 kept = (previous, self._current_name())
-                self._remove(lambda folder: folder.name not in kept)
+                self._remove(lambda folder: folder.stem not in kept)
 
 
 def _unpack(archive: ZipFile, names: list[str], folder: Path) -> None:

@@ -32,6 +32,7 @@ _NAMES = {
     "feeds.subscription": gettext_lazy("Checking a subscription"),
     "knowledge.connectiontest": gettext_lazy("Testing connections"),
     "knowledge.consultation": gettext_lazy("Asking the annotators"),
+    "knowledge.indexrun": gettext_lazy("Indexing the pack’s articles"),
     "knowledge.modeldownload": gettext_lazy("Getting the text model"),
     "knowledge.packbuild": gettext_lazy("Building a knowledge pack"),
     "knowledge.studyrun": gettext_lazy("Studying posts"),

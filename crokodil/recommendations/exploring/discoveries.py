@@ -1,9 +1,9 @@
-"""The items of a round that DBpedia leads to: from the pack's triples and, in time, from the endpoint."""
+"""The items of a round that Wikipedia gives: from the pack's index and triples and, in time, the endpoint."""
 
 import logging
 import time
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from string import capwords
 from threading import Thread
@@ -21,11 +21,11 @@ from crokodil.recommendations.articles import Article, articles_among, blocked_t
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Pick, Role, ground_for
 from recommender.discovery import METHOD, Explorer, Start
-from recommender.knowledge.annotation import Ranks
 from recommender.knowledge.exploration import Finding
-from recommender.knowledge.naming import misspelt_as, named_by
+from recommender.knowledge.naming import subject_phrase
 from recommender.knowledge.titles import normal_title
 from recommender.query import Query
+from recommender.rounds.articles import ArticleSearch
 from recommender.sources.service import ServiceError
 
 logger = logging.getLogger(__name__)
@@ -42,24 +42,23 @@ class Excursion:
     """In the exploration's earlier rounds."""
     latest: Collection[int] = ()
     went_without_endpoint: bool = False
+    fits: dict[int, float] = field(default_factory=dict)
+    """By resource, how well each pick answers the question."""
 
     @cached_property
     def explorer(self) -> Explorer:
         articles = {pk: article.title for pk, article in self._articles.items()}
-        tools, query = self.learner.tools, self.query
-        if query.topic and query.activity is None:
-            query = replace(query, about=replace(query.about, concepts=self._topic_concepts()))
-        return Explorer(self.learner.recommender, query, tools.reader, articles, self.latest)
+        reader, query = self.learner.tools.reader, self.query
+        search = ArticleSearch(reader, query) if query.topic else None
+        guesses = self._guesses() if search and not search.named else []
+        return Explorer(self.learner.recommender, query, reader, articles, self.latest, search, guesses)
 
-    def _topic_concepts(self) -> Ranks:
-        """A topic that the pack has no name for may be misspelt, or known to the endpoint."""
-        pack, topic, found = self.learner.tools.pack, self.query.topic, self.query.about.concepts
-        if pack is not None and named_by(pack, topic):
-            return found
-        guesses = [] if found or pack is None else misspelt_as(pack, topic)
-        if self._live.is_used:
-            guesses += [normal_title(topic), capwords(normal_title(topic))]
-        return {**dict.fromkeys(guesses, 1.5 * max(found.values(), default=1)), **found}
+    def _guesses(self) -> list[str]:
+        """Spell a typed topic as a title, which the endpoint may know though the pack does not."""
+        if self.query.activity is not None or not self._live.is_used:
+            return []
+        titles = map(normal_title, (self.query.topic, subject_phrase(self.query.topic)))
+        return [spelling for title in titles for spelling in (title, capwords(title))]
 
     @cached_property
     def _articles(self) -> dict[int, Article]:
@@ -77,19 +76,24 @@ class Excursion:
             return []
         removed = Removed().everywhere
         findings = [found for found in self._findings(seconds) if found.avoids(removed)]
-        blocked = blocked_titles(self.learner.tools, {finding.title for finding in findings})
-        found = self.explorer.discoveries(
-            findings,
-            exclude,
-            lambda title: title not in blocked and ids_of(self.learner.tools, title).isdisjoint(exclude),
-        )
+        tools, hits = self.learner.tools, self.explorer.hits
+        is_topic_removed = any(map(self.explorer.is_named, removed))
+        barred = blocked_titles(tools, {f.title for f in findings} | {hit.title for hit in hits}) | removed
+        barred |= {hit.title for hit in hits if hit.like in removed or is_topic_removed}
+
+        def is_new(title: str) -> bool:
+            is_barred = title in barred or self.learner.has_dismissed(title)
+            return not is_barred and ids_of(tools, title).isdisjoint(exclude)
+
+        found = self.explorer.discoveries(findings, exclude, is_new)
         keys = {each.finding.title: self._key(each.finding.title) for each in found if each.resource is None}
         ids, picks = resources_for(keys.values()), dict[int, Pick]()
-        for finding, resource, evidence in found:
+        for finding, resource, evidence, fit in found:
             article = None if resource else self._article(finding)
             pk = resource or ids[keys[finding.title]]
             grounds = (ground_for(self.learner, self.query, evidence, seed_role),)
             picks.setdefault(pk, Pick(pk, round(finding.score, 6), grounds, {METHOD: 1.0}, article))
+            self.fits.setdefault(pk, fit)
         return [pick for pk, pick in picks.items() if pk not in exclude]  # An article may have been merged.
 
     def _findings(self, seconds: float) -> list[Finding]:
@@ -119,19 +123,29 @@ class Excursion:
     @cached_property
     def _open_starts(self) -> dict[str, Start]:
         """Those that may leave the machine: not the concepts of what the learner keeps to themselves."""
-        starts, activity = self.explorer.starts, self.query.activity
+        if self.explorer.subject and not self._is_topic_open:
+            return {}  # The topic has chosen among all the starts.
+        starts = self.explorer.starts
         posts = Post.objects.filter(id__among=[start.post for start in starts.values() if start.post])
         shared = set(may_leave(posts, are_few=True).values_list("pk", flat=True))
-        place = Activity.objects.filter(pk=activity or 0)
-        is_topic_open = activity is None or shared_activities(place).filter(pk=activity).exists()
 
         def is_open(start: Start) -> bool:
             if start.anchor is None:
-                return is_topic_open
+                return self._is_topic_open
             article = self._articles.get(start.anchor)
             return not article.is_confidential if article else start.post in shared
 
         return {title: start for title, start in starts.items() if is_open(start)}
+
+    @cached_property
+    def _is_topic_open(self) -> bool:
+        """Whether it was typed, or is a shared activity that is read with no unshared one above it."""
+        if self.query.activity is None:
+            return True
+        read = place = Activity.objects.filter(pk=self.query.activity)
+        if self.query.context:
+            read = Activity.objects.visible_to(self.learner.user).at_or_above(place)
+        return not read.exclude(pk__in=shared_activities(place).values("pk")).exists()
 
     def _key(self, title: str) -> str:
         return match_key(self.learner.tools.url_of(title))
@@ -141,6 +155,5 @@ class Excursion:
             Truncator(one_line(finding.summary)).chars(_SUMMARY),
             self.learner.tools.url_of(finding.title),
         )
-        return Article(
-            one_line(finding.title)[:_TITLE], url, summary, finding.path[0].title not in self._open_starts
-        )
+        is_open = finding.path[0].title in self._open_starts if len(finding.path) > 1 else self._is_topic_open
+        return Article(one_line(finding.title)[:_TITLE], url, summary, not is_open)

@@ -80,11 +80,16 @@ def _choose(pending: Round) -> tuple[list[Pick], bool]:
     found = excursion.picks(
         seed_role=role, exclude=exclude | {pick.resource for pick in picks}, seconds=seconds
     )
+    if not found:
+        return picks, excursion.went_without_endpoint
     scores = [pick.score for pick in picks if pick.shares]
     places = discovery.places(
         exploration.surprise, scores, len(latest), sum(was_discovered[pk] for pk in latest)
     )
-    return discovery.mingled(picks, found, places), excursion.went_without_endpoint
+    leading = excursion.explorer.leading(
+        [pick.resource for pick in picks], [excursion.fits[pick.resource] for pick in found]
+    )
+    return discovery.mingled(picks, found, places, leading), excursion.went_without_endpoint
 
 
 def _origin(exploration: Exploration, learner: Learner) -> tuple[Query, Role, set[int]]:

@@ -201,6 +201,7 @@ def _tables(catalogue: Catalogue, in_links: np.ndarray, vector_lengths: np.ndarr
     return {
         "titles": columns.Texts.of(concept.title for concept in concepts),
         "summaries": columns.Texts.of(concept.summary for concept in concepts),
+        "openings": columns.Texts.of(concept.opening for concept in concepts),
         "names": columns.Names(keys[order], np.fromiter(catalogue.numbers.values(), dtype=np.int32)[order]),
         "concepts": columns.Concepts(
             np.array([each.is_article for each in concepts]), in_links, vector_lengths

@@ -25,6 +25,7 @@ class Concept:
     kind: str = ""
     is_article: bool = False
     categories: list[str] = field(default_factory=list)
+    opening: str = ""
 
 
 @dataclass
@@ -75,7 +76,9 @@ def _articles(reading: Reading, pulse: Pulse) -> tuple[dict[str, Concept], dict[
         else:
             categories = [intern(name) for name in page.categories if reading.is_shown(name)]
             kind = signs.kind_of(page.templates, page.categories)
-            concepts[page.title] = Concept(page.title, page.summary, kind, True, categories)
+            concepts[page.title] = Concept(
+                page.title, page.summary, kind, True, categories, opening=page.opening
+            )
     return concepts, options
 
 

@@ -16,6 +16,7 @@ from recommender.knowledge.titles import normal_title
 class Article(NamedTuple):
     title: str
     summary: str
+    opening: str
     links: list[tuple[str, str]]
     categories: list[str]
     templates: list[str]
@@ -84,7 +85,9 @@ def read_pages(folder: Path, wiki: Wiki, pages: Iterable[Page]) -> Reading:
             elif page.text.strip():
                 reading.titles.add(title)
                 parsed = wikitext.parse(page.text)
-                article = Article(title, parsed.summary, parsed.links, parsed.categories, parsed.templates)
+                article = Article(
+                    title, parsed.summary, parsed.opening, parsed.links, parsed.categories, parsed.templates
+                )
                 articles.write(_line(article))
                 texts.write(_line((title, parsed.text)))
     hiding = templates.carrying("__hiddencat__", signs.HIDING)

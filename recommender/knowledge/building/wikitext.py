@@ -6,12 +6,14 @@ Templates are not expanded. A full parser is some fifty times slower, and a pack
 import html
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 
 from recommender.knowledge.building.dump import CATEGORY, Wiki
 from recommender.knowledge.titles import normal_title
 
-SUMMARY_LENGTHS = 60, 400
+SUMMARY_LENGTHS, OPENING_LENGTHS = (60, 400), (300, 500)
 
+_OPENING_PARAGRAPHS = 4
 _NAMESPACES = "file image media template wikipedia wp help portal user talk special project module draft"
 _SISTERS = "wikt wiktionary commons meta simple wikisource wikiquote wikibooks wikinews species w s q b d m"
 _UNREAD = "ref references math chem gallery timeline score syntaxhighlight source pre imagemap graph nowiki"
@@ -33,6 +35,8 @@ _SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b[A-Z][a-z])[.!?](?= [^a-z])|[。！�
 class Parsed:
     text: str = ""
     summary: str = ""
+    opening: str = ""
+    """The summary and the sentences after it, for searching."""
     links: list[tuple[str, str]] = field(default_factory=list)
     """Target and anchor. Links in templates, tables and captions are among them, though their text is not."""
     categories: list[str] = field(default_factory=list)
@@ -55,7 +59,9 @@ class Wikitext:
         prose = self._without_embeds(_without_braces(source))
         lines = _plain(_LINK.sub(_anchor, prose)).split("\n")
         page.text = "\n".join(filter(None, (line.strip("=*#:; \t\r") for line in lines)))
-        page.summary = _summary(lines)
+        first, *later = _paragraphs(lines) or [""]
+        page.summary = first_sentences(first)
+        page.opening = first_sentences(" ".join([first, *later]), OPENING_LENGTHS)
         return page
 
     def _note_link(self, page: Parsed, target: str, label: str, trail: str) -> None:
@@ -154,16 +160,16 @@ def _cut(text: str, cuts: list[tuple[int, int]]) -> str:
     return "".join(kept) + text[at:]
 
 
-def _summary(lines: list[str]) -> str:
-    """From the first paragraph with a sentence in it: a stray caption or hatnote has none."""
+def _paragraphs(lines: list[str]) -> list[str]:
+    """Give the first few with a sentence in them: a stray caption or hatnote has none."""
     prose = [line[:2000] for line in lines[:200] if line.strip()[:1] not in "=*#:;|!"]
     sentences = (line for line in prose if _SENTENCE_END.search(line.rstrip() + " A"))
-    return first_sentences(next(sentences, prose[0] if prose else ""))
+    return list(islice(sentences, _OPENING_PARAGRAPHS)) or prose[:1]
 
 
-def first_sentences(paragraph: str) -> str:
+def first_sentences(paragraph: str, lengths: tuple[int, int] = SUMMARY_LENGTHS) -> str:
     """Brackets go, since they hold what is left of pronunciations and dates."""
-    shortest, longest = SUMMARY_LENGTHS
+    shortest, longest = lengths
     text = " ".join(_ASIDE.sub("", _ASIDE.sub("", paragraph)).split()).replace(" ,", ",")
     end = _SENTENCE_END.search(text, shortest)
     text = text[: end.end()] if end else text

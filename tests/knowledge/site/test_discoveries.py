@@ -5,14 +5,19 @@ import redis
 from django.core.cache.backends.locmem import LocMemCache
 
 from crokodil.knowledge.removals import remove_concept
-from crokodil.knowledge.tools import shelf
+from crokodil.knowledge.tools import Tools, shelf
 from crokodil.library.activities import add_activity
+from crokodil.library.models import Share
 from crokodil.recommendations import lists
 from crokodil.recommendations.exploring import filling
 from crokodil.recommendations.recipe import use_methods
+from crokodil.usage.models import Event
 from recommender.knowledge.building import Page, Wiki
+from recommender.knowledge.exploration import explore
 from recommender.methods import BLENDED
 from tests.knowledge import services
+
+ON_THE_TOPIC = "Wikipedia’s article on the topic."
 
 
 @pytest.fixture
@@ -28,8 +33,8 @@ def test_a_topic_gives_labelled_articles_and_liking_leads_on(school):
     cards = school.cards(first)
     assert len(cards) == 10
     assert all(card.is_article and card.face.summary for card in cards.values())
-    assert cards["Photosynthesis"].reasons == ["Wikipedia’s article on the topic."]
-    assert cards["Chlorophyll"].reasons[0].startswith("From the topic: “Photosynthesis” ")
+    assert cards["Photosynthesis"].reasons == [ON_THE_TOPIC]
+    assert cards["Chlorophyll"].reasons == ["Wikipedia lists “Chlorophyll” under “Photosynthesis”."]
     assert cards["Chlorophyll"].face.post.url == "https://en.wikipedia.org/wiki/Chlorophyll"
     assert school.browser(school.ana).get(first.get_absolute_url()).text.count("Wikipedia article") == 10
 
@@ -37,7 +42,13 @@ def test_a_topic_gives_labelled_articles_and_liking_leads_on(school):
 
     assert len(second) == 10
     assert not second.keys() & cards.keys()
-    assert sum("“Chloroplast”, which you rated 5, " in card.reasons[0] for card in second.values()) >= 5
+    assert (
+        sum(
+            "Follows on from “Chloroplast”, which you rated 5. " in card.reasons[0]
+            for card in second.values()
+        )
+        >= 5
+    )
 
 
 @pytest.mark.usefixtures("with_pack")
@@ -77,7 +88,7 @@ def test_a_concept_is_mapped_back_to_a_resource_that_the_learner_may_see(school)
 
     cards = school.cards(school.explore(school.ana, topic="photosynthesis"))
 
-    assert cards["All about chlorophyll"].reasons[0].startswith("About “Chlorophyll”. From the topic: ")
+    assert cards["All about chlorophyll"].reasons[0].startswith("About “Chlorophyll”. Wikipedia lists ")
     assert not cards["All about chlorophyll"].is_article
     assert "Chlorophyll" not in cards
     assert cards["Chloroplast"].is_article
@@ -160,7 +171,7 @@ def test_the_endpoint_is_not_told_the_concepts_of_what_is_private(school, endpoi
 
     assert len(school.cards(school.explore(school.ana))) == 10
     first = school.explore(school.ana, activity=own)
-    assert len(school.cards(school.rate(first, {"Julius Caesar": 5}))) == 10
+    assert "Cicero" in school.cards(first) | school.cards(school.rate(first, {"Julius Caesar": 5}))
     assert endpoint.requests == []
 
     school.post(school.ana, "Mitosis", into=[school.project])
@@ -168,6 +179,27 @@ def test_the_endpoint_is_not_told_the_concepts_of_what_is_private(school, endpoi
     school.explore(school.ana)
     assert "/Mitosis>" in endpoint.received
     assert not any(word in endpoint.received for word in ("Black_hole", "Tsunami", "Logarithm", "Caesar"))
+
+
+@pytest.mark.usefixtures("with_pack")
+@pytest.mark.parametrize("is_whole_shared", [False, True])
+def test_what_an_unshared_activity_above_leads_to_reaches_no_endpoint_or_teacher(
+    school, endpoint, is_whole_shared
+):
+    whole = add_activity(
+        user=school.ana, name="French Revolution", parent=school.project if is_whole_shared else None
+    )
+    part = add_activity(user=school.ana, name="Causes", parent=whole)
+    Share.objects.create(activity=part, user=school.ben)
+
+    first = school.explore(school.ana, activity=part)
+    school.rate(first, dict.fromkeys(school.cards(first), 5))
+
+    assert "French Revolution" in school.cards(first)
+    assert bool(endpoint.requests) is is_whole_shared
+    assert set(map(bool, Event.objects.filter(action="rate").values_list("text", flat=True))) == {
+        is_whole_shared
+    }
 
 
 def test_a_round_is_made_while_redis_is_down(school, endpoint, monkeypatch):
@@ -194,7 +226,7 @@ def test_the_summary_maps_the_concepts_on_the_way(school):
 
     page = school.browser(school.ana).get(first.exploration.get_absolute_url())
 
-    [start] = page.context["trail"]
+    [start] = [stop for stop in page.context["trail"] if stop.onward]
     [liked] = [stop for stop in start.onward if stop.is_liked]
     assert (start.title, liked.title, bool(liked.onward)) == ("Photosynthesis", "Chloroplast", True)
     assert 'href="/concept/Chloroplast"' in page.text
@@ -207,6 +239,8 @@ def test_the_summary_maps_the_concepts_on_the_way(school):
     [
         ("VOLCANOES", {"Volcano"}),
         ("the roman republic?", {"Roman Republic"}),
+        ("what causes earthquakes", {"Earthquake"}),
+        ("lava and tsunamis", set()),
         ("fotosynthesis", {"Photosynthesis"}),
         ("mercury", {"Mercury (planet)", "Mercury (element)", "Mercury (mythology)"}),
     ],
@@ -214,7 +248,7 @@ def test_the_summary_maps_the_concepts_on_the_way(school):
 def test_a_topic_is_understood_as_people_type_it(school, topic, wanted):
     cards = school.cards(school.explore(school.ana, topic=topic))
 
-    assert {title for title, card in cards.items() if len(card.path) == 1} == wanted
+    assert {title for title, card in cards.items() if card.reasons == [ON_THE_TOPIC]} == wanted
 
 
 @pytest.mark.usefixtures("with_model")
@@ -226,7 +260,7 @@ def test_an_article_that_is_tied_to_the_topic_but_about_something_else_is_droppe
     }
     pages = [Page(title, f"{text}\n[[Category:Eighteenth century]]") for title, text in texts.items()]
     shelf().install((Wiki(name="Tiny", language="en", site="https://e.org/"), pages))
-    assert set(school.cards(school.explore(school.ana, topic="vaccine"))) == set(texts)
+    assert {found.title for found in explore(Tools().graph, {"Vaccine": 1})} == {"Smallpox", "Piano"}
 
     school.work()
 

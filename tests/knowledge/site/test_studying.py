@@ -200,7 +200,7 @@ def test_switching_the_model_off_drops_its_vectors(school):
 @pytest.mark.parametrize("part", ["pack.json", "store/CURRENT"])
 def test_a_damaged_pack_is_reported_and_the_site_goes_on_without(school, root, part):
     school.publish("Lava lakes")
-    [folder] = shelf().folder.glob("pack-*")
+    [folder] = shelf().folder.glob("pack-" + "?" * 16)
     (folder / part).write_text("damaged")
 
     school.work()
