@@ -18,6 +18,7 @@ from crokodil.library.search.terms import terms_in
 from crokodil.recommendations import paths
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.picks import Ground, Role
+from crokodil.recommendations.quotes import quotes_for
 from recommender.scoring import Link
 
 _TITLE_LENGTH = 70
@@ -76,6 +77,7 @@ class Explainer:
         self.read: dict[int, str] = defaultdict(str)
         for pk, gist in PostText.objects.filter(post__id__among=worded).values_list("post", "gist"):
             self.read[pk] += f" {' '.join(gist)}"
+        self.quotes = quotes_for(grounds, self.posts)
         cited = {pk for ground in grounds if ground.concepts or ground.path for pk in ground.posts}
         self.concepts = concepts_by_post(cited & self.posts.keys()) if cited else {}
         self.removed = Removed().everywhere if any(ground.path for ground in grounds) else set()
@@ -145,6 +147,8 @@ class Explainer:
         return {*f"{entry.title} {entry.tags} {entry.notes}".split(), *terms_in(self.read[post.pk])}
 
     def _sentence(self, resource: int, ground: Ground) -> str:
+        if ground in self.quotes:
+            return _("It says: “%s”") % self.quotes[ground]
         if ground.path:
             return paths.reason(
                 ground, self._anchor(ground), item_is_article=not self._cited(ground, resource)

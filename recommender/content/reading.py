@@ -16,6 +16,7 @@ from recommender.knowledge.index import ArticleIndex, meaning_of
 from recommender.knowledge.naming import named_in, subject_phrase
 from recommender.knowledge.pack import Pack
 from recommender.knowledge.wikifier import LocalWikifier
+from recommender.rounds.questions import subject_words
 
 MAX_CONCEPTS = 30
 MAIN_CONCEPTS = 3
@@ -53,7 +54,15 @@ class Reader:
         concepts |= {
             title: weight * (1 if at else 2) for at, title in enumerate(named[: 1 if description else None])
         }
-        return self.about(best_first(concepts), self.meaning(words, ""), with_features=False)
+        return self.about(best_first(concepts), self._topic_meaning(words, name), with_features=False)
+
+    def _topic_meaning(self, words: str, name: str) -> np.ndarray | None:
+        """Lean on the subject where an aspect is asked for: the model finds all "causes of" alike."""
+        meaning, subject = self.meaning(words, ""), subject_phrase(name)
+        has_aspect = len(subject_words(subject)) < len(subject_words(name))
+        if meaning is None or not has_aspect or (bare := self.meaning(subject, "")) is None:
+            return meaning
+        return compact(whole(meaning.astype(float)) + whole(bare.astype(float)))
 
     def article(self, title: str, summary: str) -> About:
         """A Wikipedia article is about its concept."""

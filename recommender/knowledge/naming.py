@@ -1,17 +1,12 @@
 """Which concepts a typed topic names as a whole, as people type one."""
 
-import difflib
 import re
-from functools import lru_cache
-
-import numpy as np
 
 from recommender.knowledge.pack import Pack
 from recommender.knowledge.titles import plain_name
 from recommender.rounds.questions import subject_words
 
 NAMESAKES = 3
-_LEAST_LETTERS, _LEAST_LIKENESS, _TITLES_COMPARED = 8, 0.88, 30_000
 _WORD = re.compile(r"(\w+[+#]*)(?: (?:\d+|[ivx]+|\w)(?=\W*$))?", re.IGNORECASE)
 """With the number or letter that ends a name."""
 _NUMERALS = {"1": "I", "2": "II", "3": "III"}
@@ -36,21 +31,3 @@ def subject_phrase(question: str) -> str:
     weights = subject_words(question)
     main = [word for word in _WORD.finditer(question) if weights.get(word[1].lower()) == 1]
     return question[main[0].start() : main[-1].end()] if main else question
-
-
-def misspelt_as(pack: Pack, topic: str) -> list[str]:
-    """The much linked title that it nearly spells, if any. Short words are too easily taken for others."""
-    if len(topic) < _LEAST_LETTERS:
-        return []
-    titles = _known_titles(pack)
-    return [
-        titles[close] for close in difflib.get_close_matches(topic.casefold(), titles, 1, _LEAST_LIKENESS)
-    ]
-
-
-@lru_cache(maxsize=1)
-def _known_titles(pack: Pack) -> dict[str, str]:
-    most_linked = np.argsort(pack.concepts.in_links, kind="stable")[-_TITLES_COMPARED:]
-    return {
-        plain_name(title).casefold(): title for title in map(pack.titles.__getitem__, most_linked.tolist())
-    }

@@ -12,7 +12,7 @@ import numpy as np
 from recommender.about import Space
 from recommender.content.reading import Reader
 from recommender.knowledge.index import ABSENT, stems_of
-from recommender.knowledge.naming import misspelt_as, named_in, subject_phrase
+from recommender.knowledge.naming import named_in
 from recommender.knowledge.phrases import positions
 from recommender.query import Query
 from recommender.rounds import floor
@@ -86,8 +86,7 @@ class ArticleSearch:
             return []
         titles = named_in(self._pack, self._name)
         if self._is_bare:
-            has_answer = titles or self._query.activity is not None or self._fits.max(initial=0) >= 1
-            return titles if has_answer else misspelt_as(self._pack, subject_phrase(self._name))
+            return titles
         fits = {title: self._fit_of(title, self._pack.summary(title)) for title in titles}
         least = max(floor.LEAST_FIT, CLOSE_SHARE * self._fits.max(initial=0))
         return [title for title in sorted(fits, key=lambda title: -fits[title])[:1] if fits[title] >= least]

@@ -49,7 +49,7 @@ class TermMatches:
         """The positions in the corpus of the stems that it has, weightiest first."""
         names, has = self._view.corpus.stems, self._found.col[self._found.row == resource].tolist()
         has.sort(key=lambda at: (-round(self._weights[at], 9), names[self._columns[at]]))
-        return self._columns[has].tolist()
+        return [int(self._columns[at]) for at in has]
 
     def _summed(self, values: Floats | float) -> Floats:
         weighted = self._weights[self._found.col] * values

@@ -106,7 +106,7 @@ def test_an_exploration(api):
         ratings = {item["id"]: given for item, given in zip(current["items"], stars, strict=False)}
         return api.post(f"/api/v1/rounds/{current['id']}/ratings/", {"ratings": ratings, **more})
 
-    begun = api.post("/api/v1/rounds/", {"topic": "photosynthesis"}).json()
+    begun = api.post("/api/v1/rounds/", {"topic": "biology"}).json()
     assert (begun["state"], begun["items"]) == ("pending", [])
     assert "not ready" in rate(begun, []).text
 

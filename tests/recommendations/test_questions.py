@@ -5,6 +5,7 @@ import pytest
 from crokodil.exchange.starter import add_starter_catalogue
 from crokodil.library.activities import add_activity, share_activity
 from crokodil.recommendations import lists
+from crokodil.usage.actions import amend_post
 from tests.school import notices, titles
 from tests.tabs import Tab
 
@@ -96,6 +97,16 @@ def test_likes_and_dislikes_choose_between_two_readings(school, liked, disliked)
 
     left = 12 - sum(liked in title for title in stars)
     assert all(liked in title for title in second[:left])
+
+
+def test_a_reason_quotes_the_sentence_that_answers_while_the_text_has_it(school):
+    answer = "A vaccine is a harmless piece of a germ that trains the body."
+    post = school.publish("Vaccines", text=f"{'Welcome to our pages on health. ' * 10}{answer}")
+    current = school.explore(school.ana, topic="how do vaccines work")
+
+    assert school.cards(current)["Vaccines"].reasons == [f"It says: “{answer}”"]
+    amend_post(post, keep_text=False)
+    assert school.cards(current)["Vaccines"].reasons == ["Mentions “vaccine”."]
 
 
 def test_an_empty_round_offers_only_words_that_lead_somewhere(school):

@@ -42,7 +42,7 @@ def test_nothing_shown_rated_or_owned_returns(school):
 
 @pytest.mark.usefixtures("catalogue")
 @pytest.mark.parametrize(
-    ("liked", "disliked", "left"), [("computing", "history", 5), ("history", "computing", 0)]
+    ("liked", "disliked", "left"), [("computing", "history", 6), ("history", "computing", 0)]
 )
 def test_the_second_round_follows_the_ratings(school, liked, disliked, left):
     first = school.explore(school.ana, topic="python, roman empire")

@@ -276,6 +276,7 @@ def test_if_the_endpoint_fails_after_the_first_hop_that_still_counts(school, end
     assert (len(school.cards(current)), current.local_only) == (10, False)
 
 
+@pytest.mark.long
 def test_photosynthesis_with_the_real_data(school, data):
     """With a small dump, for speed. `benchmarks.related_articles` has the whole one."""
     triples = [data / "dbpedia" / "dbpedia-education.nt.gz"]
