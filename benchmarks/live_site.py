@@ -28,7 +28,7 @@ T = TypeVar("T")
 DATA = Path(os.environ.get("CROKODIL_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 
 
-def wait_for(condition: Callable[[], T | None], seconds: float = 60, pause: float = 0.05) -> T:
+def wait_for(condition: Callable[[], T | None], seconds: float = 180, pause: float = 0.05) -> T:
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:

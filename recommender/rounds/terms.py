@@ -48,7 +48,7 @@ class TermMatches:
     def stems_of(self, resource: int) -> list[int]:
         """The positions in the corpus of the stems that it has, weightiest first."""
         names, has = self._view.corpus.stems, self._found.col[self._found.row == resource].tolist()
-        has.sort(key=lambda at: (-round(self._weights[at], 9), names[self._columns[at]]))
+        has.sort(key=lambda at: (-round(self._weights[at], 9), names[int(self._columns[at])]))
         return [int(self._columns[at]) for at in has]
 
     def _summed(self, values: Floats | float) -> Floats:

@@ -8,6 +8,7 @@ from collections import Counter
 
 import pytest
 import schemathesis
+from django.contrib.auth.hashers import make_password
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections
@@ -18,6 +19,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 from schemathesis.transport.serialization import Binary
 
+from crokodil.accounts.models import User
 from crokodil.api import limits
 from crokodil.api.docs import document
 from crokodil.core.jobs import run_unfinished
@@ -63,8 +65,8 @@ def test_anybody_gets_the_schema_as_yaml_or_json(db, client):
 def real(school, ana):
     """Values that exist, by the name of a field, or for an `id` by its subject or its operation."""
     user, project = school.ana, school.project
-    user.set_password("the old one")
-    user.save()
+    User.objects.filter(pk=user.pk).update(password=make_password("the old one"))  # The token stays.
+    user.refresh_from_db()
     post, gone = school.post(user, "Lava", tags="lava, person:Pliny", into=[project]), school.post(user)
     posts.delete_post(gone)
     uploads.attach(post, uploads.File.of("lava.srt", CAPTIONS))

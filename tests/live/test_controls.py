@@ -46,6 +46,7 @@ def test_a_rating_that_is_not_stored_is_taken_back_and_the_learner_is_told(brows
         expect(first.get_by_label("4 stars")).to_be_checked()
         expect(second.locator(".star :checked")).to_have_count(0)
         expect(page.locator("#rated span")).to_have_text("1")
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")  # There the bar of buttons covers no card.
         check(page)
 
         context.set_offline(False)

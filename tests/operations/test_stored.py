@@ -10,7 +10,7 @@ from django.test import Client
 
 from crokodil.accounts.models import User
 from crokodil.accounts.people import create_user
-from crokodil.core import jobs
+from crokodil.core import heartbeats, jobs
 from crokodil.enrichment.models import Upload
 from crokodil.knowledge.tools import Tools
 from crokodil.library.models import Post
@@ -43,8 +43,11 @@ def test_this_version_has_a_stored_set():
 
 @pytest.mark.long
 @each_release
-def test_a_stored_site_opens_whole(release, folder, settings):
+def test_a_stored_site_opens_whole(release, folder, settings, monkeypatch):
     """On PostgreSQL, it is moved there."""
+    monkeypatch.setattr(
+        heartbeats, "SECONDS", 3600
+    )  # Their thread would not see the database that stands in.
     unpack(release, folder, settings)
     is_embedded = connection.vendor == "sqlite"
     with standing_in(folder / "crokodil.sqlite3"):
