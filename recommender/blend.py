@@ -10,7 +10,7 @@ import numpy as np
 from recommender import steering
 from recommender.content.mix import Content
 from recommender.corpus import Kind
-from recommender.methods import SCORERS, SHIPPED, Recipe, Weights
+from recommender.methods import SCORERS, SHIPPED, USAGE, Recipe, Weights
 from recommender.query import Interest, Query
 from recommender.rounds.answers import Answers
 from recommender.scoring import Evidence, Scorer, Scores
@@ -97,8 +97,10 @@ class Blend:
         allowed = view.is_resource.copy()
         allowed[view.corpus.nodes_of(Kind.RESOURCE, [*exclude, *query.seeds, *query.dislikes])] = False
         self.scores = {name: recommender.scorer(name).score(interest) for name in weights}
+        # What was just opened in an activity says as much about its subject as its name does.
+        is_led_to = bool(query.sitting) and USAGE in weights and ~np.isnan(self.scores[USAGE].values)
         for scores in self.scores.values():
-            allowed &= True if scores.is_shown is None else scores.is_shown
+            allowed &= True if scores.is_shown is None else scores.is_shown | is_led_to
         self.nodes = np.flatnonzero(allowed)
         self.strengths = np.zeros((len(weights), len(self.nodes)))
         """For each method and each of `nodes`, what its weight is multiplied by."""

@@ -284,7 +284,7 @@ def test_a_page_that_keeps_killing_the_worker_is_left_for_later(school, server):
 
 
 def test_a_reason_does_not_quote_a_withdrawn_note_of_a_page_that_was_read(school, server):
-    post = school.publish(url=server.serve("/a", page()), note="zebrafinch")
+    post = school.publish(url=server.serve("/a", page()), note="Zebrafinch: a zebrafinch is in it")
     work(post)
     current = school.explore(school.ana, topic="zebrafinch")
     assert school.cards(current)["Lava"].reasons == ["Mentions “zebrafinch”."]
