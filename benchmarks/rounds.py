@@ -130,10 +130,15 @@ def run(folder: Path, name: str) -> None:
         _off_topic(site, collection)
 
 
-if __name__ == "__main__":
-    for each in sys.argv[2:] or NAMES:  # Django's settings hold for a whole process.
-        process = multiprocessing.get_context("spawn").Process(target=run, args=(Path(sys.argv[1]), each))
+def for_each(measure: Callable[[Path, str], None], names: list[str]) -> None:
+    """Measure each collection in a process of its own, since Django's settings hold for a whole one."""
+    for name in names:
+        process = multiprocessing.get_context("spawn").Process(target=measure, args=(Path(sys.argv[1]), name))
         process.start()
         process.join()
         if process.exitcode:
             sys.exit(process.exitcode)
+
+
+if __name__ == "__main__":
+    for_each(run, sys.argv[2:] or NAMES)

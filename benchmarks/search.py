@@ -5,7 +5,6 @@
 The sites in FOLDER are those of `benchmarks.rounds`. docs/methods.md has the figures.
 """
 
-import multiprocessing
 import os
 import sys
 import time
@@ -16,7 +15,7 @@ from django.db import transaction
 
 from benchmarks.judged import Collection, Topic
 from benchmarks.offline import set_up_django, with_error
-from benchmarks.rounds import Site
+from benchmarks.rounds import Site, for_each
 
 NAMES = ["cranfield", "medline", "openstax"]
 FIRST = 10
@@ -54,9 +53,4 @@ def run(folder: Path, name: str) -> None:
 
 
 if __name__ == "__main__":
-    for each in sys.argv[2:] or NAMES:  # Django's settings hold for a whole process.
-        process = multiprocessing.get_context("spawn").Process(target=run, args=(Path(sys.argv[1]), each))
-        process.start()
-        process.join()
-        if process.exitcode:
-            sys.exit(process.exitcode)
+    for_each(run, sys.argv[2:] or NAMES)
