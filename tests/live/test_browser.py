@@ -357,6 +357,11 @@ def test_from_learners_searches_to_the_alert_to_the_added_resource(visit):
 
     teacher = visit(DESKTOP, "light")
     click(teacher, "button", "Okafor")
+    expect(teacher.get_by_role("link", name=re.compile(r"Class 9b \d+ alerts"))).to_be_visible()
+    teacher.goto("/posts/new/?url=https://example.org/dykes&title=Dykes+and+the+sea+level&activity=")
+    teacher.locator(".pinned").get_by_role("button", name="Save").click()  # The class has all else that fits.
+    expect(teacher.get_by_text("Saved “Dykes")).to_be_visible()
+    teacher.goto("/")
     click(teacher, "link", re.compile(r"Class 9b \d+ alerts"))
     alert = teacher.locator(".alert", has_text=re.compile("3 learners searched for “[a-z ]*sea level"))
     wait_for(lambda: teacher.reload() and alert.count(), pause=0.5)  # Until the beat has come round.
