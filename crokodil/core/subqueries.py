@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any
 
+from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import In
@@ -19,12 +20,13 @@ def compiled_once(build: Callable[[int], QuerySet]) -> Callable[[int], RawSQL]:
     """
 
     @cache
-    def compiled() -> tuple[str, tuple[object, ...]]:
+    def compiled(_vendor: str) -> tuple[str, tuple[object, ...]]:
+        """During a restore, SQLite stands in for the site's database, whose SQL differs."""
         return build(_PLACEHOLDER).query.sql_with_params()
 
     @wraps(build)
     def subquery(pk: int) -> RawSQL:
-        sql, parameters = compiled()
+        sql, parameters = compiled(connection.vendor)
         return RawSQL(sql, [pk if value == _PLACEHOLDER else value for value in parameters])
 
     return subquery
