@@ -6,7 +6,7 @@ from itertools import islice
 
 from crokodil.core.text import caseless
 from crokodil.knowledge.studies import Removed, main_concepts
-from crokodil.library.models import Tagging, TagType
+from crokodil.library.models import Post, Tagging, TagType
 from crokodil.recommendations.articles import blocked_titles
 from crokodil.recommendations.interests import Learner
 from crokodil.recommendations.models import Exploration
@@ -43,7 +43,8 @@ def _readings(learner: Learner, question: str) -> list[str]:
 def _nearby_subjects(learner: Learner, question: str) -> list[str]:
     recommender = learner.recommender
     nearest = recommender.answers(learner.topic(question)).nearest(_NEAREST)
-    posts = recommender.corpus.ids_of_posts(pk for pk in nearest if pk not in learner.disliked)
+    ids = recommender.corpus.ids_of_posts(set(nearest) - learner.disliked.keys())
+    posts = list(Post.objects.visible_to(learner.user).filter(id__among=ids).values_list("pk", flat=True))
     taggings = Tagging.objects.filter(post__id__among=posts).exclude(tag__type=TagType.GENRE)
     labels = Counter(taggings.order_by("label").values_list("label", flat=True))
     return [*(label for label, _count in labels.most_common(3)), *main_concepts(posts, 3)]
